@@ -14,6 +14,8 @@ pinned = $(shell source hack/tools.env && echo "$$$(1)")
 export RISSO_TOOLS := $(call pinned,RISSO_TOOLS)
 KUBERNETES := $(call pinned,KUBERNETES)
 SEAWEEDFS := $(call pinned,SEAWEEDFS)
+PROMTOOL := $(call pinned,PROMTOOL)
+COMPANIONS := $(call pinned,HAPROXY) $(call pinned,EXPORTER)
 CONTROLLER_GEN := $(call pinned,CONTROLLER_GEN)
 LINTERS := $(call pinned,GOLANGCI_LINT) $(call pinned,SHELLCHECK)
 MYSQL_VERSIONS := $(call pinned,MYSQL_VERSIONS)
@@ -33,7 +35,7 @@ SANDBOX := $(CURDIR)/test/sandbox/sandbox
 SANDBOX_TEST := "$(SANDBOX)" run go test -tags sandbox -exec '"$(SANDBOX)" exec' -count=1 -v -run '$(value RUN)'
 SCRIPTS := .ci/run hack/demo hack/generate hack/install-tools test/sandbox/sandbox
 
-.PHONY: help demo demo-down test e2e bench simulate lint generate build image push need-go need-root
+.PHONY: help demo demo-down test e2e bench simulate lint generate build plugin image push need-go need-root
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -45,15 +47,15 @@ demo-down: need-root ## Remove the sandbox and its data (root)
 	@"$(SANDBOX)" down
 
 test: need-go ## Run every test that needs no sandbox; RUN= picks some
-	@hack/install-tools $(KUBERNETES) $(SEAWEEDFS) $(MYSQL_VERSIONS:%=mysql-%)
+	@hack/install-tools $(KUBERNETES) $(SEAWEEDFS) $(PROMTOOL) $(MYSQL_VERSIONS:%=mysql-%)
 	go test -timeout 30m -run '$(value RUN)' ./...
 
-e2e: need-go need-root ## Run the scenarios in the sandbox; RUN= picks some (root)
-	@hack/install-tools $(SEAWEEDFS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
+e2e: need-root plugin ## Run the scenarios in the sandbox; RUN= picks some (root)
+	@hack/install-tools $(SEAWEEDFS) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
 	@$(SANDBOX_TEST) -timeout 60m ./test/e2e
 
 bench: need-go need-root ## Measure start-up, failover and backups in the sandbox; RUN= picks some, RUNS= repeats (root)
-	@hack/install-tools $(SEAWEEDFS)
+	@hack/install-tools $(SEAWEEDFS) $(COMPANIONS)
 	@$(SANDBOX_TEST) -timeout 120m ./test/bench -runs=$(RUNS)
 
 simulate: need-go ## Run the election simulation at length; SEEDS= sets how many runs
@@ -71,8 +73,12 @@ generate: need-go ## Write the deep copies, the CRDs and the RBAC rules, and the
 	@hack/install-tools $(CONTROLLER_GEN)
 	@$(call with,$(CONTROLLER_GEN)) hack/generate
 
-build: need-go ## Write dist/mysql-operator
+build: plugin ## Write dist/mysql-operator and the plugin
 	$(GO_BUILD) -o dist/mysql-operator .
+
+plugin: need-go ## Write dist/kubectl-mysql, and the link by which kubectl completes it
+	$(GO_BUILD) -o dist/kubectl-mysql ./cmd/kubectl-mysql
+	ln -sf kubectl-mysql dist/kubectl_complete-mysql
 
 image: dist/linux-$(ARCH)/mysql-operator ## Write the image IMG to dist/mysql-operator.tar
 	@go run ./hack/image -name '$(IMG)' -archive '$(ARCHIVE)' $(ARCH)=$<

@@ -1,4 +1,4 @@
-// Command mysql-operator is Risso: the operator, the agent in each member's pod, the Jobs and a version service.
+// Command mysql-operator is Risso: the operator, the agent in each member's pod, the proxies' guide, the Jobs and a version service.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"risso.dev/mysql-operator/internal/agent"
+	"risso.dev/mysql-operator/internal/guide"
 	"risso.dev/mysql-operator/internal/job"
 	"risso.dev/mysql-operator/internal/operator"
 	"risso.dev/mysql-operator/internal/versionservice"
@@ -19,7 +20,7 @@ func main() {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(operator.Command(), agent.Command(), agent.InstallCommand(), job.Command(), job.CheckCommand(), versionservice.Command())
+	root.AddCommand(operator.Command(), agent.Command(), agent.InstallCommand(), guide.Command(), job.Command(), job.CheckCommand(), versionservice.Command())
 	if root.Execute() != nil {
 		os.Exit(1)
 	}

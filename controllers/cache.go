@@ -25,8 +25,10 @@ func cacheOptions(options Options) (cache.Options, error) {
 		DefaultLabelSelector: labelled,
 		DefaultTransform:     cache.TransformStripManagedFields(),
 		ByObject: map[client.Object]cache.ByObject{
-			&v1alpha1.MysqlCluster{}: {Label: labels.Everything()},
-			&v1alpha1.MysqlBackup{}:  {Label: labels.Everything()},
+			&v1alpha1.MysqlCluster{}:  {Label: labels.Everything()},
+			&v1alpha1.MysqlBackup{}:   {Label: labels.Everything()},
+			&v1alpha1.MysqlUser{}:     {Label: labels.Everything()},
+			&v1alpha1.MysqlDatabase{}: {Label: labels.Everything()},
 			&corev1.Event{}: {
 				Label: labels.Everything(),
 				Field: fields.OneTermEqualSelector("reason", "FailedCreate"),

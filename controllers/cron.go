@@ -63,7 +63,7 @@ func (j *cronJob) addTo(mgr manager.Manager) error {
 		return nil
 	})
 	return builder.ControllerManagedBy(mgr).Named(j.name).For(&v1alpha1.MysqlCluster{}).
-		Watches(&v1alpha1.MysqlBackup{}, handler.EnqueueRequestsFromMapFunc(clusterOfBackup)).
+		Watches(&v1alpha1.MysqlBackup{}, handler.EnqueueRequestsFromMapFunc(clusterNamedInSpec)).
 		WatchesRawSource(ticks).WithOptions(controllerOptions()).Complete(j)
 }
 

@@ -59,7 +59,11 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	}
 
 	reconciler := &clusterReconciler{client: mgr.GetClient(), live: mgr.GetAPIReader(), options: options}
-	watches, err := reconciler.watch(ctx, mgr)
+	names, err := namesOnly(mgr, options)
+	if err != nil {
+		return nil, err
+	}
+	watches, err := reconciler.watch(ctx, mgr, names)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +72,12 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	}
 	if err := addBackupReconciler(mgr, reconciler); err != nil {
 		return nil, errors.Wrap(err, "setting up the MysqlBackup controller")
+	}
+	if err := addDeclarationReconciler(ctx, mgr, reconciler, names); err != nil {
+		return nil, errors.Wrap(err, "setting up the controller of users and databases")
+	}
+	if err := mgr.Add(reconciler.exportMetrics()); err != nil {
+		return nil, errors.Wrap(err, "setting up the metrics")
 	}
 	scheduler := schedule.NewScheduler()
 	if err := mgr.Add(scheduler); err != nil {

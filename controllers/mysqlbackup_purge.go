@@ -5,7 +5,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,14 +15,7 @@ import (
 
 // holdForPurge adds or removes the finalizer. A backup that is to be retained has none, and goes without the operator.
 func (r *clusterReconciler) holdForPurge(ctx context.Context, object *v1alpha1.MysqlBackup, hold bool) error {
-	patch, change := lockedPatch(object.DeepCopy()), controllerutil.RemoveFinalizer
-	if hold {
-		change = controllerutil.AddFinalizer
-	}
-	if !change(object, v1alpha1.PurgeFinalizer) {
-		return nil
-	}
-	return errors.Wrapf(r.client.Patch(ctx, object, patch), "patching the backup %s", object.Name)
+	return r.setFinalizer(ctx, object, v1alpha1.PurgeFinalizer, hold)
 }
 
 // purge removes the data of a backup that is being deleted. That cannot be undone, so it is not done on the cache's word.

@@ -57,7 +57,21 @@ func (r *clusterReconciler) observe(ctx context.Context, object *v1alpha1.MysqlC
 	if observed.Restore, err = r.observeRestore(ctx, object); err != nil {
 		return nil, err
 	}
+	if observed.Proxy, err = r.observeProxy(ctx, object); err != nil {
+		return nil, err
+	}
 	return mysqlcluster.New(object, r.options.Defaults, observed), nil
+}
+
+func (r *clusterReconciler) observeProxy(ctx context.Context, object *v1alpha1.MysqlCluster) (mysqlcluster.ObservedProxy, error) {
+	deployment, err := getOwn[appsv1.Deployment](ctx, r.client, object, mysqlcluster.NamesOf(object.Name).Proxy())
+	if deployment == nil {
+		return mysqlcluster.ObservedProxy{}, err
+	}
+	var pods corev1.PodList
+	err = r.client.List(ctx, &pods, client.InNamespace(object.Namespace), client.MatchingLabels(deployment.Spec.Selector.MatchLabels))
+	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
+	return mysqlcluster.ObservedProxy{Deployment: deployment, Pods: pods.Items}, errors.Wrap(err, "listing the proxies")
 }
 
 // observeWithStorage also reads the user's Secret or claim for backups. The cache holds neither.

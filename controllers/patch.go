@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/mysqlcluster"
@@ -29,6 +30,17 @@ func (r *clusterReconciler) patchMetadata(ctx context.Context, object *v1alpha1.
 	}
 	object.ObjectMeta = next.ObjectMeta
 	return nil
+}
+
+func (r *clusterReconciler) setFinalizer(ctx context.Context, object client.Object, finalizer string, hold bool) error {
+	patch, change := lockedPatch(object.DeepCopyObject().(client.Object)), controllerutil.RemoveFinalizer
+	if hold {
+		change = controllerutil.AddFinalizer
+	}
+	if !change(object, finalizer) {
+		return nil
+	}
+	return errors.Wrapf(r.client.Patch(ctx, object, patch), "patching %s", object.GetName())
 }
 
 // patchImages is the only change that the operator makes to a spec. It is a JSON patch so that no other field is

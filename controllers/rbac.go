@@ -2,16 +2,16 @@ package controllers
 
 //go:generate controller-gen rbac:roleName=mysql-operator paths=. output:rbac:dir=../config/rbac
 
-// +kubebuilder:rbac:groups=mysql.risso.dev,resources=mysqlclusters,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=mysql.risso.dev,resources=mysqlclusters/status;mysqlbackups/status,verbs=patch
+// +kubebuilder:rbac:groups=mysql.risso.dev,resources=mysqlclusters;mysqlusers;mysqldatabases,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=mysql.risso.dev,resources=mysqlclusters/status;mysqlbackups/status;mysqlusers/status;mysqldatabases/status,verbs=patch
 // +kubebuilder:rbac:groups=mysql.risso.dev,resources=mysqlbackups,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=mysql.risso.dev,resources=mysqlclusters/finalizers;mysqlbackups/finalizers,verbs=update
+// +kubebuilder:rbac:groups=mysql.risso.dev,resources=mysqlclusters/finalizers;mysqlbackups/finalizers;mysqlusers/finalizers,verbs=update
 
 // The owned kinds. Where owner references are checked, adopting an object takes the right to delete it.
 // The operator must also hold every right that it grants to the agents, such as patching a Service or a pod.
 // +kubebuilder:rbac:groups="",resources=configmaps;secrets;serviceaccounts,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;update;patch;delete
-// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups=apps,resources=statefulsets;deployments,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;delete
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;delete

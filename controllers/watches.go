@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -28,8 +29,8 @@ import (
 	"risso.dev/mysql-operator/mysqlcluster"
 )
 
-// The cache's indexes: clusters by the users' objects that they name, backups by cluster, pods by node and by their
-// Job's UID, and Events by their object's UID.
+// The cache's indexes: clusters and users by the objects that they name; backups, users and databases by cluster; pods by
+// node and by their Job's UID; and Events by their object's UID.
 const (
 	namedIndex   = "named"
 	clusterIndex = "cluster"
@@ -39,7 +40,7 @@ const (
 )
 
 // watch says what brings a cluster back to its reconciler.
-func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager) (*builder.Builder, error) {
+func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager, names cache.Cache) (*builder.Builder, error) {
 	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager) (*bu
 	// By label and not by owner, because pods and claims have another owner, and an owner can be taken off.
 	for _, kind := range []client.Object{
 		&corev1.ConfigMap{}, &corev1.Secret{}, &corev1.ServiceAccount{}, &rbacv1.Role{}, &rbacv1.RoleBinding{},
-		&appsv1.StatefulSet{}, &batchv1.Job{}, &policyv1.PodDisruptionBudget{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{},
+		&appsv1.StatefulSet{}, &appsv1.Deployment{}, &batchv1.Job{}, &policyv1.PodDisruptionBudget{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{},
 	} {
 		watches.Watches(kind, handler.EnqueueRequestsFromMapFunc(labelledCluster))
 	}
@@ -60,13 +61,9 @@ func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager) (*bu
 			builder.WithPredicates(predicate.Funcs{UpdateFunc: cordonChanged}))
 	}
 
-	watches.Watches(&v1alpha1.MysqlBackup{}, handler.EnqueueRequestsFromMapFunc(clusterOfBackup))
+	watches.Watches(&v1alpha1.MysqlBackup{}, handler.EnqueueRequestsFromMapFunc(clusterNamedInSpec))
 	watches.Watches(&v1alpha1.MysqlBackup{}, r.clustersNaming(backupKind))
 
-	names, err := namesOnly(mgr, r.options)
-	if err != nil {
-		return nil, err
-	}
 	for _, kind := range []string{secretKind, claimKind} {
 		var object client.Object = &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
 		watches.WatchesRawSource(source.Kind(names, object, r.clustersNaming(kind)))
@@ -117,8 +114,17 @@ func labelledCluster(_ context.Context, object client.Object) []reconcile.Reques
 	return []reconcile.Request{requestFor(object.GetNamespace(), object.GetLabels()[v1alpha1.ClusterLabel])}
 }
 
-func clusterOfBackup(_ context.Context, backup client.Object) []reconcile.Request {
-	return []reconcile.Request{requestFor(backup.GetNamespace(), backup.(*v1alpha1.MysqlBackup).Spec.ClusterName)}
+func clusterNamedInSpec(_ context.Context, object client.Object) []reconcile.Request {
+	var name string
+	switch object := object.(type) {
+	case *v1alpha1.MysqlBackup:
+		name = object.Spec.ClusterName
+	case *v1alpha1.MysqlUser:
+		name = object.Spec.ClusterName
+	case *v1alpha1.MysqlDatabase:
+		name = object.Spec.ClusterName
+	}
+	return []reconcile.Request{requestFor(object.GetNamespace(), name)}
 }
 
 func clusterOfEvent(_ context.Context, object client.Object) []reconcile.Request {

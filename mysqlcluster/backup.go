@@ -167,3 +167,15 @@ func (b Backup) conclude(status *v1alpha1.MysqlBackupStatus, state v1alpha1.Back
 	}
 	set(v1alpha1.ConditionStalled, state == v1alpha1.BackupFailed, string(state), message)
 }
+
+// FailingBackup returns the newest of a cluster's backups that have ended, if that one failed.
+func FailingBackup(backups []v1alpha1.MysqlBackup) *v1alpha1.MysqlBackup {
+	ended := slices.DeleteFunc(slices.Clone(backups), func(backup v1alpha1.MysqlBackup) bool { return !backup.Status.Finished() })
+	if len(ended) == 0 {
+		return nil
+	}
+	if newest := slices.MaxFunc(ended, byAge); newest.Status.State == v1alpha1.BackupFailed {
+		return &newest
+	}
+	return nil
+}

@@ -81,19 +81,23 @@ func (c *Cluster) olderMysql(image string, h history) (v1alpha1.HeldImage, bool)
 		isExact && stableTag == h.stable.version && version.OlderImage(image, h.stable.image)
 }
 
-// chooseSidecar compares with what every member has run, so that an image that never worked can be taken back.
 func (c *Cluster) chooseSidecar(sidecar corev1.Container) choice {
 	if !c.tracks(sidecar.Name) {
 		return choice{image: sidecar.Image}
 	}
-	asked, proven := c.asked(sidecar.Name, sidecar.Image), c.last.Sidecars[sidecar.Name]
+	return c.chooseCompanion(sidecar.Name, c.asked(sidecar.Name, sidecar.Image))
+}
+
+// chooseCompanion compares with what every pod has run, so that an image that never worked can be taken back.
+func (c *Cluster) chooseCompanion(component, asked string) choice {
+	proven := c.last.Sidecars[component]
 	rejected, isRejected := c.rejection(asked)
 	switch {
 	case proven == "" || asked == proven:
 		return choice{image: asked}
 	case isRejected:
 		return holdRejected(proven, rejected)
-	case !c.Spec.UpgradeOptions.AllowDowngrade && (version.OlderImage(asked, proven) || c.superseded(sidecar.Name, asked, proven)):
+	case !c.Spec.UpgradeOptions.AllowDowngrade && (version.OlderImage(asked, proven) || c.superseded(component, asked, proven)):
 		return holdOlder(proven, v1alpha1.HeldImage{Image: asked})
 	}
 	return choice{image: asked}

@@ -20,6 +20,8 @@ import (
 type Defaults struct {
 	MysqlImage    string
 	AgentImage    string
+	ExporterImage string
+	ProxyImage    string
 	ImageRegistry string
 	// VersionService is the endpoint that the version job asks.
 	VersionService string
@@ -44,6 +46,7 @@ type Observed struct {
 	Backups []v1alpha1.MysqlBackup
 	Storage ObservedStorage
 	Restore ObservedRestore
+	Proxy   ObservedProxy
 }
 
 // Cluster is a MysqlCluster with what was observed of it.
@@ -58,6 +61,7 @@ type Cluster struct {
 	recordErr error
 	pods      int
 	members   members
+	proxies   members
 	// config is zero if specErr is set.
 	config  Config
 	specErr error
@@ -81,6 +85,7 @@ func New(object *v1alpha1.MysqlCluster, defaults Defaults, observed Observed) *C
 	all := c.allMembers()
 	c.pods = c.podsToRun(all)
 	c.members = all.filter(func(m member) bool { return m.ordinal < c.pods || m.pod != nil })
+	c.proxies = c.proxyPods()
 	c.config, c.specErr = c.checkSpec()
 	c.last = AppliedTemplate(cmp.Or(observed.StatefulSet, c.Predecessor()))
 	c.restore = c.planRestore()
@@ -96,13 +101,11 @@ func (c *Cluster) NoteStored(set *appsv1.StatefulSet) {
 // Deadline returns when the plan or the status will change although nothing else does, or zero.
 func (c *Cluster) Deadline() time.Time {
 	deadlines := append(c.sidecarDeadlines(), c.soakEnd(), c.release.recheck, c.backupWaitEnd())
-	for _, m := range c.members {
-		if m.trouble != nil {
-			deadlines = append(deadlines, m.trouble.stallsAt)
-		}
-		if c.outdated(m) {
-			deadlines = append(deadlines, m.stuckAt())
-		}
+	for _, m := range slices.Concat(c.members, c.proxies).filter(hasTrouble) {
+		deadlines = append(deadlines, m.trouble.stallsAt)
+	}
+	for _, m := range c.members.filter(c.outdated) {
+		deadlines = append(deadlines, m.stuckAt())
 	}
 	if deadlines = slices.DeleteFunc(deadlines, c.reached); len(deadlines) == 0 {
 		return time.Time{}
@@ -114,5 +117,11 @@ func (c *Cluster) reached(moment time.Time) bool { return !moment.After(c.Observ
 
 // RecordedLeader returns the pod that the record names as leader, if any.
 func (c *Cluster) RecordedLeader() string { return c.record.Leader }
+
+// Declared returns the serving leader, if there is one, and its answer to the declared users and databases.
+func (c *Cluster) Declared() (leader string, answer protocol.Declared) {
+	m, _ := c.servingLeader()
+	return m.name, ptr.Deref(m.report.Declared, protocol.Declared{})
+}
 
 func (c *Cluster) replicas() int { return int(ptr.Deref(c.Spec.Replicas, 0)) }

@@ -73,14 +73,15 @@ func probe(path string) corev1.ProbeHandler {
 	return corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(protocol.ProbePort)}}
 }
 
+func fieldEnv(name, path string) corev1.EnvVar {
+	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}}}
+}
+
 func agentEnv() []corev1.EnvVar {
-	field := func(path string) *corev1.EnvVarSource {
-		return &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}}
-	}
 	return []corev1.EnvVar{
-		{Name: protocol.PodNameEnv, ValueFrom: field("metadata.name")},
-		{Name: protocol.PodNamespaceEnv, ValueFrom: field("metadata.namespace")},
-		{Name: protocol.PodIPEnv, ValueFrom: field("status.podIP")},
+		fieldEnv(protocol.PodNameEnv, "metadata.name"),
+		fieldEnv(protocol.PodNamespaceEnv, "metadata.namespace"),
+		fieldEnv(protocol.PodIPEnv, "status.podIP"),
 		{Name: "MYSQL_UNIX_PORT", Value: protocol.SocketPath},
 	}
 }

@@ -28,7 +28,10 @@ func (c *Cluster) checkImages() error {
 	if _, err := name.ParseReference(c.resolve("mysql")); err != nil || strings.Contains(c.Spec.ImageRegistry, "://") {
 		return errors.Errorf("spec.imageRegistry must be a host with an optional path, such as mirror.example.com/hub, not %q", c.Spec.ImageRegistry)
 	}
-	images := [][2]string{{"spec.mysqlOpts.image", c.Spec.MysqlOpts.Image}, {"spec.podPolicy.agentImage", c.Spec.PodPolicy.AgentImage}}
+	images := [][2]string{
+		{"spec.mysqlOpts.image", c.Spec.MysqlOpts.Image}, {"spec.podPolicy.agentImage", c.Spec.PodPolicy.AgentImage},
+		{"spec.metricsOpts.image", c.Spec.MetricsOpts.Image}, {"spec.haproxy.image", c.Spec.HAProxy.Image},
+	}
 	for _, fieldAndImage := range images {
 		field, image := fieldAndImage[0], fieldAndImage[1]
 		if _, err := name.ParseReference(image); image != "" && (err != nil || strings.Contains(image, "://")) {

@@ -10,7 +10,6 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/internal/protocol"
@@ -137,10 +136,7 @@ type jobWork struct {
 	resources       corev1.ResourceRequirements
 }
 
-func smallResources() corev1.ResourceRequirements {
-	small := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("500m"), corev1.ResourceMemory: resource.MustParse("256Mi")}
-	return corev1.ResourceRequirements{Requests: small, Limits: small}
-}
+func smallResources() corev1.ResourceRequirements { return bounded("500m", "256Mi", "500m", "256Mi") }
 
 func (c *Cluster) jobAgentImage() string {
 	return cmp.Or(c.Spec.PodPolicy.AgentImage, c.defaults.AgentImage)

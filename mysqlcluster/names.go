@@ -12,6 +12,8 @@ import (
 const (
 	keyPrefix      = "mysql.risso.dev/"
 	componentLabel = "app.kubernetes.io/component"
+
+	defaultContainerAnnotation = "kubectl.kubernetes.io/default-container"
 )
 
 // Names gives the names of a cluster's objects, beginning with those that the agents know too.
@@ -26,6 +28,12 @@ func (n Names) CASecret() string { return n.Base() + "-ca" }
 // FollowerService names the Service that takes reads.
 func (n Names) FollowerService() string { return string(n.Names) + "-follower" }
 
+// MetricsService names the Service in front of the exporters.
+func (n Names) MetricsService() string { return n.Base() + "-metrics" }
+
+// Proxy names HAProxy's ConfigMap, Deployment and Service.
+func (n Names) Proxy() string { return n.Base() + "-haproxy" }
+
 // CheckJob names the Job that tries a new image or my.cnf.
 func (n Names) CheckJob() string { return n.Base() + "-check" }
 
@@ -38,22 +46,13 @@ func (n Names) RestoreJob() string { return n.Base() + "-restore" }
 // Claim names a member's volume claim.
 func (n Names) Claim(ordinal int) string { return dataVolume + "-" + n.Pod(ordinal) }
 
-// AllPods names every member that a cluster can have.
-func (n Names) AllPods() []string {
-	pods := make([]string, protocol.MaxMembers)
-	for ordinal := range pods {
-		pods[ordinal] = n.Pod(ordinal)
-	}
-	return pods
-}
-
 // Names returns the names of the cluster's objects.
 func (c *Cluster) Names() Names { return NamesOf(c.Name) }
 
 // DNSNames returns the names that the cluster's certificate is valid for. None depends on the cluster domain.
 func (c *Cluster) DNSNames() []string {
 	names := c.Names()
-	hosts := []string{names.Base(), names.LeaderService(), names.FollowerService()}
+	hosts := []string{names.Base(), names.LeaderService(), names.FollowerService(), names.Proxy()}
 	for _, pod := range names.AllPods() {
 		hosts = append(hosts, pod+"."+names.Base())
 	}

@@ -68,7 +68,7 @@ func (c *Cluster) imageAtFault() bool {
 		c.config.hash() == c.last.Config && c.registry() == c.last.Registry
 }
 
-// sidecarFailure is a sidecar that does not run on the version job's image, which is rejected if that lasts.
+// sidecarFailure is a sidecar or a proxy that does not run on the version job's image, which is rejected if that lasts.
 type sidecarFailure struct {
 	image, why string
 	at         time.Time
@@ -82,6 +82,12 @@ func (c *Cluster) sidecarFailures() []sidecarFailure {
 		}
 		target, ok := c.activeTarget(m.trouble.container)
 		if ok && imageOf(c.last.Pod.Spec.Containers, target.Component) == c.resolve(target.Image) {
+			failures = append(failures, sidecarFailure{target.Image, "on " + m.name + ", " + m.trouble.message, m.pod.CreationTimestamp.Add(patience)})
+		}
+	}
+	target, ok := c.activeTarget(proxyComponent)
+	for _, m := range c.proxies.filter(hasTrouble) {
+		if ok && m.trouble.container == proxyContainer && m.image() == target.Image {
 			failures = append(failures, sidecarFailure{target.Image, "on " + m.name + ", " + m.trouble.message, m.pod.CreationTimestamp.Add(patience)})
 		}
 	}
@@ -100,7 +106,7 @@ func (c *Cluster) sidecarDeadlines() []time.Time {
 func (c *Cluster) rejectedImageStall() *Stall {
 	for _, part := range c.components() {
 		if rejected, ok := c.rejection(part.inSpec); ok && part.chosen.image != part.inSpec && !c.restores(part) {
-			return Stallf(reasonImageRejected, "%s was rejected: %s. The members go back to %s. Put that in the spec, "+
+			return Stallf(reasonImageRejected, "%s was rejected: %s. The pods go back to %s. Put that in the spec, "+
 				"or try again with the annotation %s.", rejected.Image, rejected.Reason, part.chosen.image, keyPrefix+checkVersionRequest)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// TemplateAnnotation holds the Template on the StatefulSet.
+	// TemplateAnnotation holds the Template on the StatefulSet, and the pod template on the proxies' Deployment.
 	TemplateAnnotation = keyPrefix + "applied-template"
 	// PredecessorKey holds a copy of the StatefulSet in the ConfigMap, while that is deleted and made again.
 	PredecessorKey = "statefulset.json"
@@ -26,9 +26,10 @@ type Template struct {
 	Registry   string `json:"registry,omitempty"`
 	// Config is the hash of the my.cnf that was admitted with that image.
 	Config string `json:"config"`
-	// DefaultImage and AgentImage stand in for those that the spec leaves unset.
-	DefaultImage string `json:"defaultImage"`
-	AgentImage   string `json:"agentImage"`
+	// These stand in for the images that the spec leaves unset.
+	DefaultImage  string `json:"defaultImage"`
+	AgentImage    string `json:"agentImage"`
+	ExporterImage string `json:"exporterImage,omitempty"`
 	// Restart is the ID of the last restart request.
 	Restart string `json:"restart,omitempty"`
 
@@ -36,7 +37,7 @@ type Template struct {
 	Proven string `json:"proven,omitempty"`
 	// TakenBack lists the members whose data was opened in a trial that was given up, until they serve again.
 	TakenBack []string `json:"takenBack,omitempty"`
-	// Sidecars holds, for each tracked sidecar, the last image that every member ran.
+	// Sidecars holds, for HAProxy and each tracked sidecar, the last image that all of its pods ran.
 	Sidecars map[string]string `json:"sidecars,omitempty"`
 }
 
@@ -67,8 +68,8 @@ func (c *Cluster) AwaitsImage() bool {
 }
 
 // NextTemplate returns the template that the StatefulSet is to have, or a Stall if the spec is invalid.
-// A new operator's defaults restart nothing: the MySQL image stays for good, and the agent's stays until the pods
-// are replaced anyway.
+// A new operator's defaults restart nothing: the MySQL image stays for good, and the agent's and the exporter's stay
+// until the pods are replaced anyway.
 func (c *Cluster) NextTemplate() (Template, error) {
 	next := c.last
 	if c.specErr != nil {
@@ -78,7 +79,7 @@ func (c *Cluster) NextTemplate() (Template, error) {
 		next.MysqlImage, next.Registry, next.Config = c.release.mysql.image, c.registry(), c.config.hash()
 		next.DefaultImage, next.Restart = c.defaultImage(), c.restartID()
 		if next.Pod = c.podTemplate(next); !equality.Semantic.DeepEqual(c.last.Pod, next.Pod) {
-			next.AgentImage = c.defaults.AgentImage
+			next.AgentImage, next.ExporterImage = c.defaults.AgentImage, c.defaults.ExporterImage
 			next.Pod = c.podTemplate(next)
 		}
 	}

@@ -50,7 +50,7 @@ func (c *Cluster) troubleOf(m member) *trouble {
 		return schedulingTrouble(m)
 	}
 	for _, status := range slices.Concat(m.pod.Status.InitContainerStatuses, m.pod.Status.ContainerStatuses) {
-		if t := containerTrouble(m, status); t != nil {
+		if t := c.containerTrouble(m, status); t != nil {
 			t.container = status.Name
 			return t
 		}
@@ -105,20 +105,31 @@ func schedulingTrouble(m member) *trouble {
 	case m.claim != nil && m.claim.Status.Phase == corev1.ClaimPending && aboutVolumes:
 		t = troublef("ClaimUnbound", "its claim %s has no volume: %s. Check that the class in spec.persistence.storageClassName, "+
 			"or a default class, exists and can supply spec.persistence.size", m.claim.Name, cause)
+	case strings.Contains(cause, "Insufficient") && m.isProxy():
+		t = troublef(reasonUnschedulable, "its pod cannot be scheduled: %s. Lower spec.haproxy.resources or add a node", cause)
 	case strings.Contains(cause, "Insufficient"):
 		t = troublef(reasonUnschedulable, "its pod cannot be scheduled: %s. Lower spec.mysqlOpts.resources or add a node", cause)
 	}
 	return t.patientSince(scheduled.LastTransitionTime.Time)
 }
 
-func containerTrouble(m member, status corev1.ContainerStatus) *trouble {
-	imageField, runField := "spec.podPolicy.sidecars", "spec.podPolicy.sidecars"
-	switch status.Name {
-	case mysqlContainer:
-		imageField, runField = "spec.mysqlOpts.image", "spec.podPolicy"
-	case installContainer:
-		imageField, runField = "spec.podPolicy.agentImage", "spec.podPolicy"
+// fieldsOf names the parts of the spec that give a container its image, and that say how it runs.
+func (c *Cluster) fieldsOf(m member, container string) (imageField, runField string) {
+	switch {
+	case container == mysqlContainer:
+		return "spec.mysqlOpts.image", "spec.podPolicy"
+	case container == proxyContainer && m.isProxy():
+		return "spec.haproxy.image", "spec.haproxy.image and spec.podPolicy"
+	case container == installContainer, m.isProxy():
+		return "spec.podPolicy.agentImage", "spec.podPolicy"
+	case container == exporterContainer && c.Spec.MetricsOpts.Enabled:
+		return "spec.metricsOpts.image", "spec.metricsOpts.image and spec.podPolicy"
 	}
+	return "spec.podPolicy.sidecars", "spec.podPolicy.sidecars"
+}
+
+func (c *Cluster) containerTrouble(m member, status corev1.ContainerStatus) *trouble {
+	imageField, runField := c.fieldsOf(m, status.Name)
 	var waiting corev1.ContainerStateWaiting
 	if status.State.Waiting != nil {
 		waiting = *status.State.Waiting

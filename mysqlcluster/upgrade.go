@@ -134,7 +134,7 @@ func (v VersionCheck) Refused(refusal error) VersionCheck {
 // Record notes the check in a status, which may be newer than the one that it began with.
 func (v VersionCheck) Record(status *v1alpha1.MysqlClusterStatus) {
 	upgrade := &status.Upgrade
-	upgrade.LastCheckTime, upgrade.Message = v.time, v.message
+	upgrade.LastCheckTime, upgrade.LastCheckFailed, upgrade.Message = v.time, v.failed, v.message
 	for _, target := range v.targets {
 		upgrade.Targets = append(slices.DeleteFunc(upgrade.Targets, func(t v1alpha1.UpgradeTarget) bool { return t.Component == target.Component }), target)
 	}

@@ -15,7 +15,7 @@ import (
 // checkSpec applies the rules that the CRD cannot hold, and renders my.cnf. Its error is a Stall.
 func (c *Cluster) checkSpec() (Config, error) {
 	config, err := c.renderConfig()
-	errs := []error{err, c.checkImages(), c.checkPodPolicy(), c.checkTrackedSidecars()}
+	errs := []error{err, c.checkImages(), c.checkPodPolicy(), c.checkExporter(), c.checkTrackedSidecars()}
 	if err == nil {
 		errs = append(errs, c.checkFixedSettings(config))
 	}
@@ -33,7 +33,7 @@ func (c *Cluster) checkSpec() (Config, error) {
 
 func (c *Cluster) checkTrackedSidecars() error {
 	for _, name := range slices.Sorted(maps.Keys(c.Spec.UpgradeOptions.Sidecars)) {
-		if name == agentComponent {
+		if c.builtIn(name) && name != mysqlComponent {
 			return errors.Errorf("spec.upgradeOptions.sidecars may not track a sidecar named %q: status.components has such an entry", name)
 		}
 		if !slices.ContainsFunc(c.Spec.PodPolicy.Sidecars, func(sidecar corev1.Container) bool { return sidecar.Name == name }) {

@@ -62,6 +62,9 @@ func (c *Cluster) assess(errs []error) verdict {
 		if len(c.members) > 0 {
 			return waiting(reasonStopping, "waiting for %s to stop", c.members[0].name)
 		}
+		if awaited := c.proxyAwaited(); awaited != "" {
+			return waiting(reasonStopping, "waiting for %s", awaited)
+		}
 		return verdict{ready: true, reason: reasonStopped, message: "the pods are stopped and the data is kept"}
 	}
 	if _, ok := c.servingLeader(); !ok {
@@ -79,6 +82,9 @@ func (c *Cluster) assess(errs []error) verdict {
 	}
 	if len(c.members) > c.replicas() {
 		return waiting("ScalingDown", "waiting for %s to stop", c.members[len(c.members)-1].name)
+	}
+	if awaited := c.proxyAwaited(); awaited != "" {
+		return waiting("ProxyNotReady", "waiting for %s", awaited)
 	}
 	return verdict{ready: true, reason: reasonReady, message: "every member is healthy and up to date"}
 }
@@ -133,7 +139,7 @@ func (c *Cluster) stall(errs []error) *Stall {
 			return stall
 		}
 	}
-	return cmp.Or(c.rejectedImageStall(), resize)
+	return cmp.Or(c.proxyStall(), c.rejectedImageStall(), resize)
 }
 
 func (c *Cluster) memberStall(m member) *Stall {

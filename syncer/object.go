@@ -2,6 +2,7 @@ package syncer
 
 import (
 	"context"
+	"maps"
 	"reflect"
 
 	"github.com/go-logr/logr"
@@ -29,6 +30,10 @@ type object struct {
 	stored func()
 	// labels and annotations are the user's.
 	labels, annotations map[string]string
+	// selector replaces the members' among its labels, for an object of the proxies.
+	selector map[string]string
+	// user owns it instead of the cluster, if it is a binding Secret.
+	user *v1alpha1.MysqlUser
 	// fields names the part of the spec to look at if the API server refuses the object.
 	fields string
 	// unwanted deletes the object instead, and skipped leaves it as it is.
@@ -60,11 +65,16 @@ func (p *pass) sync(ctx context.Context, o *object) error {
 	}
 
 	var refusal error
-	objectSyncer := syncer.NewObjectSyncer(o.name, p.cluster.MysqlCluster, o.subject, p.client, func() error {
-		if o.exists = !isNew(o.subject) && mysqlcluster.Owns(p.cluster, o.subject); !o.exists && !isNew(o.subject) {
-			return p.nameTaken(o.subject)
+	objectSyncer := syncer.NewObjectSyncer(o.name, p.owner(o), o.subject, p.client, func() error {
+		if !isNew(o.subject) {
+			if err := p.checkOwner(o); err != nil {
+				return err
+			}
+			o.exists = true
 		}
-		setMetadata(o.subject, p.cluster.ObjectLabels(o.labels), o.labels, o.annotations)
+		labels := p.cluster.ObjectLabels(o.labels)
+		maps.Copy(labels, o.selector)
+		setMetadata(o.subject, labels, o.labels, o.annotations)
 		if o.mutate == nil {
 			return nil
 		}
@@ -87,6 +97,27 @@ func (p *pass) sync(ctx context.Context, o *object) error {
 		o.stored()
 	}
 	return refusal
+}
+
+func (p *pass) owner(o *object) client.Object {
+	if o.user != nil {
+		return o.user
+	}
+	return p.cluster.MysqlCluster
+}
+
+func (p *pass) checkOwner(o *object) error {
+	controller := metav1.GetControllerOfNoCopy(o.subject)
+	switch {
+	case o.user == nil && mysqlcluster.Owns(p.cluster, o.subject):
+		return nil
+	case o.user == nil:
+		return p.nameTaken(o.subject)
+	case o.subject.GetLabels()[v1alpha1.ClusterLabel] == p.cluster.Name && (controller == nil || controller.Kind == "MysqlUser" && controller.Name == o.user.Name):
+		return nil
+	}
+	return mysqlcluster.Stallf(mysqlcluster.ReasonNameTaken,
+		"the %s exists and is not this user's, so it is left alone. Remove it or give the MysqlUser another name.", describe(o.subject))
 }
 
 // remove looks only in the cache, which holds every object with our label.

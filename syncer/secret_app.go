@@ -11,7 +11,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// appSecret tells an application how to connect, under the keys of the Service Binding specification.
+// appSecret tells an application how to connect.
 func (p *pass) appSecret() *object {
 	name, opts := p.names.AppSecret(), p.cluster.Spec.MysqlOpts
 	return secret(name, corev1.SecretTypeOpaque, func(ctx context.Context, data secretData) error {
@@ -19,20 +19,26 @@ func (p *pass) appSecret() *object {
 			secret: name, key: protocol.AppPasswordKey, maxBytes: maxPasswordBytes,
 			ref: opts.PasswordSecretRef, field: "spec.mysqlOpts.passwordSecretRef",
 		})
-		host, port := p.names.LeaderService()+"."+p.cluster.Namespace+".svc", strconv.Itoa(protocol.MysqlPort)
-		uri := url.URL{
-			Scheme:  "mysql",
-			User:    url.UserPassword(opts.User, string(data[protocol.AppPasswordKey])),
-			Host:    net.JoinHostPort(host, port),
-			Path:    "/" + opts.Database,
-			RawPath: "/" + url.PathEscape(opts.Database),
-		}
-		for key, value := range map[string]string{
-			"type": "mysql", "provider": "risso", "host": host, "port": port,
-			"database": opts.Database, "username": opts.User, "uri": uri.String(),
-		} {
-			data[key] = []byte(value)
-		}
+		p.setBinding(data, opts.User, opts.Database)
 		return err
 	})
+}
+
+// setBinding adds all but the password, under the keys of the Service Binding specification.
+func (p *pass) setBinding(data secretData, user, database string) {
+	host, port := p.names.LeaderService()+"."+p.cluster.Namespace+".svc", strconv.Itoa(protocol.MysqlPort)
+	uri := url.URL{
+		Scheme:  "mysql",
+		User:    url.UserPassword(user, string(data[protocol.AppPasswordKey])),
+		Host:    net.JoinHostPort(host, port),
+		Path:    "/" + database,
+		RawPath: "/" + url.PathEscape(database),
+	}
+	for key, value := range map[string]string{
+		"type": "mysql", "provider": "risso", "host": host, "port": port, "database": database, "username": user, "uri": uri.String(),
+	} {
+		if data[key] = []byte(value); value == "" {
+			delete(data, key)
+		}
+	}
 }

@@ -8,11 +8,11 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// setClientService sets what the leader and follower Services have in common.
-func setClientService(service *corev1.Service, spec v1alpha1.Service) {
+// setClientService sets what the Services for clients have in common.
+func setClientService(service *corev1.Service, spec v1alpha1.Service, morePorts ...corev1.ServicePort) {
 	service.Spec.Type = spec.Type
 	service.Spec.LoadBalancerSourceRanges = spec.LoadBalancerSourceRanges
-	setPorts(service, servicePort("mysql", protocol.MysqlPort))
+	setPorts(service, append([]corev1.ServicePort{servicePort("mysql", protocol.MysqlPort)}, morePorts...)...)
 }
 
 func servicePort(name string, port int32) corev1.ServicePort {

@@ -45,10 +45,14 @@ type pass struct {
 	replacing bool
 }
 
+func newPass(cached client.Client, live client.Reader, cluster *mysqlcluster.Cluster) *pass {
+	return &pass{client: readThrough{cached, live}, cache: cached, live: live, cluster: cluster, names: cluster.Names()}
+}
+
 // Sync runs every syncer, whatever the state of the pods. One that fails holds back only those that need its object.
 // The client reads from a cache of labelled objects, and live reads from the API server.
 func Sync(ctx context.Context, cached client.Client, live client.Reader, cluster *mysqlcluster.Cluster) Result {
-	p := &pass{client: readThrough{cached, live}, cache: cached, live: live, cluster: cluster, names: cluster.Names()}
+	p := newPass(cached, live, cluster)
 	if cluster.Spec.Paused {
 		p.syncPaused(ctx)
 		return p.result
@@ -70,8 +74,13 @@ func Sync(ctx context.Context, cached client.Client, live client.Reader, cluster
 	follower := p.followerService()
 	members := p.statefulSet().after(binding, lease, headless, leader)
 	budget := p.disruptionBudget()
+	metrics := p.metricsService()
+	proxyConfig := p.proxyConfigMap()
+	proxies := p.proxyDeployment().after(proxyConfig, account)
+	proxyService := p.proxyService()
 
 	p.syncAll(ctx, config, system, app, authority, certificate, account, role, binding, lease, headless, leader, follower, members, budget)
+	p.syncAll(ctx, metrics, proxyConfig, proxies, proxyService)
 	p.syncClaims(ctx)
 	p.syncJobs(ctx)
 
@@ -91,7 +100,8 @@ func (p *pass) syncPaused(ctx context.Context) {
 
 func (p *pass) syncAll(ctx context.Context, objects ...*object) {
 	for _, o := range objects {
-		if !o.skipped && !slices.ContainsFunc(o.needs, func(needed *object) bool { return !needed.exists }) {
+		held := !o.unwanted && slices.ContainsFunc(o.needs, func(needed *object) bool { return !needed.exists })
+		if !o.skipped && !held {
 			p.note(p.sync(ctx, o))
 		}
 	}

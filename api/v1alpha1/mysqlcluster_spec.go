@@ -43,6 +43,12 @@ type MysqlClusterSpec struct {
 	// PodPolicy shapes the pods.
 	PodPolicy PodPolicy `json:"podPolicy,omitzero"`
 
+	// MetricsOpts describes the mysqld_exporter beside each member.
+	MetricsOpts MetricsOpts `json:"metricsOpts,omitzero"`
+
+	// HAProxy describes the proxies in front of the members.
+	HAProxy HAProxy `json:"haproxy,omitzero"`
+
 	// UpdateStrategy says who replaces a pod that is out of date: the operator, or with OnDelete a person.
 	// +kubebuilder:default=SmartUpdate
 	UpdateStrategy UpdateStrategy `json:"updateStrategy,omitempty"`

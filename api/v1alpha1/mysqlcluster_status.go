@@ -113,7 +113,7 @@ type MemberStatus struct {
 
 // ComponentStatus gives the image in effect for one part of the cluster.
 type ComponentStatus struct {
-	// Name is mysql, agent, or that of a tracked sidecar.
+	// Name is mysql, agent, haproxy, metrics, or that of a tracked sidecar.
 	// +required
 	Name string `json:"name"`
 	// Image is what a new pod runs.

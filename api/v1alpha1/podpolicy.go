@@ -10,7 +10,7 @@ type PodPolicy struct {
 	// Annotations are added to each pod.
 	Annotations Metadata `json:"annotations,omitempty"`
 
-	// ImagePullPolicy applies to the MySQL and agent images.
+	// ImagePullPolicy applies to every image but the sidecars'.
 	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
 	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
 
@@ -24,7 +24,7 @@ type PodPolicy struct {
 	// PodSecurityContext replaces the default user and group, 999. An empty one leaves them to the platform, as OpenShift needs.
 	PodSecurityContext *corev1.PodSecurityContext `json:"podSecurityContext,omitempty"`
 
-	// ContainerSecurityContext applies to the mysql and init containers. What it leaves unset stays restricted.
+	// ContainerSecurityContext applies to every container but the sidecars. What it leaves unset stays restricted.
 	ContainerSecurityContext *corev1.SecurityContext `json:"containerSecurityContext,omitempty"`
 
 	// NodeSelector limits the nodes that the pods may run on.

@@ -19,7 +19,8 @@ var GroupVersion = schema.GroupVersion{Group: "mysql.risso.dev", Version: "v1alp
 
 // AddToScheme registers the kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &MysqlCluster{}, &MysqlClusterList{}, &MysqlBackup{}, &MysqlBackupList{})
+	scheme.AddKnownTypes(GroupVersion, &MysqlCluster{}, &MysqlClusterList{}, &MysqlBackup{}, &MysqlBackupList{},
+		&MysqlUser{}, &MysqlUserList{}, &MysqlDatabase{}, &MysqlDatabaseList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -30,6 +30,7 @@ func TestSchema(t *testing.T) {
 	t.Run("create", func(t *testing.T) { testCreate(t, api) })
 	t.Run("update", func(t *testing.T) { testUpdate(t, api) })
 	t.Run("unreadable values", func(t *testing.T) { testUnreadable(t, api) })
+	t.Run("users and databases", func(t *testing.T) { testUsersAndDatabases(t, api) })
 	t.Run("samples", func(t *testing.T) { testSamples(t, api) })
 }
 
@@ -45,6 +46,7 @@ func testDefaults(t *testing.T, api client.Client) {
 		Services: v1alpha1.Services{
 			Leader:   v1alpha1.Service{Type: "ClusterIP"},
 			Follower: v1alpha1.FollowerService{Service: v1alpha1.Service{Type: "ClusterIP"}, MaxLag: "30s"},
+			HAProxy:  v1alpha1.Service{Type: "ClusterIP"},
 		},
 		UpdateStrategy: v1alpha1.SmartUpdate,
 		UpgradeOptions: v1alpha1.UpgradeOptions{Apply: "disabled", Schedule: new("0 4 * * *"), TimeZone: "UTC", Soak: "5m"},

@@ -11,6 +11,10 @@ type Services struct {
 	// Follower is the Service that takes reads. It uses the leader while no follower is fit.
 	// +kubebuilder:default={}
 	Follower FollowerService `json:"follower,omitzero"`
+
+	// HAProxy is the proxies' Service.
+	// +kubebuilder:default={}
+	HAProxy Service `json:"haproxy,omitzero"`
 }
 
 // Service shapes one Service.

@@ -63,6 +63,8 @@ type SidecarComponent string
 type UpgradeStatus struct {
 	// LastCheckTime is when the version service was last asked.
 	LastCheckTime metav1.Time `json:"lastCheckTime,omitzero"`
+	// LastCheckFailed is true if the service could not be asked then, or its choice was refused.
+	LastCheckFailed bool `json:"lastCheckFailed,omitempty"`
 	// NextCheckTime is when it is asked next. It is in the past while the check waits.
 	NextCheckTime metav1.Time `json:"nextCheckTime,omitzero"`
 	// Schedule is the schedule and the time zone that gave NextCheckTime.
@@ -83,7 +85,7 @@ type UpgradeStatus struct {
 
 // UpgradeTarget is one patch of the spec.
 type UpgradeTarget struct {
-	// Component is mysql, or a sidecar's name.
+	// Component is mysql, haproxy, or a sidecar's name.
 	// +required
 	Component string `json:"component"`
 	// From is what the spec said before.

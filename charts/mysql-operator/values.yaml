@@ -13,6 +13,29 @@ imageRegistry: ""
 mysql:
   # The image of a new cluster that names none. Empty: the operator's default.
   image: ""
+# Likewise, for a cluster that enables mysqld_exporter or HAProxy.
+exporter:
+  image: ""
+haproxy:
+  image: ""
+
+monitoring:
+  # These two need the Prometheus Operator's CRDs. Their labels are what your Prometheus selects by.
+  podMonitors:
+    enabled: false
+    interval: 30s
+    labels: {}
+  alerts:
+    enabled: false
+    labels: {}
+    # Names of alerts to leave out.
+    disabled: []
+    # How old the newest good backup of a cluster with a schedule may get.
+    maxBackupAgeHours: 26
+  # A ConfigMap for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
 
 versionService:
   # What a cluster that names no version service asks. Empty: the one below if enabled, or else https://check.percona.com.

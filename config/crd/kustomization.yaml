@@ -3,6 +3,8 @@ kind: Kustomization
 resources:
   - bases/mysql.risso.dev_mysqlbackups.yaml
   - bases/mysql.risso.dev_mysqlclusters.yaml
+  - bases/mysql.risso.dev_mysqldatabases.yaml
+  - bases/mysql.risso.dev_mysqlusers.yaml
 # Deleting a CRD would delete every cluster.
 commonAnnotations:
   argocd.argoproj.io/sync-options: Delete=false,Prune=false

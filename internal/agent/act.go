@@ -83,6 +83,9 @@ func (a *agent) dispatchSQL(ctx context.Context, in *instance, action election.A
 		in.resetBarrier()
 		return fmt.Sprintf("commits wait for %d followers", action.Acks), in.client.SetAcks(ctx, action.Acks)
 	case election.Drain:
+		if err := a.closeToProxies(ctx, in); err != nil {
+			return "", err
+		}
 		return "stopped writes to hand over", in.drain(ctx)
 	case election.Resume:
 		return "takes writes again", in.resume(ctx)

@@ -18,17 +18,21 @@ import (
 	"risso.dev/mysql-operator/internal/agent/kube"
 	"risso.dev/mysql-operator/internal/agent/peers"
 	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/metrics"
 	"risso.dev/mysql-operator/internal/mysqld"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/route"
 )
 
 // agent is one member. Only its loop touches its fields, apart from wake and the atomic ones.
 type agent struct {
-	names   protocol.Names
-	pod, ip string
-	cluster *kube.Cluster
-	hub     *peers.Hub
-	server  mysqld.Server
+	names              protocol.Names
+	namespace, pod, ip string
+	cluster            *kube.Cluster
+	hub                *peers.Hub
+	routes             *route.Feed
+	metrics            *metrics.Member
+	server             mysqld.Server
 	// stop ends when the pod is told to stop.
 	stop  context.Context
 	wake  chan struct{}
@@ -55,6 +59,8 @@ type agent struct {
 	// madeFolder is set once this agent has initialised the data folder.
 	madeFolder bool
 
+	// takesReads is true while the follower Service may use the member.
+	takesReads bool
 	// lastRouted is when the leader Service was last seen pointing here.
 	lastRouted time.Time
 	// writesStopped is when this member, as the leader, stopped committing before it was killed.
@@ -62,16 +68,17 @@ type agent struct {
 	journal       journal
 }
 
-func (a *agent) run(ctx context.Context, config *rest.Config, namespace string) error {
+func (a *agent) run(ctx context.Context, config *rest.Config) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a.hub = peers.New(a.pod, a.names.Base(), a.poke)
+	a.routes, a.metrics = route.NewFeed(), metrics.NewMember(a.namespace, string(a.names), a.pod)
 	context.AfterFunc(a.stop, a.poke)
 	if err := a.serve(ctx, protocol.ProbePort, a.serveProbes); err != nil {
 		return err
 	}
 	var err error
-	if a.cluster, err = kube.Connect(ctx, config, a.names, namespace, a.pod, a.poke); err != nil {
+	if a.cluster, err = kube.Connect(ctx, config, a.names, a.namespace, a.pod, a.poke); err != nil {
 		return err
 	}
 	if !a.await(func() error { return a.prepare(ctx) }) {
@@ -79,6 +86,12 @@ func (a *agent) run(ctx context.Context, config *rest.Config, namespace string) 
 	}
 	if err := a.server.RelaySlowLog(ctx); err != nil {
 		return err
+	}
+	if a.server.ExporterPassword, err = readExporterPassword(protocol.ExporterDir); a.server.ExporterPassword != "" {
+		err = relayExporter(ctx, protocol.ExporterDir, protocol.SocketPath)
+	}
+	if err != nil {
+		slog.Warn("the exporter will not reach mysqld", "error", err.Error())
 	}
 	if err := a.serve(ctx, protocol.PeerPort, a.hub.Serve); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/archive"
 	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
 )
@@ -33,8 +34,11 @@ type archiver struct {
 	setup    archiveSetup
 	progress atomic.Pointer[archive.Progress]
 	report   atomic.Pointer[protocol.ArchiveReport]
+	reached  atomic.Pointer[gtid.Set]
 	stop     context.CancelFunc
 	done     chan struct{}
+	// freshness is the loop's. It measures the archive as if that were a follower.
+	freshness freshness
 }
 
 // archive keeps the archiver running for as long as the member leads, and tells it what is safe to copy.
@@ -61,11 +65,15 @@ func (a *agent) archive(ctx context.Context, s election.Snapshot) {
 		a.archiver = a.startArchiver(ctx, setup, progress)
 	}
 	a.archiver.progress.Store(progress)
+	a.archiver.freshness.noteLeader(time.Now(), secured)
+	if reached := a.archiver.reached.Load(); reached != nil {
+		a.archiver.freshness.noteOwn(*reached)
+	}
 }
 
 func (a *agent) startArchiver(ctx context.Context, setup archiveSetup, first *archive.Progress) *archiver {
 	running, stop := context.WithCancel(ctx)
-	w := &archiver{setup: setup, stop: stop, done: make(chan struct{})}
+	w := &archiver{setup: setup, stop: stop, done: make(chan struct{}), freshness: freshness{asOf: time.Now()}}
 	w.progress.Store(first)
 	go func() {
 		defer close(w.done)
@@ -74,7 +82,10 @@ func (a *agent) startArchiver(ctx context.Context, setup archiveSetup, first *ar
 			w.report.Store(&protocol.ArchiveReport{Failure: err.Error()})
 			return
 		}
-		copier := archive.Archiver{Store: store, Cluster: setup.Path, BinlogIndex: a.server.Volume.BinlogIndex(), TempDir: a.server.TempDir}
+		copier := archive.Archiver{
+			Store: store, Cluster: setup.Path, BinlogIndex: a.server.Volume.BinlogIndex(), TempDir: a.server.TempDir,
+			Reached: func(set gtid.Set) { w.reached.Store(&set) },
+		}
 		copier.Run(running, func() archive.Progress { return *w.progress.Load() }, w.note)
 
 		last, cancel := context.WithTimeout(ctx, flushLimit)

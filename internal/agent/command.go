@@ -37,8 +37,8 @@ func Command() *cobra.Command {
 			}
 			stop, release := signal.NotifyContext(command.Context(), syscall.SIGTERM, syscall.SIGINT)
 			defer release()
-			a := &agent{names: protocol.Names(cluster), pod: pod, ip: ip, stop: stop, wake: make(chan struct{}, 1)}
-			return a.run(command.Context(), config, namespace)
+			a := &agent{names: protocol.Names(cluster), namespace: namespace, pod: pod, ip: ip, stop: stop, wake: make(chan struct{}, 1)}
+			return a.run(command.Context(), config)
 		},
 	}
 	command.Flags().StringVar(&cluster, "cluster", "", "name of the MysqlCluster")
@@ -47,14 +47,22 @@ func Command() *cobra.Command {
 
 // InstallCommand returns the subcommand with which an init container brings the agent into any MySQL image.
 func InstallCommand() *cobra.Command {
-	return &cobra.Command{
+	var exporterDir string
+	command := &cobra.Command{
 		Use:   "install DIR",
 		Short: "Copy this program into a folder",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if exporterDir != "" {
+				if err := writeExporterConfig(exporterDir); err != nil {
+					return err
+				}
+			}
 			return errors.Wrap(install(filepath.Join(args[0], filepath.Base(protocol.AgentPath))), "installing the agent")
 		},
 	}
+	command.Flags().StringVar(&exporterDir, "exporter-dir", "", "folder in which to write mysqld_exporter's option file")
+	return command
 }
 
 func install(path string) error {

@@ -53,3 +53,11 @@ func (f *freshness) caughtUpOnce() bool { return !f.asOf.IsZero() }
 func (f *freshness) within(now time.Time, maxLag time.Duration) bool {
 	return f.caughtUpOnce() && now.Sub(f.asOf) <= maxLag
 }
+
+// lagSeconds is nil until it has caught up once.
+func (f *freshness) lagSeconds(now time.Time) *float64 {
+	if !f.caughtUpOnce() {
+		return nil
+	}
+	return new(now.Sub(f.asOf).Round(time.Millisecond).Seconds())
+}

@@ -6,8 +6,10 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/metrics"
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/mysqld"
+	"risso.dev/mysql-operator/internal/pki"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
 )
@@ -18,10 +20,12 @@ type inputs struct {
 	settingsText   string
 	myCnf, initCnf string
 	accounts       mysql.Accounts
+	declaration    string
 	storage        storage.Credentials
 	tls            map[string][]byte
 	// certificate is what is in mysqld's files.
 	certificate mysqld.Certificate
+	expiries    metrics.Expiries
 }
 
 // readInputs returns the first thing that is wrong, having taken up all that is not.
@@ -67,6 +71,9 @@ func (a *agent) readPasswords() error {
 		return errors.Errorf("waits for the Secrets %s and %s", a.names.SystemSecret(), a.names.AppSecret())
 	}
 	a.inputs.accounts = accounts
+	if text := secrets.System[protocol.DeclarationKey]; string(text) != a.inputs.declaration {
+		a.inputs.declaration = string(text)
+	}
 	a.inputs.storage = storage.CredentialsFrom(func(key string) string { return string(secrets.System[key]) })
 	return nil
 }
@@ -93,5 +100,8 @@ func (a *agent) readCertificates() error {
 		return err
 	}
 	a.inputs.tls, a.inputs.certificate = data, certificate
+	a.inputs.expiries = metrics.Expiries{
+		Cluster: pki.Expiry(data[protocol.CertificateKey]), Authority: pki.Expiry(data[protocol.AuthorityKey]), Own: pki.Expiry(data[protocol.MysqlCertificateKey]),
+	}
 	return nil
 }

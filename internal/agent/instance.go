@@ -33,8 +33,11 @@ type instance struct {
 	barrier      chan error
 	provisioning chan error
 	// accounts is what this leader last set out to put in place.
-	accounts   mysql.Accounts
-	provisions failures
+	accounts    mysql.Accounts
+	provisioned time.Time
+	provisions  failures
+	// declaring is nil until this leader first looks at the declaration.
+	declaring *declaring
 	// regrantsFailing is when grants began to be refused.
 	regrantsFailing time.Time
 	certificate     mysqld.Certificate
@@ -150,7 +153,7 @@ func (in *instance) changeLeading(change func(*protocol.Leading)) {
 // become gives the server a new part, of which exactly one is set.
 func (in *instance) become(answer *protocol.Answer, following *protocol.Following, leading *protocol.Leading) {
 	in.view.Answer, in.view.Following, in.view.Leading = answer, following, leading
-	in.view.Draining, in.provisioning, in.accounts = false, nil, mysql.Accounts{}
+	in.view.Draining, in.provisioning, in.accounts, in.declaring = false, nil, mysql.Accounts{}, nil
 	in.resetBarrier()
 }
 

@@ -39,6 +39,7 @@ func (a *agent) loop(ctx context.Context) {
 		a.journal.noteReplication(s)
 		a.hub.Publish(s.Status())
 		a.route(s)
+		a.guideProxies(s)
 		a.archive(ctx, s)
 
 		action := election.Next(s)

@@ -41,6 +41,8 @@ func (a *agent) report(s election.Snapshot, wait election.Wait) {
 	}
 	report.Message, report.Notices = clip(report.Message), a.journal.notices
 	a.ready.Store(report.Ready)
+	a.takesReads = readable && report.Ready
+	a.sample(report)
 	a.cluster.Publish(kube.Publication{Report: report, Readable: readable})
 }
 
@@ -63,7 +65,7 @@ func (a *agent) reportLeader(s election.Snapshot, standing election.Standing, re
 		return false
 	}
 	serving := standing.Working && a.cluster.Routed()
-	report.Ready, report.Archive = serving && leading.Provisioned, a.archiveReport()
+	report.Ready, report.Archive, report.Declared = serving && leading.Provisioned, a.archiveReport(), a.instance.declared()
 	if a.journal.provisionFailure != nil {
 		report.Message = a.journal.provisionFailure.Error()
 	}
@@ -71,6 +73,9 @@ func (a *agent) reportLeader(s election.Snapshot, standing election.Standing, re
 		a.journal.announced = record.Term
 		took := max(time.Since(record.Election.Since), 0).Round(time.Millisecond)
 		a.journal.notice(false, "LeaderChanged", "%s leads in term %d, after %s without a leader: %s", a.pod, record.Term, took, record.Election.Cause)
+		if record.Term > 1 {
+			a.metrics.NoteLeaderChange(record.Election.Preferred != "", took)
+		}
 	}
 	a.instance.freshness.noteLeader(time.Now(), s.Mysqld.Executed)
 	a.instance.freshness.noteOwn(s.Mysqld.Executed)

@@ -4,10 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/pkg/errors"
-
 	"risso.dev/mysql-operator/internal/election"
-	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -34,6 +31,7 @@ func (a *agent) tend(s election.Snapshot) error {
 		})
 	}
 	if in.view.Leading != nil {
+		a.declare(s, in)
 		return a.provision(s, in)
 	}
 	return nil
@@ -91,29 +89,4 @@ func (in *instance) closeLeadersSessions(ctx context.Context) error {
 		in.steppedDown = time.Time{}
 	}
 	return err
-}
-
-// provision keeps the database and the accounts as the Secrets have them.
-func (a *agent) provision(s election.Snapshot, in *instance) error {
-	select {
-	case err := <-in.provisioning:
-		in.provisioning, a.journal.provisionFailure = nil, err
-		// A password that is refused would be refused again, and the accounts work as they did.
-		if err != nil && !errors.Is(err, mysql.ErrPasswordKept) {
-			in.accounts = mysql.Accounts{}
-			in.provisions.note(err)
-			return err
-		}
-		in.provisions = failures{}
-		in.changeLeading(func(leading *protocol.Leading) { leading.Provisioned = true })
-		// Probing first makes sure that the peers hear of it together with its transactions.
-		in.acted = time.Now()
-		a.poke()
-	default:
-	}
-	if accounts := a.inputs.accounts; in.provisioning == nil && in.accounts != accounts && s.Standing().Working && !in.provisions.resting() {
-		in.accounts = accounts
-		in.provisioning = a.inBackground(in, func(ctx context.Context) error { return in.client.Provision(ctx, accounts) })
-	}
-	return nil
 }

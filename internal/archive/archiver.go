@@ -41,6 +41,8 @@ type Archiver struct {
 	// Cluster is <namespace>/<name>.
 	Cluster              string
 	BinlogIndex, TempDir string
+	// Reached, unless it is nil, is told how far the archive reaches, with each report.
+	Reached func(gtid.Set)
 
 	// segmentSize replaces the constant unless it is zero.
 	segmentSize int64
@@ -72,6 +74,9 @@ func (a *Archiver) Run(ctx context.Context, latest func() Progress, report func(
 	tell := func(err error) {
 		if ctx.Err() == nil {
 			report(a.report(err))
+		}
+		if a.Reached != nil && a.cursor != nil {
+			a.Reached(a.cursor.set)
 		}
 	}
 	for reported := false; ctx.Err() == nil; {

@@ -3,9 +3,7 @@ package mysql
 import (
 	"context"
 	"fmt"
-	"strings"
 
-	driver "github.com/go-sql-driver/mysql"
 	"github.com/pkg/errors"
 )
 
@@ -17,13 +15,9 @@ type Accounts struct {
 
 // Provision creates the database and the accounts, or corrects their passwords. If they work, it writes nothing.
 func (c *Client) Provision(ctx context.Context, accounts Accounts) error {
-	var literalGrants bool
-	if err := c.local.QueryRowContext(ctx, "SELECT @@partial_revokes").Scan(&literalGrants); err != nil {
-		return errors.Wrap(err, "reading partial_revokes")
-	}
-	scope := accounts.Database
-	if !literalGrants {
-		scope = patternEscaper.Replace(scope)
+	naming, err := c.naming(ctx)
+	if err != nil {
+		return err
 	}
 	var kept error
 	for _, account := range []account{
@@ -34,15 +28,15 @@ func (c *Client) Provision(ctx context.Context, accounts Accounts) error {
 		}},
 		{user: accounts.User, password: accounts.Password, setUp: []string{
 			"CREATE DATABASE IF NOT EXISTS " + identifier(accounts.Database),
-			"GRANT ALL ON " + identifier(scope) + ".* TO " + identifier(accounts.User),
+			"GRANT ALL ON " + identifier(naming.pattern(accounts.Database)) + ".* TO " + identifier(accounts.User),
 		}},
 	} {
-		login, err := c.tryLogin(ctx, account)
-		if err == nil && login != works {
-			err = c.setUp(ctx, account, login)
+		logins, err := c.logins(ctx, account.user)
+		if err == nil {
+			err = c.keep(ctx, account, logins)
 		}
-		switch {
-		case PasswordRefused(err) && login != missing:
+		switch _, existed := findLogin(logins, anyHost); {
+		case PasswordRefused(err) && existed:
 			kept = fmt.Errorf("%w for %q: %w", ErrPasswordKept, account.user, err)
 		case err != nil:
 			return errors.Wrapf(err, "setting up the account %q", account.user)
@@ -54,27 +48,42 @@ func (c *Client) Provision(ctx context.Context, accounts Accounts) error {
 // ErrPasswordKept means that Provision has done all but change a password that the server's policy refuses.
 var ErrPasswordKept = errors.New("the old password stays")
 
-// patternEscaper keeps a database's name from matching others in a grant.
-var patternEscaper = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
+const anyHost = "%"
 
 // account may log in from any host.
 type account struct {
 	user, password string
-	// alsoLocal gives the password to the user's account for the socket too.
+	// alsoLocal gives the password to the user's account for the socket too, unless that logs in without one.
 	alsoLocal bool
 	setUp     []string
 }
 
-// setUp sets the password last, so that a login that works shows that the rest was done.
-func (c *Client) setUp(ctx context.Context, account account, login loginResult) error {
+// keep sets the passwords last, so that one that is right shows that the rest was done.
+func (c *Client) keep(ctx context.Context, account account, logins []login) error {
+	var wrong []login
+	if local, ok := findLogin(logins, "localhost"); ok && account.alsoLocal &&
+		(local.takesPassword() || !local.pluginLoaded) && !c.hasPassword(local, account.password) {
+		wrong = append(wrong, local)
+	}
+	remote, exists := findLogin(logins, anyHost)
+	if !exists || !c.hasPassword(remote, account.password) {
+		wrong = append(wrong, remote)
+	}
+	if len(wrong) == 0 {
+		return nil
+	}
 	// While a statement on accounts waits for its acknowledgement, no follower can begin to replicate.
 	if err := c.Barrier(ctx); err != nil {
 		return err
 	}
 	// For an account that exists, 8.0 logs this with the password in place of its hash, and an applier of 8.4 stops there.
-	if login == missing {
+	if !exists {
 		if _, err := c.logged.ExecContext(ctx, "CREATE USER IF NOT EXISTS ? IDENTIFIED BY ?", account.user, NewPassword()); err != nil {
 			return errors.WithStack(err)
+		}
+		created, err := c.logins(ctx, account.user)
+		if wrong[len(wrong)-1], exists = findLogin(created, anyHost); err != nil || !exists {
+			return errors.Errorf("it is not in mysql.user once it has been created (%v)", err)
 		}
 	}
 	for _, statement := range account.setUp {
@@ -82,53 +91,13 @@ func (c *Client) setUp(ctx context.Context, account account, login loginResult) 
 			return errors.WithStack(err)
 		}
 	}
-	// The user's own accounts keep the plugin that my.cnf chose, which old clients may need, for as long as it exists.
-	identify := "IDENTIFIED BY"
-	if isSystemAccount(account.user) || login == pluginGone {
-		identify = identifiedBy
+	for _, l := range wrong {
+		if _, err := c.logged.ExecContext(ctx, "ALTER USER ?@? "+l.identify()+" ? ACCOUNT UNLOCK", l.user, l.host, account.password); err != nil {
+			return errors.WithStack(err)
+		}
+		if err := c.notePassword(ctx, l.user, l.host, account.password); err != nil {
+			return err
+		}
 	}
-	statement, args := "ALTER USER IF EXISTS ? "+identify+" ?", []any{account.user, account.password}
-	if account.alsoLocal {
-		statement, args = statement+", ?@localhost "+identify+" ?", append(args, args...)
-	}
-	_, err := c.logged.ExecContext(ctx, statement+" ACCOUNT UNLOCK", args...)
-	return errors.WithStack(err)
-}
-
-type loginResult int
-
-const (
-	missing loginResult = iota
-	wrongPassword
-	pluginGone
-	works
-)
-
-// tryLogin uses the admin port, which answers when max_connections is used up. It turns most accounts away, but only
-// after it has checked the password.
-func (c *Client) tryLogin(ctx context.Context, account account) (loginResult, error) {
-	var exists bool
-	err := c.local.QueryRowContext(ctx, "SELECT COUNT(*) > 0 FROM mysql.user WHERE user = ? AND host = '%'", account.user).Scan(&exists)
-	if err != nil || !exists {
-		return missing, errors.Wrap(err, "looking it up")
-	}
-	config := c.config.Clone()
-	config.User, config.Passwd = account.user, account.password
-	connector, err := driver.NewConnector(config)
-	if err != nil {
-		return missing, errors.WithStack(err)
-	}
-	session, err := connector.Connect(ctx)
-	switch {
-	case err == nil:
-		return works, errors.WithStack(session.Close())
-	case errorNumber(err) == errAccessDenied:
-		return wrongPassword, nil
-	case errorNumber(err) == errPluginNotLoaded:
-		return pluginGone, nil
-	case Refused(err):
-		return works, nil
-	default:
-		return missing, errors.Wrap(err, "trying its password")
-	}
+	return nil
 }

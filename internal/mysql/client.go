@@ -14,7 +14,6 @@ import (
 
 // Client is the agent's access to one run of its own server. Every method ends with its context.
 type Client struct {
-	config *driver.Config
 	// local writes nothing to the binlog.
 	local *sql.DB
 	// logged is for statements that replicate. It keeps no session, because those change their own settings.
@@ -23,6 +22,7 @@ type Client struct {
 	upkeep *sql.DB
 	// unlocked holds the ordinals whose replication account may be. A start locks them all.
 	unlocked map[int]bool
+	hashes   knownHashes
 }
 
 // Open returns a client for the admin port at this address of its own host. It connects when it is first used.
@@ -52,7 +52,7 @@ func Open(address, password string) (*Client, error) {
 	local.SetMaxIdleConns(3)
 	logged.SetMaxIdleConns(0)
 	upkeep.SetMaxIdleConns(1)
-	return &Client{config: config, local: local, logged: logged, upkeep: upkeep, unlocked: map[int]bool{}}, nil
+	return &Client{local: local, logged: logged, upkeep: upkeep, unlocked: map[int]bool{}}, nil
 }
 
 func openPool(config *driver.Config, logBin string) (*sql.DB, error) {
@@ -102,13 +102,18 @@ func (c *Client) exec(ctx context.Context, statement string, args ...any) error 
 
 // The server's error numbers that mean something here.
 const (
-	errAccessDenied     = 1045
+	errShuttingDown     = 1053
+	errSyntax           = 1064
 	errNoSuchThread     = 1094
+	errLockTimeout      = 1205
+	errDeadlock         = 1213
 	errWrongType        = 1232
 	errReadOnlyVariable = 1238
-	errPluginNotLoaded  = 1524
+	errReadOnly         = 1290
+	errInterrupted      = 1317
 	errCoordinatorEnded = 1756
 	errPasswordTooWeak  = 1819
+	errAccountCacheLock = 3547
 	errPasswordReused   = 3638
 	errRestartFailed    = 3707
 	errCloneDiskSpace   = 3873
@@ -135,6 +140,13 @@ func PasswordRefused(err error) bool {
 func NewPassword() string { return rand.Text()[:20] + "abcd-+_.1234" }
 
 func identifier(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
 
 // pause waits, unless the context ends first.
 func pause(ctx context.Context, duration time.Duration) error {

@@ -21,6 +21,10 @@ type session struct {
 	user string
 }
 
+func (s session) isClient() bool {
+	return !isSystemAccount(s.user) && s.user != systemUser && s.user != schedulerUser
+}
+
 func (c *Client) sessions(ctx context.Context, matches func(session) bool) ([]session, error) {
 	rows, err := c.local.QueryContext(ctx, "SHOW PROCESSLIST")
 	if err != nil {
@@ -60,13 +64,30 @@ func (c *Client) kill(ctx context.Context, sessions []session) error {
 
 // CloseClients closes the sessions of users. A commit that is waiting goes on, but its client hears no result.
 func (c *Client) CloseClients(ctx context.Context) error {
-	clients, err := c.sessions(ctx, func(s session) bool {
-		return !isSystemAccount(s.user) && !slices.Contains([]string{systemUser, schedulerUser, loggingInUser}, s.user)
-	})
+	clients, err := c.sessions(ctx, func(s session) bool { return s.isClient() && s.user != loggingInUser })
 	if err != nil {
 		return err
 	}
 	return c.kill(ctx, clients)
+}
+
+// AwaitNoClients returns once no user has a session or is logging in, or after this long.
+func (c *Client) AwaitNoClients(ctx context.Context, limit time.Duration) error {
+	// A connection that is on its way is in no list, so it takes two quiet looks in a row.
+	const interval = 20 * time.Millisecond
+	for quiet, end := 0, time.Now().Add(limit); quiet < 2 && time.Now().Before(end); quiet++ {
+		if err := pause(ctx, interval); err != nil {
+			return err
+		}
+		clients, err := c.sessions(ctx, session.isClient)
+		if err != nil {
+			return err
+		}
+		if len(clients) > 0 {
+			quiet = -1
+		}
+	}
+	return nil
 }
 
 // GoOffline closes and refuses the sessions of users and of followers. Those of root are closed, but can come back.

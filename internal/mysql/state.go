@@ -107,10 +107,7 @@ var workerPreamble = regexp.MustCompile(`^Worker \d+ failed executing transactio
 func excerpt(number int, message string) string {
 	const limit = 300
 	message, _, _ = strings.Cut(workerPreamble.ReplaceAllString(message, "transaction $1: "), " Query: ")
-	if len(message) > limit {
-		message = strings.ToValidUTF8(message[:limit], "") + "…"
-	}
-	return fmt.Sprintf("error %d: %s", number, message)
+	return fmt.Sprintf("error %d: %s", number, clip(message, limit))
 }
 
 var ownerSuffix = regexp.MustCompile(`#\d+`)

@@ -11,6 +11,8 @@ import (
 const (
 	agentUser = protocol.AccountPrefix + "agent"
 	cloneUser = protocol.AccountPrefix + "clone"
+	// ExporterUser is mysqld_exporter's account, for the socket alone.
+	ExporterUser = protocol.AccountPrefix + "exporter"
 
 	// identifiedBy names the plugin, because the user's default for MySQL 8.0 may be one that 8.4 does not load.
 	identifiedBy = "IDENTIFIED WITH caching_sha2_password BY"
@@ -27,7 +29,8 @@ const InitializeScript = "ALTER USER root@localhost ACCOUNT LOCK;\n"
 
 // StartScript returns the init_file for a start. It gives the agent a password from NewPassword, so that no Secret,
 // clone or restore can lock it out, and it voids every grant of an earlier run. None of it is logged.
-func StartScript(agentPassword string) string {
+// The exporter's password is also from NewPassword, or empty if there is no exporter.
+func StartScript(agentPassword, exporterPassword string) string {
 	var followers []string
 	for ordinal := range protocol.MaxMembers {
 		followers = append(followers, replicationUser(ordinal))
@@ -36,16 +39,23 @@ func StartScript(agentPassword string) string {
 	unusable := fmt.Sprintf(" %s '%s'", identifiedBy, NewPassword()) // only because validate_password refuses none
 	// Whatever policy the user's my.cnf sets for accounts.
 	const exempt = "PASSWORD EXPIRE NEVER PASSWORD HISTORY 0 PASSWORD REUSE INTERVAL 0 DAY PASSWORD REQUIRE CURRENT OPTIONAL"
-	return strings.Join([]string{
+	statements := []string{
 		"SET sql_log_bin = OFF, autocommit = ON",
 		"SET GLOBAL super_read_only = OFF",
 		"CREATE USER IF NOT EXISTS " + agentUser + unusable + ", " + strings.Join(followers, unusable+", ") + unusable,
 		fmt.Sprintf("ALTER USER %s %s '%s' REQUIRE SSL %s ACCOUNT UNLOCK", agentUser, identifiedBy, agentPassword, exempt),
 		"GRANT ALL ON *.* TO " + agentUser + " WITH GRANT OPTION",
+		"GRANT PROXY ON ''@'' TO " + agentUser + " WITH GRANT OPTION", // or it could not revoke one from a declared user
 		// They lack CONNECTION_ADMIN on purpose: offline_mode must keep them out.
 		"ALTER USER " + all + " REQUIRE SSL " + exempt + " ACCOUNT LOCK",
 		"GRANT REPLICATION SLAVE, SERVICE_CONNECTION_ADMIN ON *.* TO " + all,
-		"SET GLOBAL super_read_only = ON",
-		"",
-	}, ";\n")
+		"DROP USER IF EXISTS " + ExporterUser + "@localhost",
+	}
+	if exporterPassword != "" {
+		statements = append(statements,
+			fmt.Sprintf("CREATE USER %s@localhost %s '%s' WITH MAX_USER_CONNECTIONS 3 %s", ExporterUser, identifiedBy, exporterPassword, exempt),
+			"GRANT PROCESS, REPLICATION CLIENT ON *.* TO "+ExporterUser+"@localhost",
+			"GRANT SELECT ON performance_schema.* TO "+ExporterUser+"@localhost")
+	}
+	return strings.Join(append(statements, "SET GLOBAL super_read_only = ON", ""), ";\n")
 }

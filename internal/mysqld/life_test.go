@@ -43,6 +43,7 @@ func TestLifeOfAPair(t *testing.T) {
 				{"provision", (*pair).provision},
 				{"relay the slow log", (*pair).relaySlowLog},
 				{"clone", (*pair).clone},
+				{"declare users and databases", (*pair).declare},
 				{"shut a follower out", (*pair).shutOut},
 				{"keep followers out while offline", (*pair).goOffline},
 				{"keep the relay log", (*pair).keepRelayLog},
@@ -100,6 +101,11 @@ func (p *pair) provision(t *testing.T) {
 	run(t, p.app(), "CREATE TABLE t (id INT PRIMARY KEY)")
 	if _, err := p.app().ExecContext(ctx, "CREATE DATABASE `select ``x`` ?'é"+padding+"`"); err == nil {
 		t.Fatal("_ and % in the database's name widened the grant")
+	}
+	run(t, root(p.leader), "ALTER USER root@localhost IDENTIFIED BY 'by hand'")
+	check(t, p.leader.Provision(ctx, accounts))
+	if p.leader.state().Executed.Minus(before).Count() < 3 {
+		t.Fatal("root's password for the socket stays as it was set by hand")
 	}
 	run(t, root(p.leader), "ALTER USER root IDENTIFIED BY 'by hand'")
 	check(t, p.leader.Provision(ctx, accounts))

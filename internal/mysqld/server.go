@@ -31,6 +31,8 @@ type Server struct {
 	// AdminAddress is one of this host's own, and no wildcard.
 	BindAddress, AdminAddress string
 	Port, AdminPort           int
+	// ExporterPassword is empty unless mysqld_exporter runs beside the server.
+	ExporterPassword string
 	// Log takes the error log and the slow log.
 	Log io.Writer
 }
@@ -90,7 +92,7 @@ func (s Server) Start(myCnf, serverUUID string) (*Process, *mysql.Client, error)
 		return nil, nil, err
 	}
 	password := mysql.NewPassword()
-	if err := os.WriteFile(s.run("init.sql"), []byte(mysql.StartScript(password)), 0o600); err != nil {
+	if err := os.WriteFile(s.run("init.sql"), []byte(mysql.StartScript(password, s.ExporterPassword)), 0o600); err != nil {
 		return nil, nil, errors.WithStack(err)
 	}
 	if err := s.prepareFiles(serverUUID); err != nil {

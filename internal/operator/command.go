@@ -19,6 +19,8 @@ import (
 
 const (
 	defaultMysqlImage     = "percona/percona-server:8.4.10-10.1"
+	defaultExporterImage  = "prom/mysqld-exporter:v0.17.2"
+	defaultProxyImage     = "percona/haproxy:2.8.18-1"
 	defaultVersionService = "https://check.percona.com"
 )
 
@@ -57,6 +59,8 @@ func Command() *cobra.Command {
 	set := command.Flags()
 	set.StringVar(&f.Defaults.AgentImage, "agent-image", "", "image that supplies the agent, normally the operator's own (required)")
 	set.StringVar(&f.Defaults.MysqlImage, "mysql-image", defaultMysqlImage, "image of a new cluster that names none")
+	set.StringVar(&f.Defaults.ExporterImage, "exporter-image", defaultExporterImage, "mysqld_exporter's image, unless a cluster names one")
+	set.StringVar(&f.Defaults.ProxyImage, "haproxy-image", defaultProxyImage, "HAProxy's image, unless a cluster names one")
 	set.StringVar(&f.Defaults.ImageRegistry, "image-registry", "", "prefix for images that name no registry, unless a cluster has its own")
 	set.StringVar(&f.Defaults.VersionService, "version-service-endpoint", defaultVersionService, "version service of a cluster that names none")
 	set.IntVar(&f.MaxConcurrentUpgrades, "max-concurrent-upgrades", 5, "how many clusters the version job may be upgrading at once")
@@ -75,7 +79,10 @@ func (f flags) check() error {
 	if f.Defaults.AgentImage == "" {
 		return errors.New("--agent-image is required")
 	}
-	images := map[string]string{"--agent-image": f.Defaults.AgentImage, "--mysql-image": f.Defaults.MysqlImage}
+	images := map[string]string{
+		"--agent-image": f.Defaults.AgentImage, "--mysql-image": f.Defaults.MysqlImage,
+		"--exporter-image": f.Defaults.ExporterImage, "--haproxy-image": f.Defaults.ProxyImage,
+	}
 	if registry := f.Defaults.ImageRegistry; registry != "" {
 		images["--image-registry"] = strings.TrimSuffix(registry, "/") + "/mysql"
 	}

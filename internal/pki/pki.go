@@ -110,3 +110,11 @@ func earliest(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// Expiry returns when the first certificate in this PEM text ends, or zero if there is none.
+func Expiry(text []byte) time.Time {
+	if certificates := parseCertificates(text); len(certificates) > 0 {
+		return certificates[0].NotAfter
+	}
+	return time.Time{}
+}

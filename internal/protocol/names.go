@@ -42,6 +42,8 @@ const (
 	RootPasswordKey  = "root-password"
 	ClonePasswordKey = "clone-password"
 	AppPasswordKey   = "password"
+	// DeclarationKey holds the Declaration, while there is anything to declare.
+	DeclarationKey = "declaration.json"
 )
 
 // Keys of the TLS Secret.
@@ -80,6 +82,15 @@ func (n Names) LeaderService() string { return string(n) + "-leader" }
 
 // Pod names a member.
 func (n Names) Pod(ordinal int) string { return n.Base() + "-" + strconv.Itoa(ordinal) }
+
+// AllPods names every member that a cluster can have.
+func (n Names) AllPods() []string {
+	pods := make([]string, MaxMembers)
+	for ordinal := range pods {
+		pods[ordinal] = n.Pod(ordinal)
+	}
+	return pods
+}
 
 // Ordinal returns the number that ends a member's name, or -1.
 func Ordinal(pod string) int {

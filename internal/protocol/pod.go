@@ -16,6 +16,10 @@ const (
 	SocketPath = RunDir + "/mysqld.sock"
 	// TempDir is an emptyDir on disk.
 	TempDir = "/tmp"
+	// ExporterDir is an emptyDir in memory that is there only with the exporter, which sees no other volume.
+	ExporterDir = "/var/run/exporter"
+	// ExporterConfigName is the option file in it, which `install --exporter-dir` writes before either container starts.
+	ExporterConfigName = "my.cnf"
 
 	PodNameEnv      = "POD_NAME"
 	PodNamespaceEnv = "POD_NAMESPACE"
@@ -28,12 +32,17 @@ const (
 	AdminPort = 7305
 	// PeerPort carries the agents' streams, over mutual TLS.
 	PeerPort = 7306
-	// ProbePort serves the probes, over plain HTTP.
+	// ProbePort serves the probes, the metrics and the Route, over plain HTTP. None of it is secret, or changes anything.
 	ProbePort = 7307
+	// ExporterPort is mysqld_exporter's.
+	ExporterPort = 9104
 
 	// LivenessPath answers as long as the agent runs, whatever mysqld is doing.
 	LivenessPath  = "/healthz"
 	ReadinessPath = "/readyz"
+	MetricsPath   = "/metrics"
+	VitalsPath    = "/v1/vitals"
+	RoutePath     = "/v1/route"
 
 	// GracePeriod is the time that the agent may take to hand over and to stop mysqld.
 	GracePeriod = 60 * time.Second

@@ -52,6 +52,8 @@ type Report struct {
 	Unreachable []string `json:"unreachable,omitempty"`
 	// Archive is set on a leader that archives, once it has looked at the storage.
 	Archive *ArchiveReport `json:"archive,omitempty"`
+	// Declared is set on a leader, once it has gone through the Declaration.
+	Declared *Declared `json:"declared,omitempty"`
 	// Notices holds the member's last few, oldest first.
 	Notices []Notice `json:"notices,omitempty"`
 }

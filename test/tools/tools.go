@@ -14,6 +14,9 @@ const Kubernetes = "kubernetes-1.34.3"
 // SeaweedFS holds weed, an S3 server.
 const SeaweedFS = "seaweedfs-4.18"
 
+// Promtool holds promtool.
+const Promtool = "debian-prometheus"
+
 // MysqlVersions returns one release of each supported series.
 func MysqlVersions() []string { return []string{"8.0.33", "8.4.2", "9.6.0"} }
 

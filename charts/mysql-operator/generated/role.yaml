@@ -69,6 +69,7 @@ rules:
 - apiGroups:
   - apps
   resources:
+  - deployments
   - statefulsets
   verbs:
   - create
@@ -114,6 +115,7 @@ rules:
   resources:
   - mysqlbackups/finalizers
   - mysqlclusters/finalizers
+  - mysqlusers/finalizers
   verbs:
   - update
 - apiGroups:
@@ -121,12 +123,16 @@ rules:
   resources:
   - mysqlbackups/status
   - mysqlclusters/status
+  - mysqldatabases/status
+  - mysqlusers/status
   verbs:
   - patch
 - apiGroups:
   - mysql.risso.dev
   resources:
   - mysqlclusters
+  - mysqldatabases
+  - mysqlusers
   verbs:
   - get
   - list

@@ -41,8 +41,10 @@ spec:
             {{- with .Values.watchNamespace }}
             - --namespace={{ . }}
             {{- end }}
-            {{- with .Values.mysql.image }}
-            - {{ print "--mysql-image=" . | quote }}
+            {{- range $program := list "mysql" "exporter" "haproxy" }}
+            {{- with (get $.Values $program | default dict).image }}
+            - {{ printf "--%s-image=%s" $program . | quote }}
+            {{- end }}
             {{- end }}
             {{- with .Values.imageRegistry }}
             - {{ print "--image-registry=" . | quote }}

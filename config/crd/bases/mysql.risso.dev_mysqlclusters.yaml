@@ -263,11 +263,145 @@ spec:
                     - message: must be a duration in ms, s, m or h, such as 1m30s
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                 type: object
+              haproxy:
+                description: HAProxy describes the proxies in front of the members.
+                properties:
+                  enabled:
+                    description: Enabled adds the Deployment and its Service, which
+                      takes writes on port 3306 and reads on 3307.
+                    type: boolean
+                  image:
+                    description: 'Image has haproxy 2.6 or later on its PATH. Unset:
+                      the one that last ran, or else the operator''s default.'
+                    maxLength: 512
+                    type: string
+                  replicas:
+                    default: 2
+                    description: Replicas is the number of proxies.
+                    format: int32
+                    maximum: 32
+                    minimum: 0
+                    type: integer
+                  resources:
+                    description: 'Resources are those of the haproxy container. Unset:
+                      small requests and limits.'
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used. It makes that resource available
+                                inside a container.
+                              type: string
+                            request:
+                              description: Request is the name chosen for a request
+                                in the referenced claim.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: Requests describes the minimum amount of compute
+                          resources required.
+                        type: object
+                    type: object
+                type: object
               imageRegistry:
                 description: 'ImageRegistry is put in front of every image that names
                   no registry. Unset: the operator''s.'
                 maxLength: 255
                 type: string
+              metricsOpts:
+                description: MetricsOpts describes the mysqld_exporter beside each
+                  member.
+                properties:
+                  enabled:
+                    description: Enabled adds the container, which replaces the pods,
+                      and the metrics Service.
+                    type: boolean
+                  image:
+                    description: 'Image has mysqld_exporter 0.14 or later as its entrypoint.
+                      Unset: the operator''s default when the pods last changed.'
+                    maxLength: 512
+                    type: string
+                  resources:
+                    description: 'Resources are the container''s. Unset: small requests
+                      and limits.'
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used. It makes that resource available
+                                inside a container.
+                              type: string
+                            request:
+                              description: Request is the name chosen for a request
+                                in the referenced claim.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: Requests describes the minimum amount of compute
+                          resources required.
+                        type: object
+                    type: object
+                type: object
               mysqlOpts:
                 default: {}
                 description: MysqlOpts describes the servers.
@@ -1222,8 +1356,8 @@ spec:
                     - message: keys that start with mysql.risso.dev/ are the operator's
                       rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
                   containerSecurityContext:
-                    description: ContainerSecurityContext applies to the mysql and
-                      init containers. What it leaves unset stays restricted.
+                    description: ContainerSecurityContext applies to every container
+                      but the sidecars. What it leaves unset stays restricted.
                     properties:
                       allowPrivilegeEscalation:
                         description: |-
@@ -1521,7 +1655,7 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   imagePullPolicy:
-                    description: ImagePullPolicy applies to the MySQL and agent images.
+                    description: ImagePullPolicy applies to every image but the sidecars'.
                     enum:
                     - Always
                     - IfNotPresent
@@ -5094,6 +5228,50 @@ spec:
                       message: needs type LoadBalancer
                       rule: '!has(self.loadBalancerSourceRanges) || self.loadBalancerSourceRanges.size()
                         == 0 || self.type == ''LoadBalancer'''
+                  haproxy:
+                    default: {}
+                    description: HAProxy is the proxies' Service.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations are added to the Service.
+                        maxProperties: 64
+                        type: object
+                        x-kubernetes-validations:
+                        - message: keys that start with mysql.risso.dev/ are the operator's
+                          rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are added to the Service.
+                        maxProperties: 64
+                        type: object
+                        x-kubernetes-validations:
+                        - message: keys that start with mysql.risso.dev/ are the operator's
+                          rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
+                      loadBalancerSourceRanges:
+                        description: LoadBalancerSourceRanges limits the clients of
+                          a load balancer, by CIDR.
+                        items:
+                          type: string
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      type:
+                        default: ClusterIP
+                        description: Type is the Service's type.
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .loadBalancerSourceRanges
+                      message: needs type LoadBalancer
+                      rule: '!has(self.loadBalancerSourceRanges) || self.loadBalancerSourceRanges.size()
+                        == 0 || self.type == ''LoadBalancer'''
                   leader:
                     default: {}
                     description: Leader is the Service that takes writes.
@@ -5305,7 +5483,8 @@ spec:
                         one.
                       type: string
                     name:
-                      description: Name is mysql, agent, or that of a tracked sidecar.
+                      description: Name is mysql, agent, haproxy, metrics, or that
+                        of a tracked sidecar.
                       type: string
                     version:
                       description: Version is what the running component reports,
@@ -5574,6 +5753,10 @@ spec:
               upgrade:
                 description: Upgrade is the version job's account.
                 properties:
+                  lastCheckFailed:
+                    description: LastCheckFailed is true if the service could not
+                      be asked then, or its choice was refused.
+                    type: boolean
                   lastCheckTime:
                     description: LastCheckTime is when the version service was last
                       asked.
@@ -5626,7 +5809,8 @@ spec:
                             Meanwhile the upgrade goes on even if the patch is undone.
                           type: boolean
                         component:
-                          description: Component is mysql, or a sidecar's name.
+                          description: Component is mysql, haproxy, or a sidecar's
+                            name.
                           type: string
                         from:
                           description: From is what the spec said before.

@@ -80,3 +80,17 @@ mysql_image() { # mysql_image VERSION
   fi
   load_once "$archive" "$name"
 }
+
+# It puts every library in /usr/lib, because some are beside the tool and not on the host.
+debian_image() { # debian_image NAME TOOL
+  local root=$DIR/debian-rootfs folder=$RISSO_TOOLS/$2 program=${2#debian-}
+  "$REPO/hack/install-tools" "$2"
+  new_rootfs "$root"
+  mkdir -p "$root"/usr/{bin,lib}
+  cp --dereference "$folder/bin/$program" "$root/usr/bin/"
+  copy_libraries "$root" "$root/usr/bin/$program"
+  find "$folder/" -path '*/lib/*' -name 'lib*.so.*' -exec cp --no-dereference -t "$root/usr/lib" {} +
+  find "$root/usr/lib" -maxdepth 1 -type f -print0 | while read -r -d '' library; do copy_libraries "$root" "$library"; done
+  image "$1" "$root" "$program"
+  rm -rf "$root"
+}

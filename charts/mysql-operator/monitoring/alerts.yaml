@@ -1,0 +1,95 @@
+# The chart replaces MAX_BACKUP_AGE_HOURS. test/monitoring has a case for each alert.
+- alert: RissoNoLeader
+  # The members' own word counts too, so that it works while the operator is down. A new cluster gets time to start.
+  expr: |
+    (
+      max by (namespace, mysql_cluster) (risso_cluster_condition{condition="Available"}) == 0
+        and on (namespace, mysql_cluster) risso_cluster_members_desired > 0
+      or max by (namespace, mysql_cluster) (risso_member_ready * ignoring (role) risso_member_role{role="leader"}) == 0
+    ) unless on (namespace, mysql_cluster) time() - risso_cluster_created_timestamp_seconds < 900
+  for: 1m
+  labels: {severity: critical}
+  annotations:
+    summary: No member takes writes
+- alert: RissoClusterStalled
+  expr: risso_cluster_condition{condition="Stalled"} == 1
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: The cluster needs a person
+- alert: RissoMembersMissing
+  expr: risso_cluster_members_ready < risso_cluster_members_desired
+  for: 30m
+  labels: {severity: warning}
+  annotations:
+    summary: Fewer members are healthy than the spec asks for
+- alert: RissoOperatorSilent
+  expr: count by (namespace, mysql_cluster) (risso_member_ready) unless on (namespace, mysql_cluster) risso_cluster_members_desired
+  for: 10m
+  labels: {severity: warning}
+  annotations:
+    summary: No operator reports on this cluster. Failover goes on, but schedules and certificate renewal do not
+- alert: RissoFailovers
+  expr: sum by (namespace, mysql_cluster) (increase(risso_leader_change_duration_seconds_count{kind="failover"}[1h])) > 2.5
+  labels: {severity: warning}
+  annotations:
+    summary: The leader has failed three times or more within an hour
+- alert: RissoFollowerBehind
+  expr: risso_member_lag_seconds > 60
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: A follower is over a minute behind, which would prolong a failover to it
+- alert: RissoVolumeFilling
+  expr: risso_member_volume_used_bytes / (risso_member_volume_used_bytes + risso_member_volume_free_bytes) > 0.85
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: A volume is over 85% full. Raise spec.persistence.size
+- alert: RissoVolumeNearlyFull
+  expr: risso_member_volume_used_bytes / (risso_member_volume_used_bytes + risso_member_volume_free_bytes) > 0.95
+  for: 1m
+  labels: {severity: critical}
+  annotations:
+    summary: A volume is over 95% full. Raise spec.persistence.size
+- alert: RissoBackupFailed
+  expr: risso_backup_failed == 1
+  for: 1m
+  labels: {severity: warning}
+  annotations:
+    summary: The newest backup failed
+- alert: RissoBackupTooOld
+  # With no good backup yet, the cluster's own age counts.
+  expr: |
+    time() - (risso_backup_last_success_timestamp_seconds or risso_cluster_created_timestamp_seconds) > MAX_BACKUP_AGE_HOURS * 3600
+      and risso_backup_next_timestamp_seconds
+  for: 10m
+  labels: {severity: critical}
+  annotations:
+    summary: A cluster with a schedule has no good backup from the last MAX_BACKUP_AGE_HOURS hours
+- alert: RissoArchiveBehind
+  expr: |
+    max by (namespace, mysql_cluster) (risso_archive_delay_seconds) > 120
+      or max by (namespace, mysql_cluster) (risso_cluster_condition{condition="BinlogsArchived"}) == 0
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: The binlog archive is behind or has a gap, so recent writes cannot be restored
+- alert: RissoCertificateExpiring
+  expr: min by (namespace, mysql_cluster, certificate) (risso_certificate_expiry_timestamp_seconds) - time() < 14 * 86400
+  for: 10m
+  labels: {severity: warning}
+  annotations:
+    summary: A certificate ends within 14 days
+- alert: RissoVersionCheckFailed
+  expr: risso_version_check_failed == 1
+  for: 10m
+  labels: {severity: info}
+  annotations:
+    summary: The last check for a new version failed
+- alert: RissoImageRejected
+  expr: risso_version_rejected_images > 0
+  for: 10m
+  labels: {severity: info}
+  annotations:
+    summary: A new image failed, and was taken back

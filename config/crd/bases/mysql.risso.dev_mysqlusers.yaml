@@ -1,0 +1,281 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: mysqlusers.mysql.risso.dev
+spec:
+  group: mysql.risso.dev
+  names:
+    categories:
+    - risso
+    kind: MysqlUser
+    listKind: MysqlUserList
+    plural: mysqlusers
+    singular: mysqluser
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.clusterName
+      name: Cluster
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.binding.name
+      name: Secret
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: MysqlUser is an account of a cluster, with exactly the hosts
+          and privileges that it lists.
+        properties:
+          apiVersion:
+            description: APIVersion defines the versioned schema of this representation
+              of an object.
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the account that is asked for.
+            properties:
+              clusterName:
+                description: ClusterName is a cluster in this namespace. It cannot
+                  change.
+                maxLength: 40
+                pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                type: string
+                x-kubernetes-validations:
+                - message: cannot be changed
+                  rule: self == oldSelf
+              deletionPolicy:
+                default: Delete
+                description: DeletionPolicy Delete drops the account with this object,
+                  unless its cluster or namespace is going or gone.
+                enum:
+                - Retain
+                - Delete
+                type: string
+              hosts:
+                default:
+                - '%'
+                description: 'Hosts are where it may log in from: addresses, patterns
+                  such as 10.1.%, or networks such as 10.1.0.0/16.'
+                items:
+                  maxLength: 255
+                  pattern: ^[-A-Za-z0-9._%:/]+$
+                  type: string
+                maxItems: 16
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: set
+              maxConnections:
+                description: MaxConnections bounds its sessions on each member, for
+                  each of its hosts. 0 sets no bound of its own.
+                format: int32
+                minimum: 0
+                type: integer
+              passwordSecretRef:
+                description: 'PasswordSecretRef holds its password. Unset: one is
+                  generated.'
+                properties:
+                  key:
+                    description: Key is the key in its data.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  name:
+                    description: Name is the Secret's name.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - key
+                - name
+                type: object
+              permissions:
+                description: Permissions is all that it may do. Whatever else it holds
+                  is revoked.
+                items:
+                  description: Permission gives privileges on the tables of one database.
+                  properties:
+                    database:
+                      description: Database is a name, in which '_' and '%' stand
+                        for themselves, or '*' for the whole server.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: MySQL takes no name that ends in white space, or
+                          holds NUL or a character beyond U+FFFF
+                        rule: self.matches(r'^[\x{1}-\x{FFFF}]*$') && !self.matches(r'[\s\v]$')
+                      - message: may have 64 characters, of which '_', '%' and a backslash
+                          count twice, because a grant escapes them
+                        rule: size(self) + size(self.findAll(r'[_%\\]')) <= 64
+                    privileges:
+                      description: Privileges are MySQL's, such as SELECT, CREATE
+                        VIEW or ALL, in any letter case.
+                      items:
+                        maxLength: 32
+                        pattern: ^[A-Za-z_ ]+$
+                        type: string
+                      maxItems: 128
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    tables:
+                      description: 'Tables are names, or ''*'' for all. Unset: all.
+                        An empty list is refused, so that it cannot widen the grant.'
+                      items:
+                        maxLength: 64
+                        pattern: ^[\x{1}-\x{FFFF}]*[\x{21}-\x{FFFF}]$
+                        type: string
+                      maxItems: 128
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - database
+                  - privileges
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .tables
+                    message: must be unset if database is '*'
+                    rule: self.database != '*' || !has(self.tables) || self.tables.all(table,
+                      table == '*')
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              requireTLS:
+                description: RequireTLS refuses its logins without TLS.
+                type: boolean
+              user:
+                description: 'User is the account''s name. Unset: the object''s. It
+                  cannot change.'
+                maxLength: 32
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: 'must not be root, or start with ''mysql.'' or ''risso_'':
+                    those are system accounts'
+                  rule: self != 'root' && !self.startsWith('mysql.') && !self.startsWith('risso_')
+                - message: MySQL takes no name that starts or ends in white space,
+                    or holds NUL or a character beyond U+FFFF
+                  rule: self.matches(r'^[\x{1}-\x{FFFF}]*$') && self == self.trim()
+              withGrantOption:
+                description: WithGrantOption lets it pass its privileges on.
+                type: boolean
+            required:
+            - clusterName
+            type: object
+          status:
+            default: {}
+            description: Status says whether MySQL has it.
+            properties:
+              binding:
+                description: Binding names the account's Secret, for Service Binding.
+                properties:
+                  name:
+                    description: Name is the Secret's name.
+                    type: string
+                type: object
+              conditions:
+                description: Conditions are Ready, Reconciling and Stalled.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating
+                        the reason for the condition's last transition.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                default: -1
+                description: ObservedGeneration is the generation that this status
+                  describes, or -1 before the first.
+                format: int64
+                type: integer
+              revision:
+                description: Revision identifies what a leader last answered for,
+                  so that the conditions outlast a change of leader.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name may have at most 242 characters, because it names
+            a Secret
+          rule: self.metadata.name.size() <= 242
+        - fieldPath: .spec.user
+          message: must be set if metadata.name has over 32 characters, or is that
+            of a system account
+          rule: has(self.spec.user) || self.metadata.name.size() <= 32 && self.metadata.name
+            != 'root' && !self.metadata.name.startsWith('mysql.')
+        - fieldPath: .spec.user
+          message: cannot be changed
+          rule: '(has(self.spec.user) ? self.spec.user : self.metadata.name) == (has(oldSelf.spec.user)
+            ? oldSelf.spec.user : self.metadata.name)'
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,99 @@
+package agent
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// recheckPace is how often a leader looks whether its accounts were changed by hand. It only reads, unless they were.
+const recheckPace = 15 * time.Second
+
+// provision keeps the database and the accounts as the Secrets have them.
+func (a *agent) provision(s election.Snapshot, in *instance) error {
+	select {
+	case err := <-in.provisioning:
+		in.provisioning, in.provisioned, a.journal.provisionFailure = nil, time.Now(), err
+		// A password that is refused would be refused again, and the accounts work as they did.
+		if err != nil && !errors.Is(err, mysql.ErrPasswordKept) {
+			in.accounts = mysql.Accounts{}
+			in.provisions.note(err)
+			return err
+		}
+		in.provisions = failures{}
+		in.changeLeading(func(leading *protocol.Leading) { leading.Provisioned = true })
+		// Probing first makes sure that the peers hear of it together with its transactions.
+		in.acted = time.Now()
+		a.poke()
+	default:
+	}
+	accounts := a.inputs.accounts
+	due := in.accounts != accounts || a.journal.provisionFailure == nil && time.Since(in.provisioned) >= recheckPace
+	if due && in.provisioning == nil && s.Standing().Working && !in.provisions.resting() {
+		in.accounts = accounts
+		in.provisioning = a.inBackground(in, func(ctx context.Context) error { return in.client.Provision(ctx, accounts) })
+	}
+	return nil
+}
+
+// declaring is one leadership's work on the declared users and databases.
+type declaring struct {
+	keeper *mysql.Keeper
+	// text is the declaration that it last set out to put in place, and again is when it next does so anyway.
+	text  string
+	again time.Time
+	// running is set during a round, which alone writes next.
+	running      chan error
+	next, answer *protocol.Declared
+	failures     failures
+}
+
+// declare keeps the users and databases that are declared. It waits until the followers have attached to a new leader,
+// which they cannot do while a statement on accounts waits for its acknowledgement.
+func (a *agent) declare(s election.Snapshot, in *instance) {
+	if in.declaring == nil {
+		in.declaring = &declaring{keeper: in.client.NewKeeper()}
+	}
+	d, text := in.declaring, a.inputs.declaration
+	select {
+	case err := <-d.running:
+		if d.running = nil; err == nil {
+			d.answer, d.failures, d.again = d.next, failures{}, time.Now().Add(recheckPace)
+		} else {
+			slog.Warn("keeping the declared users and databases failed", "error", err.Error())
+			d.failures.note(err)
+			d.again = d.failures.retry
+		}
+	default:
+	}
+	settled := in.view.Leading.Provisioned && s.Standing().Working && s.Timers.Record > hurryLimit
+	switch {
+	case d.running != nil:
+	case text == "":
+		d.text, d.answer = "", nil
+	case settled && (text != d.text || time.Now().After(d.again)):
+		own := a.inputs.settings.Database
+		d.text, d.running = text, a.inBackground(in, func(ctx context.Context) error {
+			declaration, err := protocol.Decode[protocol.Declaration](text)
+			if err != nil {
+				return errors.Errorf("%s in the Secret %s cannot be read", protocol.DeclarationKey, a.names.SystemSecret()) // the cause may quote it
+			}
+			answer, err := d.keeper.Keep(ctx, declaration, own)
+			d.next = &answer
+			return err
+		})
+	}
+}
+
+func (in *instance) declared() *protocol.Declared {
+	if in.declaring == nil {
+		return nil
+	}
+	return in.declaring.answer
+}

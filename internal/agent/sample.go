@@ -1,0 +1,26 @@
+package agent
+
+import (
+	"time"
+
+	"risso.dev/mysql-operator/internal/metrics"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// sample keeps the metrics and the vitals current.
+func (a *agent) sample(report protocol.Report) {
+	now := time.Now()
+	sample := metrics.MemberSample{Role: report.Role, Ready: report.Ready, Term: report.Term, Crashes: a.crashes, Expiries: a.inputs.expiries}
+	if space := a.disk.measured.Load(); space != nil {
+		sample.VolumeUsedBytes, sample.VolumeFreeBytes = space.Used, space.Free
+	}
+	if in := a.instance; in != nil {
+		if sample.Transactions = in.view.Held().Count(); report.Role == protocol.Follower {
+			sample.LagSeconds = in.freshness.lagSeconds(now)
+		}
+	}
+	if a.archiver != nil {
+		sample.ArchiveDelaySeconds = a.archiver.freshness.lagSeconds(now)
+	}
+	a.metrics.Set(sample)
+}

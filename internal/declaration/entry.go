@@ -1,0 +1,56 @@
+package declaration
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/privilege"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// all is a spec's word for every database, or every table.
+const all = "*"
+
+// entry has a revision that no other object, generation, password or cluster shares.
+func (i *Item) entry(clusterUID string) protocol.Entry {
+	sum := sha256.Sum256(fmt.Append(nil, clusterUID, "/", i.GetUID(), "/", i.GetGeneration(), "/", i.Secret.Version, "/", i.deleted()))
+	return protocol.Entry{Revision: hex.EncodeToString(sum[:8]), Name: i.name, Drop: i.deleted()}
+}
+
+func databaseOf(entry protocol.Entry, spec v1alpha1.MysqlDatabaseSpec) protocol.Database {
+	return protocol.Database{Entry: entry, CharacterSet: strings.ToLower(spec.CharacterSet), Collation: strings.ToLower(spec.Collation)}
+}
+
+func userOf(entry protocol.Entry, spec v1alpha1.MysqlUserSpec, password string) (protocol.User, error) {
+	if entry.Drop {
+		return protocol.User{Entry: entry}, nil
+	}
+	user := protocol.User{
+		Entry: entry, Password: password, GrantOption: spec.WithGrantOption, RequireTLS: spec.RequireTLS, MaxConnections: int(spec.MaxConnections),
+	}
+	for _, host := range spec.Hosts {
+		user.Hosts = append(user.Hosts, strings.ToLower(host))
+	}
+	slices.Sort(user.Hosts)
+	user.Hosts = slices.Compact(user.Hosts)
+	for index, asked := range spec.Permissions {
+		permission, level := protocol.Permission{Database: asked.Database, Tables: asked.Tables}, privilege.Table
+		if asked.Database == all {
+			permission, level = protocol.Permission{}, privilege.Server
+		} else if len(asked.Tables) == 0 || slices.Contains(asked.Tables, all) {
+			permission.Tables, level = nil, privilege.Database
+		}
+		var err error
+		if permission.Privileges, err = privilege.Parse(asked.Privileges, level); err != nil {
+			return user, errors.Wrapf(err, "spec.permissions[%d].privileges", index)
+		}
+		user.Permissions = append(user.Permissions, permission)
+	}
+	return user, nil
+}

@@ -1,0 +1,146 @@
+package declaration
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// Cluster is what the plan needs to know of the items' cluster.
+type Cluster struct {
+	Name string
+	// UID is empty if there is none, or it is being deleted.
+	UID    string
+	Paused bool
+	// Leader is empty while none serves, and Answer is its own.
+	Leader string
+	Answer protocol.Declared
+}
+
+// Plan is carried out in this order: add finalizers, store the text, remove finalizers, store the statuses.
+// So nothing is in MySQL without a finalizer, and no drop is left in the text once its object has gone.
+type Plan struct {
+	// Text is the encoded Declaration, or empty if there is nothing to declare. It is not to be stored while paused.
+	Text  string
+	Steps []Step
+}
+
+// Step is what becomes of one item.
+type Step struct {
+	*Item
+	// Hold says whether it is to have the finalizer.
+	Hold    bool
+	verdict verdict
+}
+
+// planner fills a declaration.
+type planner struct {
+	Cluster
+	declaration protocol.Declaration
+	bytes       int
+}
+
+// NewPlan decides for every item of a cluster.
+func NewPlan(cluster Cluster, items []*Item) (plan Plan, err error) {
+	p := &planner{Cluster: cluster}
+	for _, item := range items {
+		step := Step{Item: item}
+		step.Hold, step.verdict = p.decide(item)
+		plan.Steps = append(plan.Steps, step)
+	}
+	if p.bytes == 0 {
+		return plan, nil
+	}
+	// In an order that a new finalizer does not change, and with the oldest database first.
+	slices.SortFunc(p.declaration.Users, func(a, b protocol.User) int { return strings.Compare(a.Revision, b.Revision) })
+	plan.Text, err = protocol.Encode(p.declaration)
+	return plan, err
+}
+
+func (p *planner) decide(item *Item) (hold bool, v verdict) {
+	switch {
+	case p.UID == "":
+		return false, waiting("ClusterNotFound", "waiting for the cluster %s to exist in this namespace", p.Name)
+	case item.deleted() && !item.held():
+		return false, verdict{}
+	case p.Paused && item.GetGeneration() == item.Status.ObservedGeneration && item.Status.Revision != "":
+		return item.held(), verdict{}
+	case p.Paused:
+		return item.held(), waiting("Paused", "waiting for the cluster %s to be resumed", p.Name)
+	case item.deleted():
+		return p.drop(item)
+	case item.rival != "":
+		return false, stalled("NameTaken", "%s manages %q already. Delete one of them", item.rival, item.name)
+	case item.User != nil && item.Secret.Password == "":
+		return item.held(), stalled(item.Secret.Reason, "%s", item.Secret.Problem)
+	}
+	entry := item.entry(p.UID)
+	if refusal := p.add(item, entry); refusal != nil {
+		return item.held(), *refusal
+	}
+	if item.Secret.Problem != "" {
+		return true, stalled(item.Secret.Reason, "%s", item.Secret.Problem)
+	}
+	return true, p.progress(item, entry.Revision)
+}
+
+func (p *planner) drop(item *Item) (hold bool, v verdict) {
+	entry := item.entry(p.UID)
+	if !item.WouldDrop() || slices.Contains(p.Answer.Applied, entry.Revision) {
+		return false, verdict{}
+	}
+	if refusal := p.add(item, entry); refusal != nil {
+		return true, *refusal
+	}
+	v = p.progress(item, entry.Revision)
+	if v.reason != "" {
+		v.message = "it is to be dropped: " + v.message + ". To keep it instead, set spec.deletionPolicy to Retain"
+	}
+	return true, v
+}
+
+// add puts the item in the declaration, or says why not.
+func (p *planner) add(item *Item, entry protocol.Entry) *verdict {
+	if item.Database != nil {
+		return addIfRoom(p, &p.declaration.Databases, databaseOf(entry, item.Database.Spec))
+	}
+	user, err := userOf(entry, item.User.Spec, item.Secret.Password)
+	if err != nil {
+		return new(stalled("InvalidSpec", "%v. The account stays as it is", err))
+	}
+	return addIfRoom(p, &p.declaration.Users, user)
+}
+
+func addIfRoom[E protocol.User | protocol.Database](p *planner, entries *[]E, entry E) *verdict {
+	const room = protocol.MaxMessageBytes - 1<<10
+	text, _ := json.Marshal(entry) // these types always encode
+	if p.bytes+len(text)+1 > room {
+		return new(stalled("TooMany", "the users and databases of the cluster %s take more than %d KiB. Delete some, or list fewer tables", p.Name, room>>10))
+	}
+	*entries, p.bytes = append(*entries, entry), p.bytes+len(text)+1
+	return nil
+}
+
+// progress leaves the status as it is if an earlier leader has answered for this very revision.
+func (p *planner) progress(item *Item, revision string) verdict {
+	if slices.Contains(p.Answer.Applied, revision) {
+		return verdict{ready: true, reason: "Applied", message: fmt.Sprintf("MySQL has %q as it is declared", item.name), revision: revision}
+	}
+	for _, failure := range p.Answer.Failures {
+		if failure.Revision == revision && failure.Refused {
+			return verdict{stalled: true, reason: "Refused", message: "MySQL refuses it: " + failure.Message, revision: revision}
+		} else if failure.Revision == revision {
+			return verdict{reason: "Waiting", message: failure.Message, revision: revision}
+		}
+	}
+	switch {
+	case item.Status.Revision == revision:
+		return verdict{}
+	case p.Leader == "":
+		return waiting("NoLeader", "waiting for the cluster %s to have a leader", p.Name)
+	}
+	return waiting("Applying", "waiting for the leader %s", p.Leader)
+}

@@ -1,0 +1,108 @@
+package metrics
+
+import (
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// MemberSample is a member at one moment.
+type MemberSample struct {
+	protocol.Vitals
+	Role    protocol.Role
+	Ready   bool
+	Term    uint64
+	Crashes int
+	// ArchiveDelaySeconds is nil unless it leads a cluster that archives.
+	ArchiveDelaySeconds *float64
+	Expiries            Expiries
+}
+
+// Expiries says when the certificates that a member uses end. Own is zero unless the user brings one.
+type Expiries struct{ Cluster, Authority, Own time.Time }
+
+// Member collects one agent's metrics. It never waits for the agent or for mysqld.
+type Member struct {
+	family
+	identity []string
+	latest   atomic.Pointer[MemberSample]
+	changes  *prometheus.HistogramVec
+
+	role, ready, term, crashes, lag, used, free, delay, expiry *prometheus.Desc
+}
+
+const switchover, failover = "switchover", "failover"
+
+// NewMember returns the collector of this pod.
+func NewMember(namespace, cluster, pod string) *Member {
+	m := &Member{family: family{labels: []string{namespaceLabel, clusterLabel, "member"}}, identity: []string{namespace, cluster, pod}}
+	m.role = m.add("risso_member_role", "1 for the role that the member has, and 0 for the others.", "role")
+	m.ready = m.add("risso_member_ready", "1 while the member leads and can commit, or replicates.")
+	m.term = m.add("risso_member_term", "The newest term that the member has acted on. Each election raises it.")
+	m.crashes = m.add("risso_member_crashes_total", "How often mysqld has died or hung.")
+	m.lag = m.add("risso_member_lag_seconds", "How long ago a follower last had all that the leader had. It grows while no leader is heard.")
+	m.used = m.add("risso_member_volume_used_bytes", "The room that is taken on the data volume.")
+	m.free = m.add("risso_member_volume_free_bytes", "The room that is left on the data volume.")
+	m.delay = m.add("risso_archive_delay_seconds", "How long ago the archive last had every acknowledged write. Only on a leader that archives.")
+	m.expiry = m.add("risso_certificate_expiry_timestamp_seconds", "When a certificate that the member uses ends.", "certificate")
+	m.changes = prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "risso_leader_change_duration_seconds", Help: "The time without a leader, for each change of leader that this member won.",
+		ConstLabels: prometheus.Labels{namespaceLabel: namespace, clusterLabel: cluster, "member": pod},
+		Buckets:     []float64{0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128},
+	}, []string{"kind"})
+	// They start at zero, so that the first change shows as an increase.
+	m.changes.WithLabelValues(switchover)
+	m.changes.WithLabelValues(failover)
+	m.Set(MemberSample{Role: protocol.Unknown})
+	return m
+}
+
+// Set replaces the sample.
+func (m *Member) Set(sample MemberSample) { m.latest.Store(&sample) }
+
+// Vitals returns those of the last sample.
+func (m *Member) Vitals() protocol.Vitals { return m.latest.Load().Vitals }
+
+// NoteLeaderChange counts an election that this member has won.
+func (m *Member) NoteLeaderChange(planned bool, took time.Duration) {
+	kind := failover
+	if planned {
+		kind = switchover
+	}
+	m.changes.WithLabelValues(kind).Observe(took.Seconds())
+}
+
+// Describe implements prometheus.Collector.
+func (m *Member) Describe(to chan<- *prometheus.Desc) {
+	m.family.Describe(to)
+	m.changes.Describe(to)
+}
+
+// Collect implements prometheus.Collector.
+func (m *Member) Collect(to chan<- prometheus.Metric) {
+	sample, s := m.latest.Load(), series{to, m.identity}
+	for _, role := range []protocol.Role{protocol.Leader, protocol.Follower, protocol.Joining, protocol.Diverged, protocol.Unknown} {
+		s.flag(m.role, role == sample.Role, strings.ToLower(string(role)))
+	}
+	s.flag(m.ready, sample.Ready)
+	s.gauge(m.term, float64(sample.Term))
+	s.write(prometheus.CounterValue, m.crashes, float64(sample.Crashes))
+	if sample.LagSeconds != nil {
+		s.gauge(m.lag, *sample.LagSeconds)
+	}
+	if sample.VolumeUsedBytes+sample.VolumeFreeBytes > 0 {
+		s.gauge(m.used, float64(sample.VolumeUsedBytes))
+		s.gauge(m.free, float64(sample.VolumeFreeBytes))
+	}
+	if sample.ArchiveDelaySeconds != nil {
+		s.gauge(m.delay, *sample.ArchiveDelaySeconds)
+	}
+	s.timestamp(m.expiry, sample.Expiries.Cluster, "cluster")
+	s.timestamp(m.expiry, sample.Expiries.Authority, "authority")
+	s.timestamp(m.expiry, sample.Expiries.Own, "own")
+	m.changes.Collect(to)
+}

@@ -1,0 +1,69 @@
+package mysql
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+type schema struct{ name, characterSet, collation string }
+
+func (r *round) keepDatabases(ctx context.Context, databases []protocol.Database, own string) error {
+	if len(databases) == 0 {
+		return nil
+	}
+	schemas, err := query(ctx, r.client, func(s *schema) []any { return []any{&s.name, &s.characterSet, &s.collation} },
+		"SELECT schema_name, default_character_set_name, default_collation_name FROM information_schema.schemata")
+	if err != nil {
+		return errors.Wrap(err, "listing the databases")
+	}
+	// Only the server knows whether two spellings are one database.
+	wanted := map[string]string{}
+	for _, database := range slices.Backward(databases) {
+		if !database.Drop {
+			wanted[r.stored(database.Name)] = database.Name
+		}
+	}
+	for _, database := range databases {
+		name := r.stored(database.Name)
+		at := slices.IndexFunc(schemas, func(s schema) bool { return s.name == name })
+		if err := r.keepEntry(database.Entry, func() error {
+			switch {
+			case database.Drop && (at < 0 || wanted[name] != "" || name == r.stored(own)):
+				return nil
+			case database.Drop:
+				return r.write(ctx, "DROP DATABASE IF EXISTS "+identifier(database.Name))
+			case wanted[name] != database.Name:
+				return invalidEntry{errors.Errorf("another MysqlDatabase manages it as %q, and this server ignores letter case", wanted[name])}
+			case at < 0:
+				return r.write(ctx, "CREATE DATABASE "+definition(database))
+			case !schemas[at].matches(database):
+				return r.write(ctx, "ALTER DATABASE "+definition(database))
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func definition(database protocol.Database) string {
+	text := identifier(database.Name) + " CHARACTER SET " + identifier(database.CharacterSet)
+	if database.Collation != "" {
+		text += " COLLATE " + identifier(database.Collation)
+	}
+	return text
+}
+
+func (s schema) matches(database protocol.Database) bool {
+	// The server answers with utf8mb3 for its alias utf8.
+	same := func(stored, asked string) bool {
+		return stored == asked || strings.Replace(stored, "utf8mb3", "utf8", 1) == asked
+	}
+	return same(s.characterSet, database.CharacterSet) && (database.Collation == "" || same(s.collation, database.Collation))
+}

@@ -1,0 +1,83 @@
+package plugin
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+func (s status) writeText(w io.Writer) {
+	fmt.Fprintf(w, "%s/%s is %s, with %d of %d members ready", s.Namespace, s.Name, cmp.Or(s.State, "new"), s.ReadyMembers, s.DesiredMembers)
+	if s.Version != "" {
+		fmt.Fprintf(w, ", on MySQL %s", printable(s.Version))
+	}
+	fmt.Fprint(w, "\n\n")
+
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	if len(s.Members) > 0 {
+		fmt.Fprintln(table, "MEMBER\tROLE\tREADY\tLAG\tDISK\tNODE\tVERSION")
+		for _, m := range s.Members {
+			ready := map[bool]string{true: "yes", false: "no"}[m.Ready]
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", m.Name, printable(m.Role), ready, m.lag(), m.disk(), cmp.Or(m.Node, "-"), cmp.Or(printable(m.Version), "-"))
+		}
+		fmt.Fprintln(table)
+	}
+	for _, e := range s.Endpoints {
+		fmt.Fprintf(table, "%s:\t%s\n", strings.ToUpper(e.For[:1])+e.For[1:], e.Address)
+	}
+	fmt.Fprintf(table, "Backups:\t%s\n", s.backups())
+	_ = table.Flush() // it writes to memory
+
+	for _, f := range s.Findings {
+		fmt.Fprintf(w, "\n%s (%s): %s\n", f.Severity, printable(f.Reason), printable(f.Message))
+		for _, detail := range f.Details {
+			fmt.Fprintf(w, "  - %s\n", printable(detail))
+		}
+		if f.NextStep != "" {
+			fmt.Fprintf(w, "  Next: %s\n", printable(f.NextStep))
+		}
+	}
+}
+
+func (m member) lag() string {
+	switch {
+	case m.Role != string(protocol.Follower):
+		return "-"
+	case m.Vitals == nil || m.LagSeconds == nil:
+		return "?"
+	}
+	return time.Duration(*m.LagSeconds * float64(time.Second)).Round(100 * time.Millisecond).String()
+}
+
+func (m member) disk() string {
+	if m.Vitals == nil || m.VolumeUsedBytes+m.VolumeFreeBytes == 0 {
+		return "?"
+	}
+	size := m.VolumeUsedBytes + m.VolumeFreeBytes
+	return fmt.Sprintf("%.0f%% of %s", 100*float64(m.VolumeUsedBytes)/float64(size), humanize.IBytes(size))
+}
+
+func (s status) backups() string {
+	if !s.hasStorage {
+		return "none are taken, because spec.backup.storage is unset"
+	}
+	parts := []string{"none has succeeded"}
+	if last := s.Backup.LastSuccessTime; !last.IsZero() {
+		parts[0] = "the last good one ended " + duration.HumanDuration(s.time.Sub(last.Time)) + " ago"
+	}
+	if next := s.Backup.NextTime; next.After(s.time) {
+		parts = append(parts, "the next is in "+duration.HumanDuration(next.Sub(s.time)))
+	}
+	if from, until := s.Backup.RestorableFrom, s.Backup.RestorableUntil; until.After(from.Time) {
+		parts = append(parts, "restorable from "+from.UTC().Format(time.RFC3339)+" until "+until.UTC().Format(time.RFC3339))
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,56 @@
+package plugin
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/pkg/errors"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/portforward"
+	"k8s.io/client-go/transport/spdy"
+	"k8s.io/streaming/pkg/httpstream"
+)
+
+// forward does what `kubectl port-forward` does, from a free port on loopback. The tunnel outlasts the context.
+func (t *target) forward(ctx context.Context, pod string, port int) (address string, closeTunnel func(), err error) {
+	const loopback = "127.0.0.1"
+	config := rest.CopyConfig(t.config)
+	config.Timeout = 0 // a session lasts as long as it is used
+	url := t.core.RESTClient().Post().Namespace(t.namespace).Resource("pods").Name(pod).SubResource("portforward").Timeout(0).URL()
+	transport, upgrader, err := spdy.RoundTripperFor(config)
+	if err != nil {
+		return "", nil, errors.WithStack(err)
+	}
+	overWebSocket, err := portforward.NewSPDYOverWebsocketDialerForStreaming(url, config)
+	if err != nil {
+		return "", nil, errors.WithStack(err)
+	}
+	dialer := portforward.NewFallbackDialerForStreaming(overWebSocket, spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, url),
+		func(err error) bool { return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err) })
+	stop, ready, ended := make(chan struct{}), make(chan struct{}), make(chan error, 1)
+	forwarder, err := portforward.NewOnAddressesForStreaming(dialer, []string{loopback}, []string{":" + strconv.Itoa(port)}, stop, ready, io.Discard, io.Discard)
+	if err != nil {
+		return "", nil, errors.WithStack(err)
+	}
+	closeTunnel = sync.OnceFunc(func() { close(stop) })
+	go func() { ended <- forwarder.ForwardPorts() }()
+	select {
+	case <-ready:
+		ports, err := forwarder.GetPorts()
+		if err == nil {
+			return net.JoinHostPort(loopback, strconv.Itoa(int(ports[0].Local))), closeTunnel, nil
+		}
+	case err = <-ended:
+	case <-ctx.Done():
+		err = ctx.Err()
+	case <-time.After(t.config.Timeout):
+		err = context.DeadlineExceeded
+	}
+	closeTunnel()
+	return "", nil, errors.Errorf("forwarding a port to %s: %v", pod, err)
+}

@@ -1,0 +1,54 @@
+package route
+
+import (
+	"bufio"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+const (
+	firstLineLimit = 2 * time.Second
+	maxLineBytes   = 4 << 10
+)
+
+// Follow passes on each route of the agent at this address, until it falls silent, heard fails, or the context ends.
+func Follow(ctx context.Context, hostPort string, heard func(protocol.Route) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	silence := time.AfterFunc(firstLineLimit, cancel)
+	defer silence.Stop()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+hostPort+protocol.RoutePath, nil)
+	if err != nil {
+		return errors.WithStack(err)
+	}
+	// This transport follows no redirect, and knows no proxy.
+	response, err := (&http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: maxLineBytes}).RoundTrip(request)
+	if err != nil {
+		return errors.WithStack(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return errors.Errorf("it answers %s", response.Status)
+	}
+	lines := bufio.NewScanner(response.Body)
+	lines.Buffer(nil, maxLineBytes)
+	for lines.Scan() {
+		route, err := protocol.Decode[protocol.Route](lines.Text())
+		if err != nil {
+			return err
+		}
+		silence.Reset(route.Timeout)
+		if err := heard(route); err != nil {
+			return err
+		}
+	}
+	if ctx.Err() != nil {
+		return errors.New("it has fallen silent")
+	}
+	return errors.Errorf("its stream has ended (%v)", lines.Err())
+}
