@@ -67,6 +67,8 @@ linters:
             - ${base-path}/internal/protocol/**
             - ${base-path}/internal/mycnf/**
             - ${base-path}/internal/election/**
+            - ${base-path}/internal/privilege/**
+            - ${base-path}/internal/declaration/**
             - ${base-path}/mysqlcluster/**
             - "!$test"
           deny:
@@ -81,7 +83,18 @@ linters:
             - ${base-path}/internal/gtid/**
             - ${base-path}/internal/version/**
             - ${base-path}/internal/mycnf/**
+            - ${base-path}/internal/privilege/**
             - "!$test"
+          deny: *module
+        declaration:
+          list-mode: lax
+          files:
+            - ${base-path}/internal/declaration/**
+            - "!$test"
+          allow:
+            - risso.dev/mysql-operator/api/
+            - risso.dev/mysql-operator/internal/privilege$
+            - risso.dev/mysql-operator/internal/protocol$
           deny: *module
         protocol:
           list-mode: lax
@@ -111,8 +124,11 @@ linters:
             - ${base-path}/internal/schedule/**
             - ${base-path}/internal/pki/**
             - ${base-path}/internal/durable/**
+            - ${base-path}/internal/metrics/**
+            - ${base-path}/internal/route/**
             - "!$test"
           allow:
+            - risso.dev/mysql-operator/internal/privilege$
             - risso.dev/mysql-operator/internal/durable$
             - risso.dev/mysql-operator/internal/gtid$
             - risso.dev/mysql-operator/internal/version$
@@ -158,6 +174,7 @@ linters:
           list-mode: lax
           files:
             - ${base-path}/internal/agent/**
+            - ${base-path}/internal/guide/**
             - ${base-path}/internal/job/**
             - "!$test"
           allow:
@@ -196,6 +213,7 @@ linters:
           list-mode: lax
           files:
             - ${base-path}/cmd/kubectl-mysql/**
+            - ${base-path}/internal/plugin/**
             - "!$test"
           allow:
             - risso.dev/mysql-operator/api/

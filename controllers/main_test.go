@@ -25,7 +25,7 @@ import (
 	"risso.dev/mysql-operator/test/tools"
 )
 
-// The tests share a real API server, with Kubernetes' own StatefulSet and Job controllers and garbage collector.
+// The tests share a real API server, with Kubernetes' own workload controllers and garbage collector.
 // There is no kubelet: the tests write what the kubelets and the agents would.
 var (
 	admin client.Client
@@ -80,7 +80,7 @@ func withControlPlane(run func() int) (int, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	controllerManager := exec.CommandContext(ctx, filepath.Join(bin, "kube-controller-manager"),
 		"--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=500",
-		"--controllers=statefulset,job,garbagecollector,pvc-protection,resourcequota")
+		"--controllers=statefulset,deployment,replicaset,job,garbagecollector,pvc-protection,resourcequota")
 	defer func() { stop(); _ = controllerManager.Wait() }()
 	if err := controllerManager.Start(); err != nil {
 		return 0, errors.Wrap(err, "starting the controller manager")

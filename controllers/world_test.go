@@ -36,7 +36,7 @@ func newWorld(t *testing.T) *world {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		GenerateName: "test-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
 	}}
-	w := &world{T: t, defaults: mysqlcluster.Defaults{MysqlImage: "mysql:8.4.2", AgentImage: "agent:1"}, stopOperator: func() {}}
+	w := &world{T: t, defaults: mysqlcluster.Defaults{MysqlImage: "mysql:8.4.2", AgentImage: "agent:1", ProxyImage: "haproxy:2.8.1", ExporterImage: "exporter:1"}, stopOperator: func() {}}
 	w.must(admin.Create(t.Context(), namespace))
 	w.namespace = namespace.Name
 	t.Cleanup(func() { w.stopOperator() })

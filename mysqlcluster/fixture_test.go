@@ -21,7 +21,7 @@ import (
 
 var (
 	now          = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	testDefaults = Defaults{MysqlImage: "mysql:8.4.2", AgentImage: "agent:1"}
+	testDefaults = Defaults{MysqlImage: "mysql:8.4.2", AgentImage: "agent:1", ProxyImage: "haproxy:2.8.1", ExporterImage: "exporter:1"}
 )
 
 // fixture is a cluster named db that a test changes before it is interpreted.
@@ -103,9 +103,12 @@ func (f *fixture) reconcile() *Cluster {
 
 func (f *fixture) patch(patches []ImagePatch) {
 	for _, patch := range patches {
-		if patch.Path == "/spec/mysqlOpts/image" {
+		switch patch.Path {
+		case "/spec/mysqlOpts/image":
 			f.object.Spec.MysqlOpts.Image = patch.Image
-		} else {
+		case "/spec/haproxy/image":
+			f.object.Spec.HAProxy.Image = patch.Image
+		default:
 			f.object.Spec.PodPolicy.Sidecars[0].Image = patch.Image
 		}
 	}

@@ -178,10 +178,12 @@ func testSamples(t *testing.T, api client.Client) {
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		must(t, err)
-		sample := &unstructured.Unstructured{}
-		must(t, yaml.Unmarshal(text, sample))
-		sample.SetNamespace("default")
-		checkRefusal(t, file, api.Create(t.Context(), sample, client.DryRunAll, client.FieldValidation("Strict")), "")
+		for document := range strings.SplitSeq(string(text), "\n---\n") {
+			sample := &unstructured.Unstructured{}
+			must(t, yaml.Unmarshal([]byte(document), sample))
+			sample.SetNamespace("default")
+			checkRefusal(t, file, api.Create(t.Context(), sample, client.DryRunAll, client.FieldValidation("Strict")), "")
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ func (a *agent) report(s election.Snapshot, wait election.Wait) {
 	}
 	report.Message, report.Notices = clip(report.Message), a.journal.notices
 	a.ready.Store(report.Ready)
-	a.takesReads = readable && report.Ready
+	a.takesReads = readable
 	a.sample(report)
 	a.cluster.Publish(kube.Publication{Report: report, Readable: readable})
 }

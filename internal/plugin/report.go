@@ -124,7 +124,9 @@ func (b *bundle) addObjects(ctx context.Context, t *target, seen sighting) {
 	own := v1alpha1.GroupVersion.String()
 	add(own, "MysqlCluster", func(object unstructured.Unstructured) bool { return object.GetName() == t.cluster.Name })
 	for _, kind := range []string{"MysqlBackup", "MysqlUser", "MysqlDatabase"} {
-		add(own, kind, func(object unstructured.Unstructured) bool { return field(object, "spec", "clusterName") == t.cluster.Name })
+		add(own, kind, func(object unstructured.Unstructured) bool {
+			return field(object, "spec", "clusterName") == t.cluster.Name
+		})
 	}
 	for _, kind := range [][2]string{
 		{"v1", "Pod"}, {"v1", "Service"}, {"v1", "ConfigMap"}, {"v1", "PersistentVolumeClaim"}, {"apps/v1", "StatefulSet"}, {"apps/v1", "Deployment"},
@@ -132,7 +134,9 @@ func (b *bundle) addObjects(ctx context.Context, t *target, seen sighting) {
 	} {
 		add(kind[0], kind[1], nil, t.labelled())
 	}
-	add("v1", "Event", func(event unstructured.Unstructured) bool { return slices.Contains(involved, field(event, "involvedObject", "name")) })
+	add("v1", "Event", func(event unstructured.Unstructured) bool {
+		return slices.Contains(involved, field(event, "involvedObject", "name"))
+	})
 	for _, unread := range seen.unread {
 		b.ok("status", errors.New(unread))
 	}

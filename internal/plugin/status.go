@@ -70,7 +70,9 @@ type sighting struct {
 
 func (p *plugin) statusCommand() *cobra.Command {
 	command := &cobra.Command{Use: "status [CLUSTER]", Short: "Show the members and their lag, what is wrong, and what to do", Args: cobra.MaximumNArgs(1)}
-	return p.verb(command, func(command *cobra.Command, t *target, _ []string) error { return p.print(t.status(t.sight(command.Context()))) })
+	return p.verb(command, func(command *cobra.Command, t *target, _ []string) error {
+		return p.print(t.status(t.sight(command.Context())))
+	})
 }
 
 func (t *target) sight(ctx context.Context) sighting {

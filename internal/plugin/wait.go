@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -16,6 +17,8 @@ import (
 
 const (
 	pollInterval = 500 * time.Millisecond
+	// operatorPatience is how long the operator may take to notice, before that is worth a word.
+	operatorPatience = 5 * time.Second
 	// stallPatience is how long a cluster may be Stalled before a verb gives up. The verb may be what mends it.
 	stallPatience = 30 * time.Second
 )
@@ -77,13 +80,13 @@ func (o *operation) follow(ctx context.Context, t *target, steps ...step) error 
 			o.State, o.Message = "Succeeded", message
 			return o.print(o.outcome)
 		case ctx.Err() != nil:
-			return o.fail(errors.Errorf("no longer following the %s, which goes on: %s. See `%s`", o.Operation, shown, t.command("status")))
+			return o.fail(errors.Errorf("no longer following the %s, which goes on: %s. See `%s`", o.Operation, cmp.Or(shown, unseen), t.command("status")))
 		case err != nil:
 			message = "cannot read the cluster: " + err.Error()
 		case done:
 			steps = steps[1:]
 		}
-		if message != shown {
+		if message != shown && (message != unseen || time.Since(start) > operatorPatience) {
 			shown = message
 			o.tell("%4.0fs  %s", time.Since(start).Seconds(), message)
 		}

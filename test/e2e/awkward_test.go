@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/test/internal/harness"
 )
 
@@ -48,14 +49,26 @@ mysqlOpts:
   mysqlConf: {Slow-Query-Log: ON, long_query_time: 0.25}
   resources: {requests: {cpu: 100m, memory: 1Gi}, limits: {cpu: 2, memory: 1Gi}}
 tls: {secretName: certificate, required: true}
+haproxy: {enabled: true, replicas: 1, image: %[5]q}
+metricsOpts: {enabled: true, image: %[6]q}
 podPolicy:
   podSecurityContext: {runAsUser: %[4]d, runAsGroup: %[4]d, fsGroup: %[4]d, runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
-`, namespace.MysqlImage(t, "8.0.33"), awkwardDatabase, awkwardUser, arbitraryUID))
+`, namespace.MysqlImage(t, "8.0.33"), awkwardDatabase, awkwardUser, arbitraryUID, namespace.HAProxyImage(t, "2.6.0"), namespace.ExporterImage(t)))
 	cluster.AwaitHealthy(t)
 
 	namespace.Step(t, "status", func(t *testing.T) { checkStatus(t, cluster, 3, "8.0.33") })
 	namespace.Step(t, "services", func(t *testing.T) { checkServices(t, cluster) })
 	namespace.Step(t, "names and passwords", func(t *testing.T) { checkAwkwardCredentials(t, cluster) })
+	namespace.Step(t, "HAProxy, the exporter and the plugin", func(t *testing.T) {
+		harness.Must(t, cluster.Proxy(t, protocol.MysqlPort).Expect("SELECT @@hostname", cluster.Leader(t)))
+		checkExporters(t, cluster)
+		checkConnectsAsRoot(t, cluster)
+	})
+	namespace.Step(t, "a user and a database", func(t *testing.T) {
+		declare(t, cluster, "MysqlDatabase", "doomed", "deletionPolicy: Delete")
+		declare(t, cluster, "MysqlUser", strings.Repeat("u", 32), "passwordSecretRef: {name: passwords, key: root}, permissions: [{database: doomed, privileges: [all]}]")
+		loginOf(t, cluster, strings.Repeat("u", 32)).Run(t, "CREATE TABLE t (id INT PRIMARY KEY)")
+	})
 	namespace.Step(t, "arbitrary UID", func(t *testing.T) {
 		if uid := cluster.Mysqld(t, cluster.Leader(t)).Status("Uid"); uid != arbitraryUID {
 			t.Errorf("mysqld runs as %d", uid)
@@ -89,7 +102,7 @@ func checkNoPasswordLeaks(t *testing.T, cluster *harness.Cluster, commandLines [
 	places := cluster.Logs(t)
 	places["the command lines"] = strings.Join(commandLines, "\n")
 	places["the objects and Events"] = cluster.Kubectl(t, "get", "--namespace", cluster.Name, "--output=yaml",
-		"mysqlclusters,statefulsets,pods,configmaps,leases,services,events")
+		"risso,deployments,statefulsets,pods,configmaps,leases,services,events")
 	if !strings.Contains(places["the command lines"], "mysqld") || cluster.Stdout(t, cluster.Leader(t)) == "" {
 		t.Fatal("the command lines or the logs were not collected")
 	}

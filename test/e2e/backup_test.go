@@ -66,10 +66,11 @@ backup: {storage: {volume: {claimName: backups}}, retention: {count: 1}}
 	})
 	namespace.Step(t, "a backup to a full volume fails", func(t *testing.T) {
 		volume.fill(t, 64<<10)
-		cluster.StartBackup(t, "no-room", "")
-		if status := namespace.AwaitBackup(t, "no-room", v1alpha1.BackupFailed); !strings.Contains(status.Message, "the volume is full") {
-			t.Errorf("it gives the cause as: %s", status.Message)
-		}
+		cluster.Plugin().ExpectFailure(t, "backup --name no-room", "the volume is full")
+		cluster.Plugin().Expect(t, "status", "the last good one ended", "no-room, failed", "the volume is full", "kubectl mysql backup db")
+		cluster.AwaitOperatorMetric(t, 1, 1, "risso_backup_failed")
+		ended := float64(kept.CompletionTime.Unix())
+		cluster.AwaitOperatorMetric(t, ended, ended, "risso_backup_last_success_timestamp_seconds")
 		volume.grow(t, claim, resource.MustParse("64Mi"))
 	})
 	namespace.Step(t, "a damaged backup is not restored", func(t *testing.T) {

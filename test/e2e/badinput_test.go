@@ -28,6 +28,7 @@ func TestBadInputAtCreation(t *testing.T) {
 		t.Run(mistake.name, func(t *testing.T) {
 			cluster := harness.NewNamespace(t).NewCluster(t, "mistaken", "{replicas: 1, mysqlOpts: "+mistake.value+"}")
 			cluster.AwaitStalled(t, mistake.named)
+			cluster.Plugin().Expect(t, "status", "Blocked", mistake.named, "Next: ")
 			cluster.Edit(t, "mysqlOpts: "+mistake.revert)
 			cluster.AwaitHealthy(t)
 			checkServices(t, cluster)

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -33,7 +34,8 @@ func TestDisasterRecovery(t *testing.T) {
 	clonePassword := string(old.Secret(t, cluster.Names.SystemSecret())[protocol.ClonePasswordKey])
 
 	old.Step(t, "a backup under writes", func(t *testing.T) {
-		cluster.StartBackup(t, "first", v1alpha1.Delete)
+		cluster.Plugin().Expect(t, "backup --name first", "first succeeded")
+		cluster.Kubectl(t, "patch", "mysqlbackup/first", "--namespace", old.Name, "--type=merge", `--patch={"spec": {"deletionPolicy": "Delete"}}`)
 		if status := old.AwaitBackup(t, "first", v1alpha1.BackupSucceeded); status.GTIDSet == "" || status.SizeBytes == 0 {
 			t.Errorf("the status is %+v", status)
 		}
@@ -64,11 +66,13 @@ func TestDisasterRecovery(t *testing.T) {
 		chosen = time.Now().Truncate(time.Second).Add(2 * time.Second)
 		load.AwaitWriteAfter(t, chosen, harness.ReactionTime)
 		cluster.Writer(t).Run(t, "DROP TABLE precious")
+		awaitAgentMetric(t, cluster, cluster.Leader(t), 10, math.Inf(1), "risso_archive_delay_seconds")
 		heal()
 		cluster.AwaitRestorable(t, chosen)
 		cluster.AwaitReason(t, v1alpha1.ConditionBinlogsArchived, "Current")
 		harness.Await(t, harness.ReactionTime, "binlogs to expire again", func() error { return successor.Expect(binlogsExpire, "1") })
 		load.Stop()
+		awaitAgentMetric(t, cluster, cluster.Leader(t), 0, 2, "risso_archive_delay_seconds")
 	})
 
 	old.Step(t, "the namespace is deleted with the storage down", func(t *testing.T) {

@@ -71,7 +71,10 @@ func checkLostQuorum(t *testing.T, cluster *harness.Cluster) {
 		}
 	}
 
-	requireSuccess(t, cluster, protocol.ForceLeader, survivor)
+	plugin := cluster.Plugin()
+	plugin.Expect(t, "status", "Blocked (NoQuorum)", "cannot be scheduled", "kubectl mysql force-leader db "+survivor)
+	plugin.Input = "yes\n"
+	plugin.Run(t, "force-leader", "db", survivor)
 	writer := cluster.Writer(t)
 	writer.Await(t, "SELECT @@hostname", survivor)
 	writer.Run(t, "INSERT INTO writes VALUES (0, 2)")

@@ -74,6 +74,7 @@ func TestUpgradeUnderGit(t *testing.T) {
 		load, before := harness.StartLightLoad(t, cluster.Writer(t)), memberUIDs(t, cluster)
 		cluster.Edit(t, "mysqlOpts: {resources: {requests: {memory: 40Ti}}}")
 		cluster.AwaitStalled(t, "Lower spec.mysqlOpts.resources")
+		cluster.Plugin().Expect(t, "status", "Blocked (Unschedulable)", "Insufficient memory", "kubectl edit mysql shop")
 		cluster.Edit(t, "mysqlOpts: {resources: null}")
 		cluster.AwaitHealthy(t)
 		after := memberUIDs(t, cluster)
@@ -83,9 +84,10 @@ func TestUpgradeUnderGit(t *testing.T) {
 		checkNoFailedWrite(t, cluster, load)
 	})
 	cluster.Step(t, "with allowDowngrade, Git's image wins", func(t *testing.T) {
+		cluster.Plugin().ExpectFailure(t, "upgrade --image mysql:8.4.0", "is held")
 		checkRollout(t, cluster, func() {
 			cluster.Edit(t, "upgradeOptions: {allowDowngrade: true, soak: 0s}")
-			awaitVersion(t, cluster, "8.4.0", func(*testing.T) {})
+			cluster.Plugin().Expect(t, "upgrade --image mysql:8.4.0", "runs MySQL 8.4.0")
 		})
 	})
 }

@@ -101,6 +101,7 @@ func checkFullVolume(t *testing.T, cluster *harness.Cluster, member string, volu
 
 	volume.fill(t, 0)
 	cluster.AwaitStalled(t, "its volume is full")
+	cluster.Plugin().Expect(t, "status", "Blocked (VolumeFull)", "% of 512 MiB", `"size":"1Gi"`)
 	// A crash on top of it must not hide the real cause.
 	cluster.Mysqld(t, member).Kill(t)
 	harness.Await(t, harness.ReactionTime, "the crash to be reported", func() error {

@@ -25,7 +25,7 @@ const (
 	longestLoad       = 20 * time.Minute
 )
 
-// Load is eight clients that insert numbered rows, and remember each one that was acknowledged.
+// Load is clients that insert numbered rows, and remember each one that was acknowledged.
 type Load struct {
 	// The rows' key is this and their number, so that many loads can share the table.
 	id         int64
@@ -36,6 +36,7 @@ type Load struct {
 	mutex        sync.Mutex
 	acknowledged []write // in the order of their ends
 	failures     []error
+	refusals     []error
 }
 
 type write struct {
@@ -43,7 +44,7 @@ type write struct {
 	start, end time.Time
 }
 
-// StartLoad returns once writes succeed. The load stops with the test at the latest.
+// StartLoad has eight clients, and returns once writes succeed. The load stops with the test at the latest.
 func StartLoad(t *testing.T, login Login) *Load {
 	t.Helper()
 	return startLoad(t, login, clientPause)
@@ -56,24 +57,40 @@ func StartLightLoad(t *testing.T, login Login) *Load {
 	return startLoad(t, login, 10*clientPause)
 }
 
+// StartConnectingLoad has two patient clients, which connect anew for each write.
+func StartConnectingLoad(t *testing.T, login Login) *Load {
+	t.Helper()
+	return startClients(t, login, slices.Repeat([]loadClient{{dial: patientTimeout, timeout: patientTimeout, pause: 5 * clientPause}}, patientClients))
+}
+
 func startLoad(t *testing.T, login Login, pause time.Duration) *Load {
+	t.Helper()
+	return startClients(t, login, slices.Concat(
+		slices.Repeat([]loadClient{{dial: clientDialTimeout, timeout: patientTimeout, pause: pause, sessions: 1}}, patientClients),
+		slices.Repeat([]loadClient{{dial: clientDialTimeout, timeout: hastyTimeout, pause: pause, sessions: 1}}, hastyClients)))
+}
+
+type loadClient struct {
+	dial, timeout, pause time.Duration
+	// sessions is how many it keeps between writes.
+	sessions int
+}
+
+func startClients(t *testing.T, login Login, clients []loadClient) *Load {
 	t.Helper()
 	login.Run(t, "CREATE TABLE IF NOT EXISTS writes (load_id BIGINT, number BIGINT, PRIMARY KEY (load_id, number))")
 	ctx, cancel := context.WithTimeout(t.Context(), longestLoad)
 	load := &Load{id: time.Now().UnixNano(), cancel: cancel}
 	t.Cleanup(load.Stop)
-	for client := range hastyClients + patientClients {
-		timeout := hastyTimeout
-		if client < patientClients {
-			timeout = patientTimeout
-		}
-		pool, err := login.open(clientDialTimeout)
+	for _, client := range clients {
+		pool, err := login.open(client.dial)
 		Must(t, err)
+		pool.SetMaxIdleConns(client.sessions)
 		load.clients.Go(func() {
 			defer pool.Close()
 			for ctx.Err() == nil {
-				load.insert(ctx, pool, timeout)
-				time.Sleep(pause)
+				load.insert(ctx, pool, client)
+				time.Sleep(client.pause)
 			}
 		})
 	}
@@ -81,19 +98,40 @@ func startLoad(t *testing.T, login Login, pause time.Duration) *Load {
 	return load
 }
 
-func (l *Load) insert(ctx context.Context, pool *sql.DB, timeout time.Duration) {
-	attempt, cancel := context.WithTimeout(ctx, timeout)
+func (l *Load) insert(ctx context.Context, pool *sql.DB, client loadClient) {
+	attempt, cancel := context.WithTimeout(ctx, client.timeout)
 	defer cancel()
 	number, start := l.lastNumber.Add(1), time.Now()
-	_, err := pool.ExecContext(attempt, "INSERT INTO writes VALUES (?, ?)", l.id, number)
+	const statement = "INSERT INTO writes VALUES (?, ?)"
+	var refusal, err error
+	if client.sessions > 0 {
+		_, err = pool.ExecContext(attempt, statement, l.id, number)
+	} else {
+		var session *sql.Conn
+		if session, refusal = pool.Conn(attempt); refusal == nil {
+			_, err = session.ExecContext(attempt, statement, l.id, number)
+			_ = session.Close()
+		}
+	}
 
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if err == nil {
+	switch {
+	case refusal == nil && err == nil:
 		l.acknowledged = append(l.acknowledged, write{number, start, time.Now()})
-	} else if ctx.Err() == nil {
+	case ctx.Err() != nil:
+	case refusal != nil:
+		l.failures, l.refusals = append(l.failures, refusal), append(l.refusals, refusal)
+	default:
 		l.failures = append(l.failures, err)
 	}
+}
+
+// Refusals returns the failures of a connecting load that came before it had logged in.
+func (l *Load) Refusals() []error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return slices.Clone(l.refusals)
 }
 
 // Stop ends the load.

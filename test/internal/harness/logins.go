@@ -39,23 +39,29 @@ func (c *Cluster) root(member string) (Login, error) {
 // Writer logs in as the application, through the leader Service.
 func (c *Cluster) Writer(t *testing.T) Login {
 	t.Helper()
-	return c.application(t, c.Names.LeaderService())
+	return c.application(t, c.Names.LeaderService(), protocol.MysqlPort)
 }
 
 // Reader logs in as the application, through the follower Service.
 func (c *Cluster) Reader(t *testing.T) Login {
 	t.Helper()
-	return c.application(t, string(c.Names)+"-follower")
+	return c.application(t, string(c.Names)+"-follower", protocol.MysqlPort)
+}
+
+// Proxy logs in as the application, through this port of HAProxy's Service.
+func (c *Cluster) Proxy(t *testing.T, port int) Login {
+	t.Helper()
+	return c.application(t, c.Names.Base()+"-haproxy", port)
 }
 
 // application returns once the login works, because kube-proxy learns of a Service's pods a moment after the API does.
-func (c *Cluster) application(t *testing.T, serviceName string) Login {
+func (c *Cluster) application(t *testing.T, serviceName string, port int) Login {
 	t.Helper()
 	var service corev1.Service
 	Must(t, c.Get(serviceName, &service))
 	binding := c.Secret(t, c.Names.AppSecret())
 	login := Login{
-		Address:  Address(service.Spec.ClusterIP),
+		Address:  net.JoinHostPort(service.Spec.ClusterIP, strconv.Itoa(port)),
 		User:     string(binding["username"]),
 		Password: string(binding[protocol.AppPasswordKey]),
 		Database: string(binding["database"]),

@@ -66,6 +66,21 @@ func (s *Sandbox) MysqlImage(t *testing.T, version string) string {
 	return "mysql:" + version
 }
 
+// HAProxyImage loads Debian's haproxy on the nodes, under a name with this tag, and returns that name.
+func (s *Sandbox) HAProxyImage(t *testing.T, tag string) string {
+	t.Helper()
+	s.do(t, "haproxy-image", "localhost/haproxy:"+tag)
+	return "localhost/haproxy:" + tag
+}
+
+// ExporterImage does so for Debian's mysqld_exporter.
+func (s *Sandbox) ExporterImage(t *testing.T) string {
+	t.Helper()
+	const name = "localhost/mysqld-exporter:debian"
+	s.do(t, "exporter-image", name)
+	return name
+}
+
 // Kubectl runs kubectl and returns its output.
 func (s *Sandbox) Kubectl(t *testing.T, args ...string) string {
 	t.Helper()

@@ -12,15 +12,21 @@ import (
 // ServeVersions runs the chart's version service in this namespace, recommending these releases, and returns its endpoint.
 func (n *Namespace) ServeVersions(t *testing.T, releases ...string) string {
 	t.Helper()
-	args := []string{
-		"template", "versions", filepath.Join(n.repository, "charts", "mysql-operator"), "--namespace", n.Name,
-		"--show-only=templates/version-service.yaml", "--values=-", "--set=versionService.enabled=true",
-	}
 	var entries string
 	for _, release := range releases {
 		entries += fmt.Sprintf(`%q: {"imagePath": %q, "status": "recommended"},`, release, n.MysqlImage(t, release))
 	}
-	args = append(args, fmt.Sprintf(`--set-json=versionService.catalogue={"mysql": {%s}}`, entries[:len(entries)-1]))
+	return n.ServeCatalogue(t, fmt.Sprintf(`{"mysql": {%s}}`, entries[:len(entries)-1]))
+}
+
+// ServeCatalogue does so for a catalogue in JSON.
+func (n *Namespace) ServeCatalogue(t *testing.T, catalogue string) string {
+	t.Helper()
+	args := []string{
+		"template", "versions", filepath.Join(n.repository, "charts", "mysql-operator"), "--namespace", n.Name,
+		"--show-only=templates/version-service.yaml", "--values=-", "--set=versionService.enabled=true",
+		"--set-json=versionService.catalogue=" + catalogue,
+	}
 	values := n.runTool(t, "", "helm", "get", "values", operatorRelease, "--namespace", operatorNamespace, "--output=yaml")
 	n.Apply(t, n.runTool(t, values, "helm", args...))
 

@@ -61,7 +61,7 @@ start_dns() {
   cat >"$DIR/Corefile" <<COREFILE
 .:53 {
   bind $NET.1
-  kubernetes cluster.local in-addr.arpa {
+  kubernetes $DOMAIN in-addr.arpa {
     kubeconfig $KUBECONFIG sandbox
   }
 }

@@ -94,7 +94,7 @@ authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
 authorization: {mode: AlwaysAllow}
 cgroupDriver: cgroupfs
 clusterDNS: [$NET.1]
-clusterDomain: cluster.local
+clusterDomain: $DOMAIN
 resolvConf: ""
 failSwapOn: false
 oomScoreAdj: 0

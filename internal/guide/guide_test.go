@@ -1,0 +1,97 @@
+package guide
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/route"
+)
+
+func address(ordinal int) netip.Addr { return netip.AddrFrom4([4]byte{127, 0, 0, byte(10 + ordinal)}) }
+
+func TestPlan(t *testing.T) {
+	reader, leader := protocol.Route{Readable: true}, protocol.Route{Term: 4, Writable: true, Readable: true}
+	for name, tc := range map[string]struct {
+		members []protocol.Route
+		// want has, for each member, w if it takes writes and r if it takes reads.
+		want string
+	}{
+		"healthy":                        {[]protocol.Route{reader, leader, reader}, "r w r"},
+		"no follower is fit":             {[]protocol.Route{{}, leader, {}}, " wr "},
+		"an election":                    {[]protocol.Route{reader, {}, reader}, "r  r"},
+		"a handover":                     {[]protocol.Route{{}, {Term: 4}}, " "},
+		"a leader that cannot commit":    {[]protocol.Route{{Term: 4, Readable: true}}, "r"},
+		"a deposed leader does not know": {[]protocol.Route{{Term: 3, Writable: true, Readable: true}, leader}, " wr"},
+		"its successor is not yet ready": {[]protocol.Route{leader, {Term: 5}}, " "},
+	} {
+		heard := routes{}
+		for ordinal, route := range tc.members {
+			route.Pod = protocol.Names("db").Pod(ordinal)
+			heard[address(ordinal)] = route
+		}
+		p, got := heard.plan(), make([]string, len(tc.members))
+		for ordinal := range got {
+			got[ordinal] = map[bool]string{true: "w"}[p.writer == address(ordinal)] + map[bool]string{true: "r"}[p.readers[ordinal] == address(ordinal)]
+		}
+		if strings.Join(got, " ") != tc.want {
+			t.Errorf("%s: got %q, want %q", name, strings.Join(got, " "), tc.want)
+		}
+	}
+}
+
+func listen(t *testing.T, network, address string) net.Listener {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), network, address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
+// The scenarios in the sandbox have the real HAProxy. This is about which agents are believed.
+func TestItFindsMembersThatDNSDoesNotKnow(t *testing.T) {
+	var port uint16
+	for ordinal, said := range []protocol.Route{
+		{Namespace: "shop", Pod: "db-mysql-0", Peers: []string{address(1).String(), "nonsense"}},
+		{Namespace: "shop", Pod: "db-mysql-1", Term: 2, Writable: true},
+		{Namespace: "other", Pod: "db-mysql-2", Term: 9, Writable: true},
+	} {
+		feed, listener := route.NewFeed(), listen(t, "tcp", netip.AddrPortFrom(address(ordinal), port).String())
+		said.Timeout, port = time.Minute, uint16(listener.Addr().(*net.TCPAddr).Port)
+		feed.Publish(said)
+		go func() { _ = (&http.Server{Handler: feed, ReadHeaderTimeout: time.Minute}).Serve(listener) }()
+	}
+	socket := listen(t, "unix", filepath.Join(t.TempDir(), "s"))
+	g := &guide{
+		names: "db", namespace: "shop", agentPort: port, haproxy: haproxy{socket.Addr().String()}, pace: 20 * time.Millisecond,
+		lookUp: func(context.Context, string) ([]string, error) {
+			return []string{address(0).String(), address(2).String()}, nil
+		},
+	}
+	go g.run(t.Context())
+	defer time.AfterFunc(time.Minute, func() { _ = socket.Close() }).Stop()
+
+	for seen := 0; seen < 10; {
+		connection, err := socket.Accept()
+		if err != nil {
+			t.Fatalf("the leader was named %d times: %v", seen, err)
+		}
+		commands, _ := bufio.NewReader(connection).ReadString('\n')
+		_ = connection.Close()
+		if strings.Contains(commands, address(2).String()) {
+			t.Fatalf("another cluster's member is used: %s", commands)
+		}
+		if strings.Contains(commands, fmt.Sprintf("%s addr %s;set server %[1]s state ready", protocol.ProxyWriter, address(1))) {
+			seen++
+		}
+	}
+}

@@ -1,0 +1,82 @@
+# Every series is of the cluster shop/db, and time starts at zero.
+- name: a healthy cluster
+  series:
+    risso_cluster_created_timestamp_seconds: 0x120
+    risso_cluster_condition{condition="Available"}: 1x120
+    risso_cluster_condition{condition="Stalled"}: 0x120
+    risso_cluster_condition{condition="BinlogsArchived"}: 1x120
+    risso_cluster_members_desired: 3x120
+    risso_cluster_members_ready: 3x120
+    risso_member_ready{member="0"}: 1x120
+    risso_member_role{member="0",role="leader"}: 1x120
+    risso_member_ready{member="1"}: 1x120
+    risso_member_role{member="1",role="leader"}: 0x120
+    risso_member_lag_seconds{member="1"}: 59x120
+    risso_member_volume_used_bytes{member="1"}: 84x120
+    risso_member_volume_free_bytes{member="1"}: 16x120
+    risso_leader_change_duration_seconds_count{member="0",kind="switchover"}: 0+1x120
+    risso_leader_change_duration_seconds_count{member="0",kind="failover"}: 0x70 1x10 2x40
+    risso_archive_delay_seconds{member="0"}: 30x120
+    risso_certificate_expiry_timestamp_seconds{member="0",certificate="cluster"}: 1300000x120
+    risso_backup_failed: 0x120
+    risso_version_check_failed: 0x120
+    risso_version_rejected_images: 0x120
+  firing: {2h: []}
+- name: a new cluster has time to start
+  series:
+    risso_cluster_created_timestamp_seconds: 0x40
+    risso_cluster_condition{condition="Available"}: 0x40
+    risso_cluster_members_desired: 3x40
+    risso_cluster_members_ready: 0x40
+  firing: {14m: [], 17m: [RissoNoLeader], 31m: [RissoNoLeader, RissoMembersMissing]}
+- name: a stopped cluster
+  series:
+    risso_cluster_condition{condition="Available"}: 0x60
+    risso_cluster_members_desired: 0x60
+    risso_cluster_members_ready: 0x60
+  firing: {1h: []}
+- name: the leader cannot commit while the operator is down
+  series:
+    risso_member_ready{member="0"}: 1x19 0x10
+    risso_member_role{member="0",role="leader"}: 1x30
+    risso_member_ready{member="1"}: 1x30
+    risso_member_role{member="1",role="leader"}: 0x30
+  firing: {9m: [], 11m: [RissoOperatorSilent], 22m: [RissoOperatorSilent, RissoNoLeader]}
+- name: stalled, behind and failing over
+  series:
+    risso_cluster_condition{condition="Stalled"}: 1x10 0x100
+    risso_member_lag_seconds{member="1"}: 0x20 61x10 0x80
+    risso_leader_change_duration_seconds_count{member="0",kind="failover"}: 0x70 1x4 2x40
+    risso_leader_change_duration_seconds_count{member="1",kind="failover"}: 0x85 1x30
+  firing: {4m: [], 6m: [RissoClusterStalled], 28m: [RissoFollowerBehind], 80m: [], 90m: [RissoFailovers]}
+- name: a volume fills
+  series:
+    risso_member_volume_used_bytes{member="0"}: 80+1x20
+    risso_member_volume_free_bytes{member="0"}: 20-1x20
+  firing: {8m: [], 12m: [RissoVolumeFilling], 18m: [RissoVolumeFilling, RissoVolumeNearlyFull]}
+- name: backups stop
+  series:
+    risso_cluster_created_timestamp_seconds: -900000x60
+    risso_backup_last_success_timestamp_seconds: -92400x60 # 26 hours before minute 20
+    risso_backup_next_timestamp_seconds: 86400x60
+    risso_backup_failed: 0x9 1x50
+  firing: {9m: [], 25m: [RissoBackupFailed], 35m: [RissoBackupFailed, RissoBackupTooOld]}
+- name: a schedule has never worked, and is then removed
+  series:
+    risso_cluster_created_timestamp_seconds: -900000x40
+    risso_backup_next_timestamp_seconds: 86400x20 stale
+  firing: {15m: [RissoBackupTooOld], 30m: []}
+- name: the archive is late, and then has a gap
+  series:
+    risso_archive_delay_seconds{member="0"}: 0+60x10 0x30
+    risso_cluster_condition{condition="BinlogsArchived"}: 1x19 0x20
+  firing: {5m: [], 9m: [RissoArchiveBehind], 15m: [], 30m: [RissoArchiveBehind]}
+- name: a certificate and an upgrade
+  series:
+    risso_certificate_expiry_timestamp_seconds{member="0",certificate="own"}: 1210800x60 # 14 days after minute 20
+    risso_version_check_failed: 1x60
+    risso_version_rejected_images: 1x60
+  firing:
+    9m: []
+    25m: [RissoVersionCheckFailed, RissoImageRejected]
+    35m: [RissoVersionCheckFailed, RissoImageRejected, RissoCertificateExpiring]
