@@ -52,7 +52,7 @@ func (r declarationReconciler) declare(ctx context.Context, namespace, name stri
 	case err != nil:
 		return 0, err
 	case object == nil || object.DeletionTimestamp != nil:
-		return 0, r.carryOut(ctx, nil, declaration.Cluster{Name: name}, declaration.Items(users.Items, databases.Items, ""))
+		return 0, r.carryOut(ctx, object, declaration.Cluster{Name: name}, declaration.Items(users.Items, databases.Items, ""))
 	case len(users.Items)+len(databases.Items) == 0:
 		return 0, r.storeDeclaration(ctx, object, "")
 	}
@@ -145,7 +145,7 @@ func (r declarationReconciler) carryOut(ctx context.Context, object *v1alpha1.My
 // storeDeclaration leaves it to the cluster's own reconciler to make the Secret, whose watch then brings this one back.
 func (r declarationReconciler) storeDeclaration(ctx context.Context, object *v1alpha1.MysqlCluster, text string) error {
 	secret, err := getOwn[corev1.Secret](ctx, r.client, object, mysqlcluster.NamesOf(object.Name).SystemSecret())
-	if secret == nil || secret.Data == nil || object.Spec.Paused || string(secret.Data[protocol.DeclarationKey]) == text {
+	if secret == nil || secret.Data == nil || object.Spec.Paused && object.DeletionTimestamp == nil || string(secret.Data[protocol.DeclarationKey]) == text {
 		return err
 	}
 	if delete(secret.Data, protocol.DeclarationKey); text != "" {

@@ -65,11 +65,6 @@ func (w *world) expectUser(name, reason string, texts ...string) *v1alpha1.Mysql
 	return user
 }
 
-func (w *world) expectGone(object client.Object, name string) {
-	w.Helper()
-	w.eventually(name+" to go", func() bool { return !w.exists(object, name) })
-}
-
 func TestAUserThroughItsLife(t *testing.T) {
 	w := newWorld(t)
 	w.declare("MysqlUser", "orders", `hosts: [A.b, a.B], passwordSecretRef: {name: mine, key: a},
@@ -173,6 +168,7 @@ func TestWhenADatabaseIsNotDropped(t *testing.T) {
 			w := readyWorld(t, "{replicas: 1}")
 			w.declare("MysqlDatabase", "precious", "deletionPolicy: Delete")
 			w.applyDeclared("precious")
+			w.eventually("it to be applied", func() bool { return get(w, &v1alpha1.MysqlDatabase{}, "precious").Status.WasApplied })
 			deletion(w)
 			w.must(client.IgnoreNotFound(admin.DeleteAllOf(w.Context(), &v1alpha1.MysqlDatabase{}, client.InNamespace(w.namespace))))
 			w.expectGone(&v1alpha1.MysqlDatabase{}, "precious")
@@ -181,6 +177,17 @@ func TestWhenADatabaseIsNotDropped(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestADuplicateDoesNotDropWhatWasRetained(t *testing.T) {
+	w := readyWorld(t, "{replicas: 1}")
+	w.declare("MysqlDatabase", "kept", "")
+	w.applyDeclared("kept")
+	w.declare("MysqlDatabase", "twin", "database: kept, deletionPolicy: Delete")
+	w.delete(&v1alpha1.MysqlDatabase{}, "kept")
+	w.eventually("the twin to take over", func() bool { return len(get(w, &v1alpha1.MysqlDatabase{}, "twin").Finalizers) > 0 })
+	w.delete(&v1alpha1.MysqlDatabase{}, "twin")
+	w.expectGone(&v1alpha1.MysqlDatabase{}, "twin") // no leader answers, so it waited for no drop
 }
 
 func TestAPausedClusterKeepsItsPasswords(t *testing.T) {

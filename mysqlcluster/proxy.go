@@ -4,19 +4,25 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 const (
 	proxyComponent = proxyContainer
 	// proxyRole is the component label of the proxies' objects.
 	proxyRole = "proxy"
+
+	reasonProxyNotReady = "ProxyNotReady"
 )
 
 // ObservedProxy is the proxies' Deployment, with its pods sorted by name.
@@ -88,11 +94,26 @@ func (c *Cluster) proxyPods() (proxies members) {
 	for i := range c.Observed.Proxy.Pods {
 		if pod := &c.Observed.Proxy.Pods[i]; c.Spec.HAProxy.Enabled && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
 			m := member{name: pod.Name, pod: pod}
-			m.trouble = c.troubleOf(m)
+			m.trouble = cmp.Or(c.troubleOf(m), c.deafness(m))
 			proxies = append(proxies, m)
 		}
 	}
 	return proxies
+}
+
+// deafness is the trouble of a proxy that runs and is not ready, although there is a leader to hear.
+func (c *Cluster) deafness(m member) *trouble {
+	available := c.storedCondition(v1alpha1.ConditionAvailable)
+	if available.Status != metav1.ConditionTrue || m.stopping() || m.pod.Status.Phase != corev1.PodRunning ||
+		!m.podIs(corev1.ContainersReady, corev1.ConditionFalse) {
+		return nil
+	}
+	t := troublef(reasonProxyNotReady, "its pod is not ready. If that lasts, see `kubectl logs %s -c %s`, and check that it may reach the members on port %d",
+		m.name, guideContainer, protocol.ProbePort)
+	t.container = proxyContainer
+	// DNS may take half a minute to name the first member.
+	since := slices.MaxFunc([]time.Time{available.LastTransitionTime.Time, m.condition(corev1.ContainersReady).LastTransitionTime.Time}, time.Time.Compare)
+	return t.patientSince(since.Add(2 * patience))
 }
 
 func (c *Cluster) proxyStall() *Stall {

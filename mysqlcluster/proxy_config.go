@@ -19,11 +19,13 @@ const proxyPreamble = `# The guide container gives each server its address and i
 global
   stats socket ` + protocol.ProxySocketPath + ` mode 666 level admin
   nbthread "${` + proxyThreadsEnv + `}"
-  maxconn 8000
+  # More than its ports take together, so that a full proxy still answers its probe.
+  maxconn 16100
   no strict-limits
 
 defaults
   mode tcp
+  maxconn 8000
   # MySQL ends idle sessions itself, and keepalives find a peer that is gone.
   timeout client 24d
   timeout server 24d

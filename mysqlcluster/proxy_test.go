@@ -6,9 +6,11 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/version"
 )
 
@@ -66,6 +68,18 @@ func TestTheVersionJobTracksHAProxy(t *testing.T) {
 		f.object.Spec.HAProxy.Image = fromGit
 		f.expectProxy("haproxy:2.8.3", reasonReady)
 	}
+}
+
+func TestAProxyThatIsNeverReadyStallsInTheEnd(t *testing.T) {
+	f := running(t, "8.4.2", "{haproxy: {enabled: true, replicas: 1}}")
+	f.deployProxy(`{phase: Running, conditions: [{type: ContainersReady, status: "False"}]}`)
+	for _, stalled := range []bool{false, false, false, true} {
+		if cluster := f.reconcile(); meta.IsStatusConditionTrue(cluster.Status.Conditions, v1alpha1.ConditionStalled) != stalled {
+			t.Fatalf("after %s it is %s", f.observed.Time.Sub(now), cluster.Status.State)
+		}
+		f.pass(patience)
+	}
+	expectText(t, f.message(), "kubectl logs proxy -c guide", "7307")
 }
 
 func TestTheExporterNeedsItsNames(t *testing.T) {

@@ -88,7 +88,8 @@ func (c *Cluster) sidecarFailures() []sidecarFailure {
 	target, ok := c.activeTarget(proxyComponent)
 	for _, m := range c.proxies.filter(hasTrouble) {
 		if ok && m.trouble.container == proxyContainer && m.image() == target.Image {
-			failures = append(failures, sidecarFailure{target.Image, "on " + m.name + ", " + m.trouble.message, m.pod.CreationTimestamp.Add(patience)})
+			at := slices.MaxFunc([]time.Time{m.pod.CreationTimestamp.Add(patience), m.trouble.stallsAt}, time.Time.Compare)
+			failures = append(failures, sidecarFailure{target.Image, "on " + m.name + ", " + m.trouble.message, at})
 		}
 	}
 	return failures

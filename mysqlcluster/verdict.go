@@ -84,7 +84,7 @@ func (c *Cluster) assess(errs []error) verdict {
 		return waiting("ScalingDown", "waiting for %s to stop", c.members[len(c.members)-1].name)
 	}
 	if awaited := c.proxyAwaited(); awaited != "" {
-		return waiting("ProxyNotReady", "waiting for %s", awaited)
+		return waiting(reasonProxyNotReady, "waiting for %s", awaited)
 	}
 	return verdict{ready: true, reason: reasonReady, message: "every member is healthy and up to date"}
 }

@@ -140,6 +140,9 @@ type DeclarationStatus struct {
 
 	// Revision identifies what a leader last answered for, so that the conditions outlast a change of leader.
 	Revision string `json:"revision,omitempty"`
+
+	// WasApplied is true once MySQL has matched this object. No database is dropped for one that it never has.
+	WasApplied bool `json:"wasApplied,omitempty"`
 }
 
 // UserName returns the account's name.

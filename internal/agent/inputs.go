@@ -60,6 +60,9 @@ func (a *agent) readConfigMap() error {
 
 func (a *agent) readPasswords() error {
 	secrets := a.cluster.Secrets()
+	if text := secrets.System[protocol.DeclarationKey]; string(text) != a.inputs.declaration {
+		a.inputs.declaration = string(text)
+	}
 	accounts := mysql.Accounts{
 		Database:      a.inputs.settings.Database,
 		User:          a.inputs.settings.User,
@@ -71,9 +74,6 @@ func (a *agent) readPasswords() error {
 		return errors.Errorf("waits for the Secrets %s and %s", a.names.SystemSecret(), a.names.AppSecret())
 	}
 	a.inputs.accounts = accounts
-	if text := secrets.System[protocol.DeclarationKey]; string(text) != a.inputs.declaration {
-		a.inputs.declaration = string(text)
-	}
 	a.inputs.storage = storage.CredentialsFrom(func(key string) string { return string(secrets.System[key]) })
 	return nil
 }

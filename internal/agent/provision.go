@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/pkg/errors"
@@ -10,6 +11,7 @@ import (
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/version"
 )
 
 // recheckPace is how often a leader looks whether its accounts were changed by hand. It only reads, unless they were.
@@ -78,17 +80,28 @@ func (a *agent) declare(s election.Snapshot, in *instance) {
 	case text == "":
 		d.text, d.answer = "", nil
 	case settled && (text != d.text || time.Now().After(d.again)):
-		own := a.inputs.settings.Database
+		surroundings := mysql.Surroundings{OwnDatabase: s.Settings.Database, MixedSeries: mixedSeries(s), StillAsked: a.cluster.Declares}
 		d.text, d.running = text, a.inBackground(in, func(ctx context.Context) error {
 			declaration, err := protocol.Decode[protocol.Declaration](text)
 			if err != nil {
 				return errors.Errorf("%s in the Secret %s cannot be read", protocol.DeclarationKey, a.names.SystemSecret()) // the cause may quote it
 			}
-			answer, err := d.keeper.Keep(ctx, declaration, own)
+			answer, err := d.keeper.Keep(ctx, declaration, surroundings)
 			d.next = &answer
 			return err
 		})
 	}
+}
+
+func mixedSeries(s election.Snapshot) bool {
+	own, _ := version.Parse(s.Mysqld.Version) // one that cannot be read differs from all that can
+	return slices.ContainsFunc(s.Peers, func(peer election.Peer) bool {
+		if peer.Status == nil || peer.Status.Server == nil {
+			return false
+		}
+		theirs, _ := version.Parse(peer.Status.Server.Version)
+		return theirs.Series() != own.Series()
+	})
 }
 
 func (in *instance) declared() *protocol.Declared {

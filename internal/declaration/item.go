@@ -91,7 +91,8 @@ func (i *Item) held() bool { return slices.Contains(i.GetFinalizers(), v1alpha1.
 // NeedsSecret reports whether it is a user that manages its name.
 func (i *Item) NeedsSecret() bool { return i.User != nil && i.rival == "" && !i.deleted() }
 
-// WouldDrop reports whether its deletion is to take something out of MySQL.
+// WouldDrop reports whether its deletion is to take something out of MySQL. A user that MySQL refused may be there
+// in part, but a database that was never this object's is somebody's data.
 func (i *Item) WouldDrop() bool {
-	return i.deleted() && i.held() && i.rival == "" && i.policy == v1alpha1.Delete && !i.Spared
+	return i.deleted() && i.held() && i.rival == "" && i.policy == v1alpha1.Delete && !i.Spared && (i.User != nil || i.Status.WasApplied)
 }

@@ -38,7 +38,7 @@ func (s Step) SetStatus(now time.Time) {
 	if v.reason == "" {
 		return
 	}
-	s.Status.ObservedGeneration, s.Status.Revision = s.GetGeneration(), v.revision
+	s.Status.ObservedGeneration, s.Status.Revision, s.Status.WasApplied = s.GetGeneration(), v.revision, s.Status.WasApplied || v.ready
 	message := strings.ToValidUTF8(v.message[:min(len(v.message), maxMessageBytes)], "")
 	set := func(kind string, isTrue bool) {
 		condition := metav1.Condition{

@@ -48,6 +48,24 @@ func TestPlan(t *testing.T) {
 	}
 }
 
+func TestOnlyANewLeaderClosesSessions(t *testing.T) {
+	for name, tc := range map[string]struct {
+		is     server
+		writer netip.Addr
+		want   string
+	}{
+		"as it should be":    {server{address(0), true}, address(0), ""},
+		"silent":             {server{address(0), true}, netip.Addr{}, "state maint"},
+		"heard again":        {server{address(0), false}, address(0), "state ready"},
+		"it has a successor": {server{address(0), false}, address(1), "state maint,shutdown,addr 127.0.0.11,state ready"},
+	} {
+		commands := strings.Join(plan{writer: tc.writer}.commands(map[string]server{protocol.ProxyWriter: tc.is}), ",")
+		if got := strings.NewReplacer("set server writes/leader ", "", " sessions server writes/leader", "").Replace(commands); got != tc.want {
+			t.Errorf("%s: got %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
 func listen(t *testing.T, network, address string) net.Listener {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), network, address)
 	if err != nil {
@@ -86,6 +104,7 @@ func TestItFindsMembersThatDNSDoesNotKnow(t *testing.T) {
 			t.Fatalf("the leader was named %d times: %v", seen, err)
 		}
 		commands, _ := bufio.NewReader(connection).ReadString('\n')
+		fmt.Fprintln(connection, "1\n2 writes 1 leader 127.0.0.1 0 5") // whatever it is told
 		_ = connection.Close()
 		if strings.Contains(commands, address(2).String()) {
 			t.Fatalf("another cluster's member is used: %s", commands)

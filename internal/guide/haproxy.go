@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -15,44 +14,74 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// haproxy is its runtime API.
+// haproxy is its runtime API. What it has is read each time, because it may have started again. Its answers to
+// commands are not read, since their words differ between versions.
 type haproxy struct{ socket string }
 
-// apply says everything each time, because HAProxy may have started again. A command that changes nothing does nothing.
+// server is one of HAProxy's.
+type server struct {
+	address netip.Addr
+	ready   bool
+}
+
 func (h haproxy) apply(ctx context.Context, p plan) error {
-	if p.writer.IsValid() {
-		// HAProxy itself knows where the open sessions went, also after a restart of this process.
-		answer, err := h.send(ctx, "set server "+protocol.ProxyWriter+" addr "+p.writer.String())
-		if err == nil && !strings.Contains(answer, unchanged) {
-			_, err = h.send(ctx, "shutdown sessions server "+protocol.ProxyWriter)
-		}
-		if err != nil {
-			return err
-		}
+	servers, err := h.servers(ctx)
+	commands := p.commands(servers)
+	if err != nil || len(commands) == 0 {
+		return err
 	}
-	commands := point(protocol.ProxyWriter, p.writer)
-	for ordinal, address := range p.readers {
-		commands = append(commands, point(protocol.ProxyReader+strconv.Itoa(ordinal), address)...)
+	answer, err := h.send(ctx, strings.Join(commands, ";"))
+	if err == nil {
+		servers, err = h.servers(ctx)
 	}
-	_, err := h.send(ctx, commands...)
+	if left := p.commands(servers); err == nil && len(left) > 0 {
+		return errors.Errorf("%q has had no effect, and HAProxy answers %q", left[0], strings.TrimSpace(answer))
+	}
 	return err
 }
 
-// point leaves the sessions that are open alone.
-func point(server string, address netip.Addr) []string {
-	if !address.IsValid() {
-		return []string{"set server " + server + " state maint"}
+// commands leaves open sessions alone, except those with a leader that has a successor.
+func (p plan) commands(servers map[string]server) (commands []string) {
+	point := func(name string, address netip.Addr) {
+		switch is := servers[name]; {
+		case !address.IsValid() && is.ready:
+			commands = append(commands, "set server "+name+" state maint")
+		case address.IsValid() && is.address != address:
+			// Before the address changes, so that it is tried again until it has been done.
+			if name == protocol.ProxyWriter {
+				commands = append(commands, "set server "+name+" state maint", "shutdown sessions server "+name)
+			}
+			commands = append(commands, "set server "+name+" addr "+address.String(), "set server "+name+" state ready")
+		case address.IsValid() && !is.ready:
+			commands = append(commands, "set server "+name+" state ready")
+		}
 	}
-	return []string{"set server " + server + " addr " + address.String(), "set server " + server + " state ready"}
+	point(protocol.ProxyWriter, p.writer)
+	for ordinal, address := range p.readers {
+		point(protocol.ProxyReader+strconv.Itoa(ordinal), address)
+	}
+	return commands
 }
 
-const unchanged = "no need to change"
+func (h haproxy) servers(ctx context.Context) (map[string]server, error) {
+	const backendField, nameField, addressField, adminStateField, forcedMaintenance = 1, 3, 4, 6, 0x01
+	answer, err := h.send(ctx, "show servers state")
+	servers := map[string]server{}
+	for line := range strings.Lines(answer) {
+		if fields := strings.Fields(line); len(fields) > adminStateField && fields[0] != "#" {
+			address, _ := netip.ParseAddr(fields[addressField]) // none is one that differs
+			state, err := strconv.Atoi(fields[adminStateField])
+			servers[fields[backendField]+"/"+fields[nameField]] = server{address, err == nil && state&forcedMaintenance == 0}
+		}
+	}
+	if _, isThere := servers[protocol.ProxyWriter]; err == nil && !isThere {
+		err = errors.Errorf("HAProxy does not list the server %s: %.200q", protocol.ProxyWriter, answer)
+	}
+	return servers, err
+}
 
-// success is every line that these commands answer with when they work.
-var success = regexp.MustCompile(`(?m)^(IP changed from|` + unchanged + `).*$`)
-
-func (h haproxy) send(ctx context.Context, commands ...string) (string, error) {
-	const limit, maxAnswerBytes = 5 * time.Second, 16 << 10
+func (h haproxy) send(ctx context.Context, line string) (string, error) {
+	const limit, maxAnswerBytes = 5 * time.Second, 64 << 10
 	connection, err := (&net.Dialer{Timeout: limit}).DialContext(ctx, "unix", h.socket)
 	if err != nil {
 		return "", errors.Wrap(err, "reaching HAProxy")
@@ -61,12 +90,9 @@ func (h haproxy) send(ctx context.Context, commands ...string) (string, error) {
 	if err := connection.SetDeadline(time.Now().Add(limit)); err != nil {
 		return "", errors.WithStack(err)
 	}
-	if _, err := io.WriteString(connection, strings.Join(commands, ";")+"\n"); err != nil {
+	if _, err := io.WriteString(connection, line+"\n"); err != nil {
 		return "", errors.Wrap(err, "writing to HAProxy")
 	}
 	answer, err := io.ReadAll(io.LimitReader(connection, maxAnswerBytes))
-	if complaint := strings.TrimSpace(success.ReplaceAllString(string(answer), "")); err == nil && complaint != "" {
-		return "", errors.Errorf("HAProxy answers %q", complaint)
-	}
 	return string(answer), errors.Wrap(err, "reading from HAProxy")
 }

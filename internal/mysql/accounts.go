@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -42,7 +43,27 @@ func (c *Client) Provision(ctx context.Context, accounts Accounts) error {
 			return errors.Wrapf(err, "setting up the account %q", account.user)
 		}
 	}
-	return kept
+	return cmp.Or(c.respellGrant(ctx, accounts, naming), kept)
+}
+
+// respellGrant follows a change of partial_revokes, after which the application's grant names another database, or many.
+func (c *Client) respellGrant(ctx context.Context, accounts Accounts, n naming) error {
+	database, user := n.stored(accounts.Database), identifier(accounts.User)
+	right, wrong := n.pattern(database), naming{literalGrants: !n.literalGrants}.pattern(database)
+	if right == wrong {
+		return nil
+	}
+	var onlyWrong bool
+	err := c.upkeep.QueryRowContext(ctx, "SELECT IFNULL(MAX(db = ?) > MAX(db = ?), 0) FROM mysql.db WHERE user = ? AND host = '%'", wrong, right, accounts.User).Scan(&onlyWrong)
+	if err == nil && onlyWrong {
+		err = c.Barrier(ctx)
+	}
+	for _, statement := range []string{"GRANT ALL ON " + identifier(right) + ".* TO " + user, "REVOKE ALL ON " + identifier(wrong) + ".* FROM " + user} {
+		if err == nil && onlyWrong {
+			_, err = c.logged.ExecContext(ctx, statement)
+		}
+	}
+	return errors.Wrap(err, "checking the application's grant")
 }
 
 // ErrPasswordKept means that Provision has done all but change a password that the server's policy refuses.

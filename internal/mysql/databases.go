@@ -12,7 +12,7 @@ import (
 
 type schema struct{ name, characterSet, collation string }
 
-func (r *round) keepDatabases(ctx context.Context, databases []protocol.Database, own string) error {
+func (r *round) keepDatabases(ctx context.Context, databases []protocol.Database) error {
 	if len(databases) == 0 {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (r *round) keepDatabases(ctx context.Context, databases []protocol.Database
 		at := slices.IndexFunc(schemas, func(s schema) bool { return s.name == name })
 		if err := r.keepEntry(database.Entry, func() error {
 			switch {
-			case database.Drop && (at < 0 || wanted[name] != "" || name == r.stored(own)):
+			case database.Drop && (at < 0 || wanted[name] != "" || name == r.stored(r.OwnDatabase)):
 				return nil
 			case database.Drop:
 				return r.write(ctx, "DROP DATABASE IF EXISTS "+identifier(database.Name))

@@ -47,7 +47,7 @@ func (r *round) keepGrants(ctx context.Context, user protocol.User, l login, all
 		if user.GrantOption {
 			statement += " WITH GRANT OPTION"
 		}
-		if err = r.requireTable(ctx, on, wanted[on]); err == nil {
+		if err = cmp.Or(r.requireOneSeries(wanted[on]), r.requireTable(ctx, on, wanted[on])); err == nil {
 			err = r.write(ctx, statement)
 		}
 		errs = append(errs, err)
@@ -108,6 +108,14 @@ func excess(held map[string]bool, wanted []string) []string {
 	})
 }
 
+// requireOneSeries holds a dynamic privilege back during an upgrade, because the next series may have dropped it.
+func (r *round) requireOneSeries(names []string) error {
+	if r.MixedSeries && slices.ContainsFunc(names, privilege.IsDynamic) {
+		return notYet{errors.New("waiting for every member to run the same series of MySQL, to grant a dynamic privilege; the rest is in place")}
+	}
+	return nil
+}
+
 // requireTable spares a statement that would fail: MySQL grants nothing on a table that is not there, unless with CREATE.
 func (r *round) requireTable(ctx context.Context, on scope, names []string) error {
 	if on.table == "" || slices.Contains(names, "CREATE") || slices.Contains(names, privilege.All) {
@@ -117,7 +125,7 @@ func (r *round) requireTable(ctx context.Context, on scope, names []string) erro
 	err := r.client.upkeep.QueryRowContext(ctx, "SELECT COUNT(*) > 0 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
 		on.database, on.table).Scan(&exists)
 	if err == nil && !exists {
-		return missingTable{errors.Errorf("waiting for the table %s to exist; the rest is in place", on)}
+		return notYet{errors.Errorf("waiting for the table %s to exist; the rest is in place", on)}
 	}
 	return errors.Wrapf(err, "looking for the table %s", on)
 }

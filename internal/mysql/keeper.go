@@ -3,6 +3,7 @@ package mysql
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/pkg/errors"
@@ -11,8 +12,9 @@ import (
 )
 
 const (
-	// refusalRest is how long a statement that was refused is not sent again, because each try costs a barrier.
-	refusalRest = 5 * time.Minute
+	// firstRest is how long a statement that was refused is not sent again, because each try costs a barrier. It then
+	// doubles each time.
+	firstRest, longestRest = time.Minute, 24 * time.Hour
 
 	// These keep the answer small enough for a pod's annotation.
 	maxFailures     = 50
@@ -24,56 +26,67 @@ type Keeper struct {
 	client *Client
 	// dropped holds the revisions that it has dropped. What has the name now is somebody's new one.
 	dropped  map[string]bool
-	refusals map[string]refusal
+	refusals map[attempt]refusal
 }
 
+// attempt is a statement, with its arguments, for the entry of this revision.
+type attempt struct{ revision, statement string }
+
 type refusal struct {
-	err   error
-	until time.Time
+	err  error
+	at   time.Time
+	rest time.Duration
 }
 
 // NewKeeper returns a keeper for a server that has just been promoted.
 func (c *Client) NewKeeper() *Keeper {
-	return &Keeper{client: c, dropped: map[string]bool{}, refusals: map[string]refusal{}}
+	return &Keeper{client: c, dropped: map[string]bool{}, refusals: map[attempt]refusal{}}
+}
+
+// Surroundings is what a keeper must know besides the declaration.
+type Surroundings struct {
+	// OwnDatabase is the cluster's, which is never dropped.
+	OwnDatabase string
+	// MixedSeries is true while a member runs another series, whose applier would stop at what only this one knows.
+	MixedSeries bool
+	// StillAsked is called just before a drop, which must not rest on a declaration that may be out of date.
+	StillAsked func(ctx context.Context, revision string) (bool, error)
 }
 
 // round is one pass over a declaration.
 type round struct {
 	*Keeper
+	Surroundings
 	naming
 	answer protocol.Declared
-	// revision is that of the entry at hand.
-	revision string
+	// entry is the one at hand.
+	entry protocol.Entry
 	// secured is set once a barrier has shown that followers acknowledge.
 	secured bool
 }
 
-// Keep makes the server match the declaration, and writes nothing where it does. It never drops ownDatabase.
+// Keep makes the server match the declaration, and writes nothing where it does.
 // One entry that fails holds back no other; an error means that nothing is known of any.
-func (k *Keeper) Keep(ctx context.Context, declaration protocol.Declaration, ownDatabase string) (protocol.Declared, error) {
+func (k *Keeper) Keep(ctx context.Context, declaration protocol.Declaration, surroundings Surroundings) (protocol.Declared, error) {
 	naming, err := k.client.naming(ctx)
-	if err != nil {
-		return protocol.Declared{}, err
+	r := &round{Keeper: k, Surroundings: surroundings, naming: naming}
+	maps.DeleteFunc(k.refusals, func(_ attempt, old refusal) bool { return time.Since(old.at) > 2*longestRest })
+	if err == nil {
+		err = r.keepDatabases(ctx, declaration.Databases)
 	}
-	r := &round{Keeper: k, naming: naming}
-	for statement, refusal := range k.refusals {
-		if time.Now().After(refusal.until) {
-			delete(k.refusals, statement)
-		}
+	if err == nil {
+		err = r.keepUsers(ctx, declaration.Users)
 	}
-	if err := r.keepDatabases(ctx, declaration.Databases, ownDatabase); err != nil {
-		return protocol.Declared{}, err
-	}
-	return r.answer, r.keepUsers(ctx, declaration.Users)
+	return r.answer, err
 }
 
-// missingTable is a failure that passes by itself once the application has made its tables.
-type missingTable struct{ error }
+// notYet is a failure that passes by itself, such as once the application has made its tables.
+type notYet struct{ error }
 
 // keepEntry runs the work for one entry, and records what came of it.
 func (r *round) keepEntry(entry protocol.Entry, work func() error) error {
 	var err error
-	if r.revision = entry.Revision; !r.dropped[entry.Revision] {
+	if r.entry = entry; !r.dropped[entry.Revision] {
 		err = work()
 	}
 	if err == nil {
@@ -82,7 +95,7 @@ func (r *round) keepEntry(entry protocol.Entry, work func() error) error {
 		}
 		return nil
 	}
-	waits := errors.As(err, new(missingTable)) || errorNumber(err) == errLockTimeout
+	waits := errors.As(err, new(notYet)) || errorNumber(err) == errLockTimeout
 	if !waits && !errors.As(err, new(invalidEntry)) && !lasting(err) {
 		return err
 	}
@@ -106,9 +119,10 @@ func lasting(err error) bool {
 
 // write runs a statement that replicates. One that names an identifier takes no arguments, since that may hold a '?'.
 func (r *round) write(ctx context.Context, statement string, args ...any) error {
-	key := fmt.Sprintf("%s %q %#v", r.revision, statement, args)
-	if refusal, ok := r.refusals[key]; ok {
-		return refusal.err
+	key := attempt{r.entry.Revision, fmt.Sprintf("%q %#v", statement, args)}
+	last := r.refusals[key]
+	if time.Since(last.at) < last.rest {
+		return last.err
 	}
 	// While a statement on accounts waits for its acknowledgement, no follower can begin to replicate.
 	if !r.secured {
@@ -117,12 +131,17 @@ func (r *round) write(ctx context.Context, statement string, args ...any) error 
 		}
 		r.secured = true
 	}
+	if r.entry.Drop {
+		if asked, err := r.StillAsked(ctx, r.entry.Revision); err != nil || !asked {
+			return errors.Errorf("the drop of %q cannot be confirmed (%v)", r.entry.Name, err)
+		}
+	}
 	_, err := r.client.logged.ExecContext(ctx, statement, args...)
 	if errorNumber(err) == errSyntax && len(args) > 0 {
 		err = invalidEntry{errors.New("the server cannot parse it")} // its words would quote the password
 	}
-	if err = errors.Wrap(err, clip(statement, maxFailureBytes/2)); lasting(err) {
-		r.refusals[key] = refusal{err, time.Now().Add(refusalRest)}
+	if err = errors.Wrap(err, clip(statement, maxFailureBytes/2)); lasting(err) || errorNumber(err) == errLockTimeout {
+		r.refusals[key] = refusal{err, time.Now(), min(max(2*last.rest, firstRest), longestRest)}
 	}
 	return err
 }

@@ -54,8 +54,7 @@ func StartScript(agentPassword, exporterPassword string) string {
 	if exporterPassword != "" {
 		statements = append(statements,
 			fmt.Sprintf("CREATE USER %s@localhost %s '%s' WITH MAX_USER_CONNECTIONS 3 %s", ExporterUser, identifiedBy, exporterPassword, exempt),
-			"GRANT PROCESS, REPLICATION CLIENT ON *.* TO "+ExporterUser+"@localhost",
-			"GRANT SELECT ON performance_schema.* TO "+ExporterUser+"@localhost")
+			"GRANT PROCESS, REPLICATION CLIENT ON *.* TO "+ExporterUser+"@localhost")
 	}
 	return strings.Join(append(statements, "SET GLOBAL super_read_only = ON", ""), ";\n")
 }

@@ -37,18 +37,20 @@ func (r *round) keepUser(ctx context.Context, user protocol.User, held holdings)
 		return errors.Wrap(err, "looking the account up")
 	}
 	var errs []error
+	complete := true
 	for _, host := range user.Hosts {
 		l, exists := findLogin(logins, host)
 		if exists {
 			errs = append(errs, r.correctLogin(ctx, user, l))
 		} else if err := r.createLogin(ctx, user, host); err != nil {
-			errs = append(errs, err)
+			errs, complete = append(errs, err), false
 			continue
 		}
 		errs = append(errs, r.keepGrants(ctx, user, login{user: user.Name, host: host}, held))
 	}
+	// The old hosts stay while a new one is refused, or a bad edit would leave no account at all.
 	for _, l := range logins {
-		if !slices.Contains(user.Hosts, l.host) {
+		if complete && !slices.Contains(user.Hosts, l.host) {
 			errs = append(errs, r.write(ctx, "DROP USER IF EXISTS "+l.account()))
 		}
 	}
@@ -57,7 +59,7 @@ func (r *round) keepUser(ctx context.Context, user protocol.User, held holdings)
 
 // gravest returns the first error, but one that passes by itself only if there is no other.
 func gravest(errs []error) error {
-	return cmp.Or(cmp.Or(slices.DeleteFunc(slices.Clone(errs), func(err error) bool { return errors.As(err, new(missingTable)) })...), cmp.Or(errs...))
+	return cmp.Or(cmp.Or(slices.DeleteFunc(slices.Clone(errs), func(err error) bool { return errors.As(err, new(notYet)) })...), cmp.Or(errs...))
 }
 
 func limits(user protocol.User) string {
@@ -68,7 +70,11 @@ func limits(user protocol.User) string {
 }
 
 func (r *round) createLogin(ctx context.Context, user protocol.User, host string) error {
-	if err := r.write(ctx, "CREATE USER ?@? IDENTIFIED BY ?"+limits(user), user.Name, host, user.Password, user.MaxConnections); err != nil {
+	identify := "IDENTIFIED BY"
+	if r.MixedSeries { // the plugin that my.cnf chooses may be gone in the next
+		identify = identifiedBy
+	}
+	if err := r.write(ctx, "CREATE USER ?@? "+identify+" ?"+limits(user), user.Name, host, user.Password, user.MaxConnections); err != nil {
 		return err
 	}
 	return r.client.notePassword(ctx, user.Name, host, user.Password)

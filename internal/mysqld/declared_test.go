@@ -1,6 +1,7 @@
 package mysqld_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,13 +22,16 @@ const (
 // declarer hands a leader one declaration after another.
 type declarer struct {
 	*testing.T
-	leader   *member
-	keeper   *mysql.Keeper
-	revision int
+	leader       *member
+	keeper       *mysql.Keeper
+	revision     int
+	surroundings mysql.Surroundings
 }
 
 func newDeclarer(t *testing.T, leader *member) *declarer {
-	return &declarer{T: t, leader: leader, keeper: leader.NewKeeper()}
+	return &declarer{T: t, leader: leader, keeper: leader.NewKeeper(), surroundings: mysql.Surroundings{
+		OwnDatabase: accounts.Database, StillAsked: func(_ context.Context, revision string) (bool, error) { return revision != "withdrawn", nil },
+	}}
 }
 
 // keep returns the failures' messages. It also checks that a new leader, with no memory, would then write nothing.
@@ -42,7 +46,7 @@ func (d *declarer) keep(users []protocol.User, databases ...protocol.Database) (
 		d.revision++
 		declaration.Databases[i].Revision = fmt.Sprint(d.revision)
 	}
-	answer := must(d.keeper.Keep(bounded(d.T), declaration, accounts.Database))(d.T)
+	answer := must(d.keeper.Keep(bounded(d.T), declaration, d.surroundings))(d.T)
 	if len(answer.Applied)+len(answer.Failures) != len(users)+len(databases) {
 		d.Fatalf("the answer leaves some out: %+v", answer)
 	}
@@ -53,7 +57,7 @@ func (d *declarer) keep(users []protocol.User, databases ...protocol.Database) (
 		}
 	}
 	before := d.leader.state().Executed
-	if diff := cmp.Diff(answer, must(again.Keep(bounded(d.T), declaration, accounts.Database))(d.T)); diff != "" {
+	if diff := cmp.Diff(answer, must(again.Keep(bounded(d.T), declaration, d.surroundings))(d.T)); diff != "" {
 		d.Fatalf("after %q, a second pass answers otherwise:\n%s", failures, diff)
 	}
 	if written := d.leader.state().Executed.Minus(before); !written.IsEmpty() {
@@ -222,13 +226,19 @@ func (d *declarer) keepDatabases() {
 	d.keep(nil, database)
 	d.expect(collation, "utf8mb3_bin")
 
+	withdrawn := protocol.Declaration{Databases: []protocol.Database{{Entry: protocol.Entry{Revision: "withdrawn", Name: "my_db", Drop: true}}}}
+	if _, err := d.keeper.Keep(bounded(d.T), withdrawn, d.surroundings); err == nil {
+		d.Fatal("a drop that is no longer asked for gave no error")
+	}
+	d.expect(collation, "utf8mb3_bin")
+
 	drop := protocol.Declaration{Databases: []protocol.Database{
 		{Entry: protocol.Entry{Revision: "drop", Name: "my_db", Drop: true}}, {Entry: protocol.Entry{Revision: "own", Name: accounts.Database, Drop: true}},
 	}}
-	must(d.keeper.Keep(bounded(d.T), drop, accounts.Database))(d.T)
+	must(d.keeper.Keep(bounded(d.T), drop, d.surroundings))(d.T)
 	d.expect(collation, "")
 	d.run("CREATE DATABASE my_db COLLATE ascii_bin")
-	must(d.keeper.Keep(bounded(d.T), drop, accounts.Database))(d.T)
+	must(d.keeper.Keep(bounded(d.T), drop, d.surroundings))(d.T)
 	d.expect(collation, "ascii_bin")
 }
 
@@ -243,13 +253,31 @@ func TestDeclarationsWhereNamesAreReadOtherwise(t *testing.T) {
 	check(t, m.Provision(bounded(t), accounts))
 
 	d := newDeclarer(t, m)
-	d.expectGrants(mysql.ExporterUser, "localhost", "PROCESS, REPLICATION CLIENT ON *.*", "SELECT ON `performance_schema`.*")
+	d.expectGrants(mysql.ExporterUser, "localhost", "PROCESS, REPLICATION CLIENT ON *.*")
 	d.apply(declaredUser("u", on("My_DB", "", "SELECT"), on("My_DB", "Big", "CREATE")), declaredDatabase("My_DB"))
 	d.expectGrants("u", "%", "SELECT ON `my_db`.*", "CREATE ON `my_db`.`big`")
 	d.expect("SELECT plugin FROM mysql.user WHERE user = 'u'", "mysql_native_password")
 
+	d.surroundings.MixedSeries = true
+	if failures := d.keep([]protocol.User{declaredUser("late", on("", "", "SET_USER_ID"))}); len(failures) != 1 || !strings.Contains(failures[0], "same series") {
+		t.Errorf("a privilege that 8.4 has dropped gave %q", failures)
+	}
+	d.expect("SELECT plugin FROM mysql.user WHERE user = 'late'", "caching_sha2_password")
+
+	moved := declaredUser("late")
+	moved.Hosts = []string{strings.Repeat("h", 256)}
+	if failures := d.keep([]protocol.User{moved}); len(failures) != 1 || !d.logsIn("late", awkwardPassword, "") {
+		t.Errorf("a host that is refused gave %q, or cost the old one", failures)
+	}
+
 	failures := d.keep(nil, declaredDatabase("My_DB"), declaredDatabase("my_db"), protocol.Database{Entry: protocol.Entry{Name: "MY_DB", Drop: true}})
 	if len(failures) != 1 || !strings.Contains(failures[0], `manages it as "My_DB"`) || !d.logsIn("u", awkwardPassword, "my_db") {
 		t.Errorf("other spellings gave %q, or dropped the database", failures)
+	}
+
+	for _, setting := range []string{"OFF", "ON"} {
+		d.run("SET GLOBAL partial_revokes = " + setting)
+		check(t, m.Provision(bounded(t), accounts))
+		d.expect("SELECT GROUP_CONCAT(LOCATE('\\_', db) > 0) FROM mysql.db WHERE user LIKE 'o''neil%'", map[string]string{"OFF": "1", "ON": "0"}[setting])
 	}
 }

@@ -21,6 +21,8 @@ var (
 	// A setting in my.cnf with such a name, and the credentials of a URL.
 	secretSetting  = regexp.MustCompile(`(?im)^([\w.-]*(?:` + strings.TrimPrefix(secretKey.String(), "(?i)") + `)[\w.-]* *=).*$`)
 	urlCredentials = regexp.MustCompile(`(://)[^/\s@"]+@`)
+	// quotedData is where a replication error goes on to show a statement, or a row's key.
+	quotedData = regexp.MustCompile(`( Query: | Duplicate entry ).*`)
 )
 
 func (s *secrets) learn(data map[string][]byte) {
@@ -37,7 +39,7 @@ func (s secrets) strike(text string) string {
 	for _, secret := range s {
 		text = strings.ReplaceAll(text, secret, redacted)
 	}
-	return urlCredentials.ReplaceAllString(text, "${1}"+redacted+"@")
+	return quotedData.ReplaceAllString(urlCredentials.ReplaceAllString(text, "${1}"+redacted+"@"), "${1}"+redacted)
 }
 
 // redactObject changes a JSON object in place. It takes out each kind of place where users are known to put secrets,
@@ -59,6 +61,8 @@ func (s secrets) redactObject(object map[string]any) map[string]any {
 				variable, _ := item.(map[string]any)
 				s.redactValues(variable, func(key string) bool { return key == "value" })
 			}
+		case "terminated": // its message may be the end of the log, statements and all
+			s.redactValues(fields, func(key string) bool { return key == "message" })
 		case "command", "args":
 			object[name] = redacted
 		default:
@@ -102,18 +106,14 @@ func isHarmlessAnnotation(key string) bool {
 	return isOurs && key != mysqlcluster.TemplateAnnotation && name != "input" || key == v1alpha1.ClusterIPAnnotation
 }
 
-var (
-	// serverLine is one of the agent's, or of mysqld's error log. The slow log shares their stream.
-	serverLine = regexp.MustCompile(`^(time=\S+ level=|\d{4}-\d\d-\d\dT\S+ \d+ \[\w+\] \[MY-\d+\])`)
-	// quotedData is where a replication error goes on to show a statement, or a row's key.
-	quotedData = regexp.MustCompile(`( Query: | Duplicate entry ).*`)
-)
+// serverLine is one of the agent's, or of mysqld's error log. The slow log shares their stream.
+var serverLine = regexp.MustCompile(`^(time=\S+ level=|\d{4}-\d\d-\d\dT\S+ \d+ \[\w+\] \[MY-\d+\])`)
 
 // logFilter returns what keeps the safe part of a container's log, or nil if none of it is.
 func logFilter(cluster *v1alpha1.MysqlCluster, container string) func(string) string {
 	keepLines := func(keep func(line string) bool) func(string) string {
 		return func(log string) string {
-			return quotedData.ReplaceAllString(strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(log)), func(line string) bool { return !keep(line) }), ""), "${1}"+redacted)
+			return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(log)), func(line string) bool { return !keep(line) }), "")
 		}
 	}
 	switch {

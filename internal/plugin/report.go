@@ -59,8 +59,8 @@ func (p *plugin) reportCommand() *cobra.Command {
 		seen := t.sight(ctx)
 		var text strings.Builder
 		t.status(seen).writeText(&text)
-		b.files["status.txt"] = text.String()
 		b.learnSecrets(ctx, t, seen)
+		b.addText("status.txt", text.String())
 		b.addObjects(ctx, t, seen)
 		for _, pod := range append(seen.pods, b.operatorPods(ctx, t)...) {
 			p.tell("collecting the logs of %s", pod.Name)
@@ -75,6 +75,8 @@ func (p *plugin) reportCommand() *cobra.Command {
 		return p.print(b)
 	})
 }
+
+func (b *bundle) addText(name, text string) { b.files[name] = b.secrets.strike(text) }
 
 func (b *bundle) ok(what string, err error) bool {
 	if err != nil {
@@ -159,19 +161,19 @@ func (b *bundle) addLogs(ctx context.Context, t *target, pod corev1.Pod) {
 			name := path.Join("logs", pod.Name, container.Name+suffix)
 			options := &corev1.PodLogOptions{Container: container.Name, Previous: suffix != ".log", TailLines: new(int64(logLines)), LimitBytes: new(int64(maxLogBytes))}
 			if text, err := t.core.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx); b.ok(name, err) {
-				b.files[name] = keep(string(text))
+				b.addText(name, keep(string(text)))
 			}
 		}
 	}
 }
 
 func (b *bundle) write(folder string) error {
-	b.files["missing.txt"] = strings.Join(append(b.Missing, ""), "\n")
+	b.addText("missing.txt", strings.Join(append(b.Missing, ""), "\n"))
 	var packed bytes.Buffer
 	compressor := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(compressor)
 	for _, name := range slices.Sorted(maps.Keys(b.files)) {
-		text := b.secrets.strike(b.files[name])
+		text := b.files[name]
 		if err := archive.WriteHeader(&tar.Header{Name: path.Join(folder, name), Mode: 0o600, Size: int64(len(text)), ModTime: time.Now()}); err != nil {
 			return err
 		}

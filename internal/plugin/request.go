@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -127,7 +128,7 @@ func (t *target) request(ctx context.Context, kind, subject string) (step, error
 			case request.State == v1alpha1.RequestSucceeded:
 				return request.Message, true, nil
 			case request.State == v1alpha1.RequestPending, request.State == v1alpha1.RequestRunning:
-				return t.progress(request.Message), false, nil
+				return cmp.Or(t.progress(request.Message), "it is under way"), false, nil
 			default:
 				return "", false, failure{errors.New(request.Message)}
 			}
@@ -142,7 +143,7 @@ func (t *target) request(ctx context.Context, kind, subject string) (step, error
 // progress adds what the cluster is waiting for.
 func (t *target) progress(message string) string {
 	if last := t.cluster.Status.LastOperation; last.State != v1alpha1.OperationSucceeded {
-		return message + "; " + last.Message
+		return strings.TrimPrefix(message+"; "+last.Message, "; ")
 	}
 	return message
 }

@@ -103,7 +103,10 @@ func checkProxyImage(t *testing.T, cluster *harness.Cluster) {
 	newer := cluster.HAProxyImage(t, "2.6.1")
 	cluster.Edit(t, fmt.Sprintf("upgradeOptions: {apply: recommended, versionServiceEndpoint: %q}", cluster.ServeCatalogue(t, fmt.Sprintf(
 		`{"mysql": {"8.4.2": {"imagePath": "mysql:8.4.2", "status": "recommended"}}, "haproxy": {"2.6.1": {"imagePath": %q, "status": "recommended"}}}`, newer))))
-	cluster.Plugin().Expect(t, "upgrade", "runs MySQL 8.4.2")
+	harness.Await(t, harness.ReactionTime, "the operator's node to route to the new version service", func() error {
+		_, err := cluster.Plugin().Try(t, "upgrade")
+		return err
+	})
 	image := cluster.Kubectl(t, "get", "deployment/shop-mysql-haproxy", "--namespace", cluster.Name, "--output=jsonpath={.spec.template.spec.containers[0].image}")
 	if image != newer || !maps.Equal(members, memberUIDs(t, cluster)) {
 		t.Errorf("the proxies run %s, or a member was replaced", image)

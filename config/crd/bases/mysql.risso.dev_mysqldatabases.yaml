@@ -169,6 +169,10 @@ spec:
                 description: Revision identifies what a leader last answered for,
                   so that the conditions outlast a change of leader.
                 type: string
+              wasApplied:
+                description: WasApplied is true once MySQL has matched this object.
+                  No database is dropped for one that it never has.
+                type: boolean
             type: object
         required:
         - spec

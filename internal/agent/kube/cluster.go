@@ -2,6 +2,7 @@
 package kube
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/pkg/errors"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -105,4 +107,15 @@ func (c *Cluster) Secrets() Secrets {
 		return nil
 	}
 	return Secrets{System: data(c.system), App: data(c.app), TLS: data(c.tls)}
+}
+
+// Declares asks the API server itself whether the Declaration has an entry of this revision.
+func (c *Cluster) Declares(ctx context.Context, revision string) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	secret, err := c.core.Secrets(c.namespace).Get(ctx, c.names.SystemSecret(), metav1.GetOptions{})
+	if err != nil {
+		return false, errors.WithStack(err)
+	}
+	return bytes.Contains(secret.Data[protocol.DeclarationKey], []byte(`"revision":"`+revision+`"`)), nil
 }

@@ -1,16 +1,16 @@
-# Every series is of the cluster shop/db, and time starts at zero.
+# Every series is of the cluster shop/db, and time starts at zero. YAML would read a bare 0x40 as a number.
 - name: a healthy cluster
   series:
-    risso_cluster_created_timestamp_seconds: 0x120
+    risso_cluster_created_timestamp_seconds: "0x120"
     risso_cluster_condition{condition="Available"}: 1x120
-    risso_cluster_condition{condition="Stalled"}: 0x120
+    risso_cluster_condition{condition="Stalled"}: "0x120"
     risso_cluster_condition{condition="BinlogsArchived"}: 1x120
     risso_cluster_members_desired: 3x120
     risso_cluster_members_ready: 3x120
     risso_member_ready{member="0"}: 1x120
     risso_member_role{member="0",role="leader"}: 1x120
     risso_member_ready{member="1"}: 1x120
-    risso_member_role{member="1",role="leader"}: 0x120
+    risso_member_role{member="1",role="leader"}: "0x120"
     risso_member_lag_seconds{member="1"}: 59x120
     risso_member_volume_used_bytes{member="1"}: 84x120
     risso_member_volume_free_bytes{member="1"}: 16x120
@@ -18,29 +18,29 @@
     risso_leader_change_duration_seconds_count{member="0",kind="failover"}: 0x70 1x10 2x40
     risso_archive_delay_seconds{member="0"}: 30x120
     risso_certificate_expiry_timestamp_seconds{member="0",certificate="cluster"}: 1300000x120
-    risso_backup_failed: 0x120
-    risso_version_check_failed: 0x120
-    risso_version_rejected_images: 0x120
+    risso_backup_failed: "0x120"
+    risso_version_check_failed: "0x120"
+    risso_version_rejected_images: "0x120"
   firing: {2h: []}
 - name: a new cluster has time to start
   series:
-    risso_cluster_created_timestamp_seconds: 0x40
-    risso_cluster_condition{condition="Available"}: 0x40
+    risso_cluster_created_timestamp_seconds: "0x40"
+    risso_cluster_condition{condition="Available"}: "0x40"
     risso_cluster_members_desired: 3x40
-    risso_cluster_members_ready: 0x40
+    risso_cluster_members_ready: "0x40"
   firing: {14m: [], 17m: [RissoNoLeader], 31m: [RissoNoLeader, RissoMembersMissing]}
 - name: a stopped cluster
   series:
-    risso_cluster_condition{condition="Available"}: 0x60
-    risso_cluster_members_desired: 0x60
-    risso_cluster_members_ready: 0x60
+    risso_cluster_condition{condition="Available"}: "0x60"
+    risso_cluster_members_desired: "0x60"
+    risso_cluster_members_ready: "0x60"
   firing: {1h: []}
 - name: the leader cannot commit while the operator is down
   series:
     risso_member_ready{member="0"}: 1x19 0x10
     risso_member_role{member="0",role="leader"}: 1x30
     risso_member_ready{member="1"}: 1x30
-    risso_member_role{member="1",role="leader"}: 0x30
+    risso_member_role{member="1",role="leader"}: "0x30"
   firing: {9m: [], 11m: [RissoOperatorSilent], 22m: [RissoOperatorSilent, RissoNoLeader]}
 - name: stalled, behind and failing over
   series:
