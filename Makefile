@@ -9,6 +9,8 @@ ARCHIVE ?= dist/mysql-operator.tar
 RUN ?= .
 RUNS ?= 5
 SEEDS ?= 20000
+SEED ?= 1
+FAULTS ?= 200
 
 pinned = $(shell source hack/tools.env && echo "$$$(1)")
 export RISSO_TOOLS := $(call pinned,RISSO_TOOLS)
@@ -35,7 +37,7 @@ SANDBOX := $(CURDIR)/test/sandbox/sandbox
 SANDBOX_TEST := "$(SANDBOX)" run go test -tags sandbox -exec '"$(SANDBOX)" exec' -count=1 -v -run '$(value RUN)'
 SCRIPTS := .ci/run hack/demo hack/generate hack/install-tools test/sandbox/sandbox
 
-.PHONY: help demo demo-down test e2e bench simulate lint generate build plugin image push need-go need-root
+.PHONY: help demo demo-down test e2e fleet bench chaos simulate lint generate build plugin image push need-go need-root
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -54,9 +56,17 @@ e2e: need-root plugin ## Run the scenarios in the sandbox; RUN= picks some (root
 	@hack/install-tools $(SEAWEEDFS) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
 	@$(SANDBOX_TEST) -timeout 60m ./test/e2e
 
-bench: need-go need-root ## Measure start-up, failover and backups in the sandbox; RUN= picks some, RUNS= repeats (root)
+fleet: build ## Measure the operator with 100 and 1,000 clusters; RUN= picks some
+	@hack/install-tools $(KUBERNETES)
+	@go test -tags sandbox -count=1 -v -run '$(value RUN)' -timeout 60m ./test/fleet
+
+bench: need-root fleet ## That, and then failover, backups and overhead in the sandbox; RUNS= repeats (root)
 	@hack/install-tools $(SEAWEEDFS) $(COMPANIONS)
 	@$(SANDBOX_TEST) -timeout 120m ./test/bench -runs=$(RUNS)
+
+chaos: need-go need-root ## Inject FAULTS= random faults under writes, drawn from SEED=, for at most two hours (root)
+	@hack/install-tools $(SEAWEEDFS)
+	@$(SANDBOX_TEST) -timeout 120m ./test/chaos -seed=$(SEED) -faults=$(FAULTS)
 
 simulate: need-go ## Run the election simulation at length; SEEDS= sets how many runs
 	go test ./internal/election/... -run Simulation -timeout 60m -seeds=$(SEEDS)

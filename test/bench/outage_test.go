@@ -70,14 +70,7 @@ func TestLeaderPodDeleted(t *testing.T) {
 }
 
 func TestSwitchover(t *testing.T) {
-	measureOutage(t, newCluster(t), "Switchover", 300*time.Millisecond,
-		func(t *testing.T, cluster *harness.Cluster, before protocol.Record) func() {
-			outcome := cluster.Request(t, protocol.Switchover, "any")
-			if outcome.State != v1alpha1.RequestSucceeded || cluster.Leader(t) == before.Leader {
-				t.Fatalf("%s still leads after %+v", before.Leader, outcome)
-			}
-			return nothingToUndo
-		})
+	measureOutage(t, newCluster(t), "Switchover", 300*time.Millisecond, switchOver)
 }
 
 func TestFollowerLost(t *testing.T) {
@@ -85,6 +78,14 @@ func TestFollowerLost(t *testing.T) {
 		func(t *testing.T, cluster *harness.Cluster, _ protocol.Record) func() {
 			return cluster.KillNode(t, cluster.Pod(t, cluster.Followers(t)[0]).Spec.NodeName)
 		})
+}
+
+func switchOver(t *testing.T, cluster *harness.Cluster, before protocol.Record) func() {
+	outcome := cluster.Request(t, protocol.Switchover, "any")
+	if outcome.State != v1alpha1.RequestSucceeded || cluster.Leader(t) == before.Leader {
+		t.Fatalf("%s still leads after %+v", before.Leader, outcome)
+	}
+	return nothingToUndo
 }
 
 func killLeader(t *testing.T, cluster *harness.Cluster, before protocol.Record) func() {

@@ -31,7 +31,7 @@ type auditEntry struct {
 
 // isHeartbeat reports whether this is the operator renewing its own lease, which it does every few seconds.
 func (e auditEntry) isHeartbeat() bool {
-	return e.ObjectRef.Namespace == operatorNamespace && e.ObjectRef.Resource == "leases"
+	return e.ObjectRef.Namespace == OperatorNamespace && e.ObjectRef.Resource == "leases"
 }
 
 // OpenAudit starts to follow the writes in this namespace, and those in none.

@@ -56,7 +56,7 @@ func describeLog(out *strings.Builder, name, log string) {
 		return
 	}
 	count := shownMemberLines
-	if strings.HasPrefix(name, operatorNamespace) {
+	if strings.HasPrefix(name, OperatorNamespace) {
 		count = shownOperatorLines
 	}
 	fmt.Fprintf(out, "\n--- end of %s\n", name)

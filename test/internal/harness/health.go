@@ -72,22 +72,31 @@ func checkCondition(object *v1alpha1.MysqlCluster, kind, text string) error {
 func (c *Cluster) AwaitHealthy(t *testing.T) {
 	t.Helper()
 	c.AwaitReady(t)
-	Await(t, StartTime, string(c.Names)+" to be healthy", func() error {
-		object := c.Object(t)
-		record, err := c.Record()
-		if err != nil {
+	Await(t, StartTime, string(c.Names)+" to be healthy", c.CheckHealthy)
+}
+
+// CheckHealthy is one look of AwaitHealthy.
+func (c *Cluster) CheckHealthy() error {
+	object := &v1alpha1.MysqlCluster{}
+	if err := c.Get(string(c.Names), object); err != nil {
+		return err
+	}
+	if err := checkCondition(object, v1alpha1.ConditionReady, ""); err != nil {
+		return err
+	}
+	record, err := c.Record()
+	if err != nil {
+		return err
+	}
+	if !record.Settled(int(*object.Spec.Replicas)) || record.Leader != object.Status.Leader {
+		return errors.Errorf("the status names the leader %q, and the record is %+v", object.Status.Leader, record)
+	}
+	for _, member := range record.VoterPods() {
+		if err := c.CheckMember(member, record); err != nil {
 			return err
 		}
-		if !record.Settled(int(*object.Spec.Replicas)) || record.Leader != object.Status.Leader {
-			return errors.Errorf("the status names the leader %q, and the record is %+v", object.Status.Leader, record)
-		}
-		for _, member := range record.VoterPods() {
-			if err := c.CheckMember(member, record); err != nil {
-				return err
-			}
-		}
-		return checkCondition(object, v1alpha1.ConditionReady, "")
-	})
+	}
+	return nil
 }
 
 // CheckMember returns an error unless the member's agent and its server both play their part in this record.

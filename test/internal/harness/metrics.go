@@ -73,6 +73,6 @@ func AwaitMetric(t *testing.T, host string, port int, least, most float64, name 
 func (c *Cluster) AwaitOperatorMetric(t *testing.T, least, most float64, name string, labels ...string) {
 	t.Helper()
 	var pods corev1.PodList
-	Must(t, c.API.List(t.Context(), &pods, client.InNamespace(operatorNamespace), client.MatchingFields{"status.phase": "Running"}))
+	Must(t, c.API.List(t.Context(), &pods, client.InNamespace(OperatorNamespace), client.MatchingFields{"status.phase": "Running"}))
 	AwaitMetric(t, pods.Items[0].Status.PodIP, 8080, least, most, name, append(labels, `namespace="`+c.Name+`"`, `mysql_cluster="`+string(c.Names)+`"`)...)
 }

@@ -7,23 +7,23 @@ import (
 
 // As `sandbox deploy` installs it.
 const (
-	operatorNamespace = "risso-system"
+	OperatorNamespace = "risso-system"
 	operatorRelease   = "risso"
-	operatorName      = "risso-mysql-operator"
+	OperatorName      = "risso-mysql-operator"
 )
 
 // StopOperator returns once no operator runs.
 func (s *Sandbox) StopOperator(t *testing.T) (start func()) {
 	t.Helper()
 	kubectl := func(args ...string) {
-		s.Kubectl(t, append(args, "--namespace", operatorNamespace, "deployment/"+operatorName)...)
+		s.Kubectl(t, append(args, "--namespace", OperatorNamespace, "deployment/"+OperatorName)...)
 	}
 	kubectl("scale", "--replicas=0")
 	start = undoAtEnd(t, func() {
 		kubectl("scale", "--replicas=1")
 		kubectl("rollout", "status", "--timeout", StartTime.String())
 	})
-	s.awaitNoPods(t, operatorNamespace)
+	s.awaitNoPods(t, OperatorNamespace)
 	return start
 }
 
@@ -31,13 +31,13 @@ func (s *Sandbox) StopOperator(t *testing.T) (start func()) {
 func (s *Sandbox) UninstallOperator(t *testing.T) (reinstall func()) {
 	t.Helper()
 	helm := func(input string, args ...string) string {
-		return s.runTool(t, input, "helm", append(args, "--namespace", operatorNamespace)...)
+		return s.runTool(t, input, "helm", append(args, "--namespace", OperatorNamespace)...)
 	}
 	values := helm("", "get", "values", operatorRelease, "--output=yaml")
 	helm("", "uninstall", operatorRelease, "--wait")
 	reinstall = undoAtEnd(t, func() {
 		helm(values, "install", operatorRelease, filepath.Join(s.repository, "charts", "mysql-operator"), "--values=-", "--wait")
 	})
-	s.awaitNoPods(t, operatorNamespace)
+	s.awaitNoPods(t, OperatorNamespace)
 	return reinstall
 }

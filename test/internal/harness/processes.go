@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
@@ -30,8 +31,11 @@ func (n *Namespace) Processes(podName string) []Process {
 	if n.Get(podName, &pod) != nil {
 		return nil
 	}
-	return processesInCgroup("/pod" + string(pod.UID) + "/")
+	return ProcessesOf(&pod)
 }
+
+// ProcessesOf needs no API server.
+func ProcessesOf(pod *corev1.Pod) []Process { return processesInCgroup("/pod" + string(pod.UID) + "/") }
 
 func processesInCgroup(part string) (processes []Process) {
 	entries, _ := os.ReadDir("/proc") // the sandbox could not run without it
@@ -59,6 +63,16 @@ func (p Process) Status(field string) (value int) {
 		return -1
 	}
 	return value
+}
+
+// ProcessorTime returns what the process has used itself, without its children.
+func (p Process) ProcessorTime() time.Duration {
+	const userField, systemField, tick = 11, 12, 10 * time.Millisecond
+	_, rest, _ := strings.Cut(p.read("stat"), ") ")
+	fields := strings.Fields(rest)
+	user, _ := strconv.Atoi(fields[userField])
+	system, _ := strconv.Atoi(fields[systemField])
+	return time.Duration(user+system) * tick
 }
 
 // HasOpen reports whether the process has a file of this name open, in any folder.

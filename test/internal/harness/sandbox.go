@@ -98,11 +98,15 @@ func (s *Sandbox) runTool(t *testing.T, input, program string, args ...string) s
 
 func (s *Sandbox) script() string { return filepath.Join(s.repository, "test", "sandbox", "sandbox") }
 
-// do runs one of the sandbox's verbs.
+// Do runs one of the sandbox's verbs.
+func (s *Sandbox) Do(args ...string) error {
+	_, err := run("", s.script(), args...)
+	return err
+}
+
 func (s *Sandbox) do(t *testing.T, args ...string) {
 	t.Helper()
-	_, err := run("", s.script(), args...)
-	Must(t, err)
+	Must(t, s.Do(args...))
 }
 
 func run(input, program string, args ...string) (string, error) {

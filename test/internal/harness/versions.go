@@ -27,7 +27,7 @@ func (n *Namespace) ServeCatalogue(t *testing.T, catalogue string) string {
 		"--show-only=templates/version-service.yaml", "--values=-", "--set=versionService.enabled=true",
 		"--set-json=versionService.catalogue=" + catalogue,
 	}
-	values := n.runTool(t, "", "helm", "get", "values", operatorRelease, "--namespace", operatorNamespace, "--output=yaml")
+	values := n.runTool(t, "", "helm", "get", "values", operatorRelease, "--namespace", OperatorNamespace, "--output=yaml")
 	n.Apply(t, n.runTool(t, values, "helm", args...))
 
 	var services corev1.ServiceList
