@@ -1,4 +1,4 @@
-// Package controllers holds one reconciler for each kind.
+// Package controllers holds the reconcilers and the cron jobs: all of the operator that talks to the API server.
 package controllers
 
 import (

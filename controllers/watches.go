@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -87,18 +88,13 @@ func afterLeaderChange(enqueue handler.EventHandler) handler.EventHandler {
 }
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
-	for _, err := range []error{
+	return cmp.Or(
 		addIndex(ctx, indexer, &v1alpha1.MysqlCluster{}, namedIndex, namedObjects),
 		addIndex(ctx, indexer, &v1alpha1.MysqlBackup{}, clusterIndex, func(backup *v1alpha1.MysqlBackup) []string { return []string{backup.Spec.ClusterName} }),
 		addIndex(ctx, indexer, &corev1.Pod{}, nodeIndex, func(pod *corev1.Pod) []string { return []string{pod.Spec.NodeName} }),
 		addIndex(ctx, indexer, &corev1.Pod{}, jobIndex, func(pod *corev1.Pod) []string { return []string{pod.Labels[batchv1.ControllerUidLabel]} }),
 		addIndex(ctx, indexer, &corev1.Event{}, subjectIndex, func(e *corev1.Event) []string { return []string{string(e.InvolvedObject.UID)} }),
-	} {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	)
 }
 
 func addIndex[T client.Object](ctx context.Context, indexer client.FieldIndexer, kind T, name string, keys func(T) []string) error {

@@ -86,9 +86,6 @@ func (c *Cluster) backupJob(backup *v1alpha1.MysqlBackup) *batchv1.Job {
 
 // backupResources has a limit on processors only where the members have one, as a quota may demand.
 func (c *Cluster) backupResources() corev1.ResourceRequirements {
-	if given := c.Spec.Backup.Resources; len(given.Requests)+len(given.Limits) > 0 {
-		return given
-	}
 	resources := corev1.ResourceRequirements{
 		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("250m"), corev1.ResourceMemory: resource.MustParse("1Gi")},
 		Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi")},
@@ -96,7 +93,7 @@ func (c *Cluster) backupResources() corev1.ResourceRequirements {
 	if _, isLimited := c.Spec.MysqlOpts.Resources.Limits[corev1.ResourceCPU]; isLimited {
 		resources.Limits[corev1.ResourceCPU] = resource.MustParse("1")
 	}
-	return resources
+	return orResources(c.Spec.Backup.Resources, resources)
 }
 
 func (c *Cluster) purgeJob(backup *v1alpha1.MysqlBackup) *batchv1.Job {

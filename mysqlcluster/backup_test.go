@@ -63,7 +63,7 @@ func (f *fixture) answering(result protocol.Result) string {
 
 func (f *fixture) taskOf(job *batchv1.Job) protocol.Task {
 	f.t.Helper()
-	task, err := protocol.Decode[protocol.Task](f.jobWith(job, "{}").Job.Spec.Template.Annotations[inputAnnotation])
+	task, err := protocol.Decode[protocol.Task](f.jobWith(job, "{}").Job.Spec.Template.Annotations[InputAnnotation])
 	f.must(err)
 	return task
 }

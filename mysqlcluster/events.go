@@ -38,7 +38,7 @@ func (c *Cluster) Events(next v1alpha1.MysqlClusterStatus) []*corev1.Event {
 	for _, rejected := range next.Upgrade.Rejected {
 		if !c.isRejected(rejected.Image) {
 			events = append(events, c.event(protocol.Notice{
-				ID: digest(rejected.Image, c.lastRequest(checkVersionRequest).ID), Warning: true, Reason: reasonImageRejected,
+				ID: digest(rejected.Image, c.lastRequest(CheckVersionRequest).ID), Warning: true, Reason: reasonImageRejected,
 				Message: fmt.Sprintf("%s is rejected: %s", rejected.Image, rejected.Reason),
 			}))
 		}
@@ -46,7 +46,7 @@ func (c *Cluster) Events(next v1alpha1.MysqlClusterStatus) []*corev1.Event {
 	for _, target := range next.Upgrade.Targets {
 		if target.Active && c.target(target.Component) != target {
 			events = append(events, c.event(protocol.Notice{
-				ID: digest(target.Component, target.Image, c.lastRequest(checkVersionRequest).ID), Reason: "UpgradeStarted",
+				ID: digest(target.Component, target.Image, c.lastRequest(CheckVersionRequest).ID), Reason: "UpgradeStarted",
 				Message: fmt.Sprintf("the version job moves %s to %s", target.Component, target.Image),
 			}))
 		}

@@ -19,8 +19,9 @@ import (
 
 const (
 	// workAnnotation identifies what a Job does.
-	workAnnotation  = keyPrefix + "work"
-	inputAnnotation = keyPrefix + "input"
+	workAnnotation = keyPrefix + "work"
+	// InputAnnotation holds what it works on, which may be a my.cnf.
+	InputAnnotation = keyPrefix + "input"
 	inputVolume     = "risso-input"
 
 	reasonJobFailed = "JobFailed"
@@ -158,13 +159,13 @@ func (c *Cluster) jobPod(work jobWork) corev1.PodTemplateSpec {
 	dropClaims(&pod)
 	mount(&pod, inputVolume, protocol.JobDir, corev1.VolumeSource{DownwardAPI: &corev1.DownwardAPIVolumeSource{
 		Items: []corev1.DownwardAPIVolumeFile{{
-			Path: work.inputKey, FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.annotations['" + inputAnnotation + "']"},
+			Path: work.inputKey, FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.annotations['" + InputAnnotation + "']"},
 		}},
 	}})
 
 	labels, annotations := c.ObjectLabels(policy.Labels), map[string]string{}
 	maps.Copy(annotations, policy.Annotations)
-	labels[componentLabel], annotations[inputAnnotation] = work.component, work.input
+	labels[componentLabel], annotations[InputAnnotation] = work.component, work.input
 	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: annotations}, Spec: pod}
 }
 

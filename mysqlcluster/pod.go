@@ -17,7 +17,7 @@ func (c *Cluster) podTemplate(t Template) corev1.PodTemplateSpec {
 	maps.Copy(annotations, policy.Annotations)
 	annotations[imageAnnotation] = t.MysqlImage
 	if t.Restart != "" {
-		annotations[keyPrefix+restartRequest] = t.Restart
+		annotations[keyPrefix+RestartRequest] = t.Restart
 	}
 	pod := c.podSpec(c.installContainer(cmp.Or(policy.AgentImage, t.AgentImage), c.Spec.MysqlOpts.Resources), c.mysqlContainer(t.MysqlImage))
 	if c.Spec.MetricsOpts.Enabled {

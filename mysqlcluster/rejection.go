@@ -108,7 +108,7 @@ func (c *Cluster) rejectedImageStall() *Stall {
 	for _, part := range c.components() {
 		if rejected, ok := c.rejection(part.inSpec); ok && part.chosen.image != part.inSpec && !c.restores(part) {
 			return Stallf(reasonImageRejected, "%s was rejected: %s. The pods go back to %s. Put that in the spec, "+
-				"or try again with the annotation %s.", rejected.Image, rejected.Reason, part.chosen.image, keyPrefix+checkVersionRequest)
+				"or try again with the annotation %s.", rejected.Image, rejected.Reason, part.chosen.image, keyPrefix+CheckVersionRequest)
 		}
 	}
 	return nil

@@ -11,14 +11,16 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-const (
-	anyMember       = "any"
-	maxRequestBytes = 256
+// AnyMember in a request for a switchover leaves the choice to the leader.
+const AnyMember = "any"
 
-	// The operator carries these out itself.
-	restartRequest      = "restart"
-	checkVersionRequest = "check-version"
+// The requests that the operator carries out itself.
+const (
+	RestartRequest      = "restart"
+	CheckVersionRequest = "check-version"
 )
+
+const maxRequestBytes = 256
 
 var agentRequests = []string{string(protocol.Switchover), string(protocol.Rebuild), string(protocol.ForceLeader)}
 
@@ -27,7 +29,7 @@ var agentRequests = []string{string(protocol.Switchover), string(protocol.Rebuil
 // The status is the only memory of what was done: the ConfigMap and the Lease may be deleted and made again.
 func (c *Cluster) requests() []v1alpha1.RequestStatus {
 	var requests []v1alpha1.RequestStatus
-	for _, kind := range append(slices.Clone(agentRequests), restartRequest, checkVersionRequest) {
+	for _, kind := range append(slices.Clone(agentRequests), RestartRequest, CheckVersionRequest) {
 		request := c.newestRequest(kind)
 		if isOpen(request) {
 			request.State, request.Message = c.progressOf(request)
@@ -57,9 +59,9 @@ func (c *Cluster) newestRequest(kind string) v1alpha1.RequestStatus {
 
 func (c *Cluster) progressOf(request v1alpha1.RequestStatus) (v1alpha1.RequestState, string) {
 	switch request.Type {
-	case restartRequest:
+	case RestartRequest:
 		return c.restartProgress(request)
-	case checkVersionRequest:
+	case CheckVersionRequest:
 		if why := c.whyNoVersionJob(); why != "" {
 			return v1alpha1.RequestSucceeded, "rejected images are forgotten; no service is asked, because " + why
 		}
@@ -84,12 +86,12 @@ func (c *Cluster) restartProgress(request v1alpha1.RequestStatus) (v1alpha1.Requ
 
 // restartID returns the request that the pods are to be newer than.
 func (c *Cluster) restartID() string {
-	request := c.newestRequest(restartRequest)
+	request := c.newestRequest(RestartRequest)
 	switch request.State {
 	case v1alpha1.RequestRunning, v1alpha1.RequestSucceeded:
 		return request.ID
 	case v1alpha1.RequestPending:
-		if c.requestValue(restartRequest) != "" {
+		if c.requestValue(RestartRequest) != "" {
 			return request.ID
 		}
 	}
@@ -110,7 +112,7 @@ func (c *Cluster) newRequest(kind, value, previousID string) v1alpha1.RequestSta
 	request := v1alpha1.RequestStatus{Type: kind, Value: value, ID: digest(string(c.UID), kind, value, previousID)}
 	pods, target := c.Names().AllPods()[:c.pods], requestTarget(value)
 	if kind == string(protocol.Switchover) {
-		pods = append(pods, anyMember)
+		pods = append(pods, AnyMember)
 	}
 	request.State = v1alpha1.RequestFailed
 	switch {
@@ -118,9 +120,9 @@ func (c *Cluster) newRequest(kind, value, previousID string) v1alpha1.RequestSta
 		request.State, request.Message = v1alpha1.RequestIgnored, "it was there when the cluster was created"
 	case len(value) > maxRequestBytes:
 		request.Message = fmt.Sprintf("the value is longer than %d bytes", maxRequestBytes)
-	case c.pods == 0 && kind != checkVersionRequest:
+	case c.pods == 0 && kind != CheckVersionRequest:
 		request.Message = "the cluster is stopped"
-	case kind == restartRequest && c.Spec.UpdateStrategy == v1alpha1.OnDelete:
+	case kind == RestartRequest && c.Spec.UpdateStrategy == v1alpha1.OnDelete:
 		request.Message = "spec.updateStrategy is OnDelete: delete the pods yourself, the leader last"
 	case slices.Contains(agentRequests, kind) && !slices.Contains(pods, target):
 		request.Message = fmt.Sprintf("%q names no member: use one of %s", target, strings.Join(pods, ", "))
@@ -138,7 +140,7 @@ func (c *Cluster) openRequests() []protocol.Request {
 			continue
 		}
 		pod := requestTarget(request.Value)
-		if pod == anyMember {
+		if pod == AnyMember {
 			pod = ""
 		}
 		open = append(open, protocol.Request{Type: protocol.RequestType(request.Type), ID: request.ID, Pod: pod})

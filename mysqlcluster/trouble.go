@@ -7,7 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 )
@@ -60,8 +60,8 @@ func (c *Cluster) troubleOf(m member) *trouble {
 
 // admissionTrouble explains a missing pod, by the newest Event that is about it and about the present outage.
 func (c *Cluster) admissionTrouble(m member) *trouble {
-	ready := meta.FindStatusCondition(c.Status.Conditions, v1alpha1.ConditionReady)
-	if ready == nil || meta.IsStatusConditionTrue(c.Status.Conditions, v1alpha1.ConditionReady) {
+	ready := c.storedCondition(v1alpha1.ConditionReady)
+	if ready.Status == "" || ready.Status == metav1.ConditionTrue {
 		return nil
 	}
 	// The Event can be a little older than the status that first missed the pod.

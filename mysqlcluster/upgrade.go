@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
@@ -50,18 +49,18 @@ func (c *Cluster) VersionService() (endpoint string, components []string) {
 // VersionCheckDue reports whether the schedule or a person has asked for a check that has not run.
 func (c *Cluster) VersionCheckDue() bool {
 	next := c.Status.Upgrade.NextCheckTime
-	return c.HasVersionJob() && (!next.IsZero() && c.reached(next.Time) || isOpen(c.lastRequest(checkVersionRequest)))
+	return c.HasVersionJob() && (!next.IsZero() && c.reached(next.Time) || isOpen(c.lastRequest(CheckVersionRequest)))
 }
 
 // VersionCheckObstacle says what a check that is due must wait for, if anything.
 func (c *Cluster) VersionCheckObstacle() string {
-	ready := meta.FindStatusCondition(c.Status.Conditions, v1alpha1.ConditionReady)
+	ready := c.storedCondition(v1alpha1.ConditionReady)
 	switch {
 	case c.Spec.Paused:
 		return "the cluster is resumed"
 	case c.replicas() == 0:
 		return "the cluster runs"
-	case ready == nil || ready.Status != metav1.ConditionTrue || ready.ObservedGeneration != c.Generation || Upgrading(c.MysqlCluster):
+	case ready.Status != metav1.ConditionTrue || ready.ObservedGeneration != c.Generation || Upgrading(c.MysqlCluster):
 		return "the cluster is ready"
 	case c.upgradeBackupAwaited() != "":
 		return "the backup " + c.upgradeBackupAwaited() + " has ended"
@@ -97,7 +96,7 @@ type VersionCheck struct {
 
 // CheckVersions chooses among the service's offers, which failure may have left incomplete.
 func (c *Cluster) CheckVersions(offers map[string][]version.Offer, failure error) VersionCheck {
-	check := VersionCheck{time: metav1.NewTime(c.Observed.Time), failed: failure != nil, request: c.lastRequest(checkVersionRequest).ID}
+	check := VersionCheck{time: metav1.NewTime(c.Observed.Time), failed: failure != nil, request: c.lastRequest(CheckVersionRequest).ID}
 	var notes []string
 	if failure != nil {
 		notes = append(notes, "the version service failed: "+sentence(failure.Error()))
@@ -190,7 +189,7 @@ func (c *Cluster) isActiveTarget(component, image string) bool {
 // upgradeStatus adds what the rollout has learnt to the version job's account.
 func (c *Cluster) upgradeStatus(v verdict) v1alpha1.UpgradeStatus {
 	upgrade := *c.Status.Upgrade.DeepCopy()
-	if request := c.newestRequest(checkVersionRequest); isOpen(request) && request.ID != c.lastRequest(checkVersionRequest).ID {
+	if request := c.newestRequest(CheckVersionRequest); isOpen(request) && request.ID != c.lastRequest(CheckVersionRequest).ID {
 		upgrade.Rejected = nil
 		upgrade.Targets = slices.DeleteFunc(upgrade.Targets, func(t v1alpha1.UpgradeTarget) bool { return !c.isActiveTarget(t.Component, t.Image) })
 	}

@@ -56,7 +56,7 @@ func describe(subject client.Object) string {
 	return reflect.TypeOf(subject).Elem().Name() + " " + subject.GetName()
 }
 
-// sync is the one place that writes the objects, and so the one that keeps off those that are not ours.
+// sync writes the object, and keeps off one that is not ours.
 func (p *pass) sync(ctx context.Context, o *object) error {
 	o.subject.SetNamespace(p.cluster.Namespace)
 	o.subject.SetName(o.name)

@@ -16,6 +16,8 @@ import (
 // leaseRest is the pause after a call on the Lease has failed.
 const leaseRest = 500 * time.Millisecond
 
+var errNotYet = errors.New("not yet")
+
 // act carries out one action. It returns errNotYet if that has to wait.
 func (a *agent) act(ctx context.Context, s election.Snapshot, action election.Action) error {
 	return logged(func() (string, error) { return a.dispatch(ctx, s, action) })
@@ -100,6 +102,8 @@ type harmless struct{ error }
 // halfDone marks an error after which it is not, even though the server itself refused.
 type halfDone struct{ error }
 
+func (e halfDone) Unwrap() error { return e.error }
+
 // withServer runs statements that change the server. If it is not known how they ended, mysqld is killed: a statement
 // that took effect later, such as one that starts the receiver, could break a promise made in the meantime.
 func (a *agent) withServer(change func(context.Context, *instance) error) error {
@@ -110,9 +114,7 @@ func (a *agent) withServer(change func(context.Context, *instance) error) error 
 	err := change(ctx, in)
 	in.acted = time.Now()
 	if err != nil && !errors.As(err, new(harmless)) && (!mysql.Refused(err) || errors.As(err, new(halfDone))) {
-		if !mysql.Refused(err) { // it has died, or hangs
-			a.crashes++
-		}
+		a.crashes++
 		a.writesStopped = start
 		a.kill()
 		return errors.Wrap(err, "mysqld was killed, because its state is not known after")

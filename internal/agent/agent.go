@@ -119,8 +119,10 @@ func (a *agent) prepare(ctx context.Context) error {
 	}
 	check, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if _, err := a.server.Version(check); err != nil {
+	if _, err := a.server.Version(check); errors.As(err, new(mysqld.Unusable)) {
 		return stalled{protocol.ReasonUnsupportedImage, errors.Wrap(err, "its image cannot be used. Change spec.mysqlOpts.image")}
+	} else if err != nil {
+		return err
 	}
 	return a.enterVolume()
 }

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/pkg/errors"
-
 	"risso.dev/mysql-operator/internal/durable"
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -59,8 +57,6 @@ func (a *agent) checkConfig(ctx context.Context) {
 		a.poke()
 	}()
 }
-
-var errNotYet = errors.New("not yet")
 
 // chooseConfig returns the my.cnf to start with. It is never one that mysqld is known to refuse.
 func (a *agent) chooseConfig() (string, error) {

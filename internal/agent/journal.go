@@ -25,8 +25,8 @@ type journal struct {
 	notices []protocol.Notice
 	// announced is the last term whose change of leader this member has made a notice of.
 	announced uint64
-	// failure is the last one logged.
-	failure                        string
+	// warned holds the last error that was logged under each heading.
+	warned                         map[string]string
 	leaseFailure, provisionFailure error
 	// replicationFailure outlasts the rebuild that it leads to, which would otherwise hide it.
 	replicationFailure string
@@ -50,8 +50,11 @@ func (j *journal) notice(warning bool, reason, format string, args ...any) {
 
 // warnOnce keeps a failure that repeats with each step from flooding the log.
 func (j *journal) warnOnce(what string, err error) {
-	if text := err.Error(); text != j.failure {
-		j.failure = text
+	if j.warned == nil {
+		j.warned = map[string]string{}
+	}
+	if text := err.Error(); text != j.warned[what] {
+		j.warned[what] = text
 		slog.Warn(what, "error", text)
 	}
 }

@@ -51,7 +51,7 @@ func (a *agent) loop(ctx context.Context) {
 		if waits {
 			err = a.tend(s)
 		} else if err = a.act(ctx, s, action); err == nil {
-			a.journal.failure = ""
+			clear(a.journal.warned)
 			continue
 		}
 		if err != nil && !errors.Is(err, errNotYet) {
@@ -88,7 +88,7 @@ func (a *agent) observe(ctx context.Context, pace time.Duration) election.Snapsh
 	a.probe(pace)
 	a.reconfigure()
 	if event, ok := a.cluster.LeaseEvent(); ok {
-		a.lease = a.lease.AfterEvent(event.Version, event.Record)
+		a.lease, a.journal.leaseFailure = a.lease.AfterEvent(event.Version, event.Record), nil
 	}
 	a.lease.Resting = time.Now().Before(a.restEnd)
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pkg/errors"
@@ -62,7 +61,7 @@ func (v *inventory) listBackups(ctx context.Context, store storage.Store, histor
 	}
 	found := map[string]backup.Backup{}
 	for _, folder := range folders {
-		if strings.HasPrefix(folder, "_") {
+		if backup.IsReserved(folder) {
 			continue
 		}
 		b, known := v.manifests[folder]

@@ -13,9 +13,6 @@ import (
 
 const manifestName = "manifest.json"
 
-// ErrNotFound is storage.ErrNotFound.
-var ErrNotFound = storage.ErrNotFound
-
 // Backup is a stored backup.
 type Backup struct {
 	// Path is <namespace>/<cluster>/<history>/<backup>.
@@ -31,12 +28,12 @@ func manifestKey(path string) string { return path + "/" + manifestName }
 
 func lastName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
-// isReserved is true of a history's folders that are no backups, such as the archive.
-func isReserved(folder string) bool { return strings.HasPrefix(folder, "_") }
+// IsReserved is true of a history's folders that are no backups, such as the archive.
+func IsReserved(folder string) bool { return strings.HasPrefix(folder, "_") }
 
 // checkPath keeps a call that deletes from being aimed at more than one backup.
 func checkPath(path string) error {
-	if storage.CheckKey(path) != nil || strings.Count(path, "/") != 3 || isReserved(lastName(path)) {
+	if storage.CheckKey(path) != nil || strings.Count(path, "/") != 3 || IsReserved(lastName(path)) {
 		return errors.Errorf("%.200q is no backup's path, which is <namespace>/<cluster>/<history>/<backup>", path)
 	}
 	return nil
@@ -49,7 +46,7 @@ func checkHistory(history string) error {
 	return nil
 }
 
-// Read returns the backup at a path, or ErrNotFound if it has no manifest. It does not look at the parts.
+// Read returns the backup at a path, or storage.ErrNotFound if it has no manifest. It does not look at the parts.
 func Read(ctx context.Context, store storage.Store, path string) (Backup, error) {
 	file, err := store.Open(ctx, manifestKey(path))
 	if err != nil {
@@ -82,7 +79,7 @@ func survey(ctx context.Context, store storage.Store, history string) (backups [
 		return nil, nil, err
 	}
 	for _, folder := range folders {
-		if isReserved(folder) {
+		if IsReserved(folder) {
 			continue
 		}
 		b, err := Read(ctx, store, history+"/"+folder)
@@ -94,7 +91,7 @@ func survey(ctx context.Context, store storage.Store, history string) (backups [
 			backups = append(backups, b)
 		case isDamaged(err):
 			damaged = append(damaged, folder)
-		case !errors.Is(err, ErrNotFound):
+		case !errors.Is(err, storage.ErrNotFound):
 			return nil, nil, err
 		}
 	}

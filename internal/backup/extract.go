@@ -109,7 +109,7 @@ func fetch(ctx context.Context, store storage.Store, b Backup, index int, buffer
 	buffer = slices.Grow(buffer[:0], int(part.Size)+1)[:part.Size+1]
 	err := retry(ctx, func() error {
 		file, err := store.Open(ctx, partKey(b.Path, index))
-		if errors.Is(err, ErrNotFound) {
+		if errors.Is(err, storage.ErrNotFound) {
 			return damaged("is missing")
 		} else if err != nil {
 			return err

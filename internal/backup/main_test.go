@@ -57,7 +57,7 @@ func must(t testing.TB, err error) {
 
 func wantDamaged(t *testing.T, err error, text string) {
 	t.Helper()
-	if !errors.As(err, new(Damaged)) || errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), text) {
+	if !errors.As(err, new(Damaged)) || errors.Is(err, storage.ErrNotFound) || !strings.Contains(err.Error(), text) {
 		t.Errorf("got %v, want damage with %q", err, text)
 	}
 }

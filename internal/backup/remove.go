@@ -38,7 +38,7 @@ func Sweep(ctx context.Context, store storage.Store, history string) error {
 		return err
 	}
 	for _, folder := range folders {
-		if isReserved(folder) {
+		if IsReserved(folder) {
 			continue
 		}
 		if _, err := sweepFolder(ctx, store, history+"/"+folder); err != nil {

@@ -128,7 +128,7 @@ func TestAnOutageMidwayLeavesNoBackup(t *testing.T) {
 	if left := keys(t, store, first); len(left) == 0 {
 		t.Error("the outage came before any part")
 	}
-	if _, err := Read(t.Context(), store, first); !errors.Is(err, ErrNotFound) {
+	if _, err := Read(t.Context(), store, first); !errors.Is(err, storage.ErrNotFound) {
 		t.Errorf("got %v, want no manifest", err)
 	}
 }

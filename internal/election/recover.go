@@ -89,12 +89,3 @@ func (s Snapshot) adopt() Action {
 	record.Term += termLeap
 	return Swap{Record: record, Why: "adopting the members' record"}
 }
-
-// wiped reports whether a voter's pod is there with another copy of the data, or none.
-func (s Snapshot) wiped(voter protocol.Voter) bool {
-	if voter.Pod == s.Pod {
-		return voter != s.voter()
-	}
-	peer, ok := s.Heard(voter.Pod)
-	return ok && peer.Voter() != voter
-}

@@ -201,3 +201,12 @@ func count[T any](items []T, matches func(T) bool) int {
 	}
 	return n
 }
+
+// wiped reports whether a voter's pod is there with another copy of the data, or none.
+func (s Snapshot) wiped(voter protocol.Voter) bool {
+	if voter.Pod == s.Pod {
+		return voter != s.voter()
+	}
+	peer, ok := s.Heard(voter.Pod)
+	return ok && peer.Voter() != voter
+}

@@ -29,8 +29,8 @@ type note struct {
 
 var firstStamp = protocol.Stamp{Term: 1, Revision: 1}
 
-// handOver makes the volume the kept one of a cluster with one member, which the agents then adopt.
-func handOver(volume *mysqld.Volume, asked request, result protocol.Result, held gtid.Set, serverUUID string) error {
+// markRestored makes the volume the kept one of a cluster with one member, which the agents then adopt.
+func markRestored(volume *mysqld.Volume, asked request, result protocol.Result, held gtid.Set, serverUUID string) error {
 	if err := volume.SyncData(); err != nil {
 		return err
 	}

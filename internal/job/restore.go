@@ -54,7 +54,7 @@ func (j *job) restore(ctx context.Context, where string, task protocol.RestoreTa
 	}
 	result := describe(plan.Backup)
 	result.Version, result.GTIDs, result.Until = running, held.String(), plan.Until
-	return result, j.step("syncing the data", func() error { return handOver(j.server.Volume, asked, result, held, serverUUID) })
+	return result, j.step("syncing the data", func() error { return markRestored(j.server.Volume, asked, result, held, serverUUID) })
 }
 
 // canOpen returns why this release of mysqld must not be started on data of that one.

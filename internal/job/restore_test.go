@@ -37,7 +37,7 @@ func TestRestoreNeverOverwrites(t *testing.T) {
 			check(t, os.Mkdir(volume.DataDir(), 0o700))
 			check(t, os.WriteFile(precious, nil, 0o600))
 			if test.change != nil {
-				check(t, handOver(volume, request{Path: "another"}, protocol.Result{}, gtid.Set{}, uuid.NewString()))
+				check(t, markRestored(volume, request{Path: "another"}, protocol.Result{}, gtid.Set{}, uuid.NewString()))
 				state := must(volume.Load())(t)
 				test.change(&state)
 				check(t, volume.Store(state))

@@ -1,4 +1,4 @@
-// Package mycnf holds the server settings that are not the user's to choose, each with its reason.
+// Package mycnf knows the server's settings: which are not the user's to choose, and what a change to each needs.
 package mycnf
 
 // Setting is a server variable whose value is fixed.

@@ -50,24 +50,6 @@ func (c *Client) EncryptedTablespaces(ctx context.Context) ([]string, error) {
 	return names, errors.Wrap(err, "listing the tablespaces")
 }
 
-// names returns the one column of a query.
-func (c *Client) names(ctx context.Context, query string) ([]string, error) {
-	rows, err := c.upkeep.QueryContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var names []string
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	return names, rows.Err()
-}
-
 // OutOfSpace reports whether the server says that a disk is full.
 func OutOfSpace(err error) bool {
 	return Refused(err) && (errorNumber(err) == errCloneDiskSpace || strings.Contains(err.Error(), "No space left on device"))

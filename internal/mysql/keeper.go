@@ -140,7 +140,7 @@ func (r *round) write(ctx context.Context, statement string, args ...any) error 
 	if errorNumber(err) == errSyntax && len(args) > 0 {
 		err = invalidEntry{errors.New("the server cannot parse it")} // its words would quote the password
 	}
-	if err = errors.Wrap(err, clip(statement, maxFailureBytes/2)); lasting(err) || errorNumber(err) == errLockTimeout {
+	if err = errors.Wrap(err, clip(statement, maxFailureBytes/2)); lasting(err) || errorNumber(err) == errLockTimeout || errors.As(err, new(invalidEntry)) {
 		r.refusals[key] = refusal{err, time.Now(), min(max(2*last.rest, firstRest), longestRest)}
 	}
 	return err

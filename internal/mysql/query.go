@@ -9,7 +9,7 @@ import (
 // maxRows bounds what is read of tables that users fill.
 const maxRows = 200_000
 
-// query reads rows in the background. The function gives the place of each column in a row.
+// query reads rows on the connections for upkeep. The function gives the place of each column in a row.
 func query[Row any](ctx context.Context, c *Client, columns func(*Row) []any, statement string, args ...any) ([]Row, error) {
 	rows, err := c.upkeep.QueryContext(ctx, statement, args...)
 	if err != nil {
@@ -27,4 +27,9 @@ func query[Row any](ctx context.Context, c *Client, columns func(*Row) []any, st
 		}
 	}
 	return all, errors.WithStack(rows.Err())
+}
+
+// names reads the only column of a result.
+func (c *Client) names(ctx context.Context, statement string) ([]string, error) {
+	return query(ctx, c, func(name *string) []any { return []any{name} }, statement)
 }

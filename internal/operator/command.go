@@ -50,7 +50,6 @@ func Command() *cobra.Command {
 			if err := f.check(); err != nil {
 				return err
 			}
-			command.SilenceUsage = true
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			return run(ctx, f)

@@ -24,7 +24,7 @@ type Authority struct {
 
 // RenewAuthority returns the stored CA, or a new one if that is missing, damaged or due.
 func RenewAuthority(certificate, key []byte, name string, now time.Time) (*Authority, error) {
-	if stored, err := parseAuthority(certificate, key); err == nil && now.Before(stored.RenewalTime()) {
+	if stored, err := parseAuthority(certificate, key); err == nil && now.Before(stored.renewsAt()) {
 		return stored, nil
 	}
 	made, err := sign(&x509.Certificate{
@@ -40,8 +40,8 @@ func RenewAuthority(certificate, key []byte, name string, now time.Time) (*Autho
 	return parseAuthority(made.Certificate, made.Key)
 }
 
-// RenewalTime is when RenewAuthority will replace it.
-func (a *Authority) RenewalTime() time.Time { return renewalTime(a.certificate) }
+// renewsAt is when RenewAuthority will replace it.
+func (a *Authority) renewsAt() time.Time { return renewalTime(a.certificate) }
 
 func parseAuthority(certificate, key []byte) (*Authority, error) {
 	pair, err := tls.X509KeyPair(certificate, key)

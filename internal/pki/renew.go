@@ -31,7 +31,7 @@ func (a *Authority) Renew(stored Bundle, dnsNames []string, now time.Time) (Bund
 	}
 
 	bundle.Authorities = encodeCertificate(a.certificate.Raw)
-	next := a.RenewalTime()
+	next := a.renewsAt()
 	if trustedUntil := a.certificate.NotBefore.Add(2 * overlap); now.Before(trustedUntil) {
 		for _, old := range parseCertificates(stored.Authorities) {
 			if !old.Equal(a.certificate) && now.Before(old.NotAfter) {

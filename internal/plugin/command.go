@@ -1,4 +1,4 @@
-// Package plugin is `kubectl mysql`, with one file for each verb. It does only what a person could with kubectl.
+// Package plugin is `kubectl mysql`. It does only what a person could with kubectl.
 package plugin
 
 import (

@@ -24,7 +24,7 @@ func (p *plugin) completeArguments(command *cobra.Command, args []string, typed 
 	if len(args) == 1 && strings.Contains(command.Use, "MEMBER") {
 		return p.completeMembers(command, args, typed)
 	}
-	if c, err := p.connect(); err == nil && len(args) == 0 {
+	if c, err := p.newConnection(); err == nil && len(args) == 0 {
 		names, _ = c.clusterNames(command.Context())
 	}
 	return offer(names, typed)
@@ -41,7 +41,7 @@ func (p *plugin) completeMembers(command *cobra.Command, args []string, typed st
 func (p *plugin) completeNamespaces(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var namespaces corev1.NamespaceList
 	var names []string
-	if c, err := p.connect(); err == nil && c.api.List(command.Context(), &namespaces) == nil {
+	if c, err := p.newConnection(); err == nil && c.api.List(command.Context(), &namespaces) == nil {
 		for _, namespace := range namespaces.Items {
 			names = append(names, namespace.Name)
 		}

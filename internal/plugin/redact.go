@@ -18,9 +18,10 @@ type secrets []string
 
 var (
 	secretKey = regexp.MustCompile(`(?i)password|passwd|pwd|secret|token|credential|access_key`)
-	// A setting in my.cnf with such a name, and the credentials of a URL.
+	// A setting in my.cnf with such a name, and the two places where a URL carries credentials.
 	secretSetting  = regexp.MustCompile(`(?im)^([\w.-]*(?:` + strings.TrimPrefix(secretKey.String(), "(?i)") + `)[\w.-]* *=).*$`)
 	urlCredentials = regexp.MustCompile(`(://)[^/\s@"]+@`)
+	urlQuery       = regexp.MustCompile(`(://[^\s"?]+\?)[^\s"]+`)
 	// quotedData is where a replication error goes on to show a statement, or a row's key.
 	quotedData = regexp.MustCompile(`( Query: | Duplicate entry ).*`)
 )
@@ -39,7 +40,9 @@ func (s secrets) strike(text string) string {
 	for _, secret := range s {
 		text = strings.ReplaceAll(text, secret, redacted)
 	}
-	return quotedData.ReplaceAllString(urlCredentials.ReplaceAllString(text, "${1}"+redacted+"@"), "${1}"+redacted)
+	text = urlCredentials.ReplaceAllString(text, "${1}"+redacted+"@")
+	text = urlQuery.ReplaceAllString(text, "${1}"+redacted)
+	return quotedData.ReplaceAllString(text, "${1}"+redacted)
 }
 
 // redactObject changes a JSON object in place. It takes out each kind of place where users are known to put secrets,
@@ -101,9 +104,9 @@ func (s secrets) redactValues(fields map[string]any, isSecret func(key string) b
 }
 
 func isHarmlessAnnotation(key string) bool {
-	name, isOurs := strings.CutPrefix(key, v1alpha1.GroupVersion.Group+"/")
+	isOurs := strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/")
 	// The template holds the sidecars, and a Job's input holds my.cnf.
-	return isOurs && key != mysqlcluster.TemplateAnnotation && name != "input" || key == v1alpha1.ClusterIPAnnotation
+	return isOurs && key != mysqlcluster.TemplateAnnotation && key != mysqlcluster.InputAnnotation || key == v1alpha1.ClusterIPAnnotation
 }
 
 // serverLine is one of the agent's, or of mysqld's error log. The slow log shares their stream.

@@ -17,7 +17,7 @@ metadata:
 data: {statefulset.json: hush, my.cnf: "[mysqld]\nkept2 = 1\nauthentication_ldap_bind_root_pwd = hush\n"}
 spec:
   mysqlConf: {vault_token: hush, kept3: 1}
-  endpoint: https://user:hush@kept4/
+  endpoint: https://user:hush@kept4/?token=hush
   containers:
     - {name: kept5, args: [hush], env: [{name: kept6, value: hush}], livenessProbe: {exec: {command: [hush]}}}
 status:

@@ -17,6 +17,7 @@ import (
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 // These verbs set a request's annotation.
@@ -28,7 +29,7 @@ func (p *plugin) switchoverCommand() *cobra.Command {
 	}
 	o := p.newOperation(command, 5*time.Minute)
 	return p.verb(command, func(command *cobra.Command, t *target, args []string) (err error) {
-		member := "any"
+		member := mysqlcluster.AnyMember
 		if len(args) > 0 && args[0] != member {
 			if member, err = t.member(args[0]); err != nil {
 				return err
@@ -45,7 +46,7 @@ func (p *plugin) restartCommand() *cobra.Command {
 		if err := t.requireResumed(); err != nil {
 			return err
 		}
-		answered, err := t.request(command.Context(), "restart", "now")
+		answered, err := t.request(command.Context(), mysqlcluster.RestartRequest, "now")
 		if err != nil {
 			return err
 		}

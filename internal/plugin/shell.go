@@ -47,8 +47,11 @@ func (p *plugin) runShell(ctx context.Context, address string, login credentials
 	}
 	if statements == "" {
 		script, err := io.ReadAll(io.LimitReader(p.In, maxStatementBytes+1))
-		if err != nil || len(script) > maxStatementBytes {
-			return errors.Errorf("the input cannot be read (%v), or has over %d MiB: for a dump, install the mysql client", err, maxStatementBytes>>20)
+		if err != nil {
+			return errors.Wrap(err, "reading the input")
+		}
+		if len(script) > maxStatementBytes {
+			return errors.Errorf("the input has over %d MiB: for a dump, install the mysql client", maxStatementBytes>>20)
 		}
 		statements = string(script)
 	}

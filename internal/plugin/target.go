@@ -34,7 +34,7 @@ type connection struct {
 	core      coreclient.CoreV1Interface
 }
 
-func (p *plugin) connect() (*connection, error) {
+func (p *plugin) newConnection() (*connection, error) {
 	log.SetLogger(logr.Discard())
 	config, err := p.kubeconfig.ToRESTConfig()
 	if err != nil {
@@ -87,7 +87,7 @@ type target struct {
 
 // find takes a name as kubectl prints it too. With none, the namespace must have exactly one cluster.
 func (p *plugin) find(ctx context.Context, name string) (*target, error) {
-	c, err := p.connect()
+	c, err := p.newConnection()
 	if err != nil {
 		return nil, err
 	}

@@ -41,8 +41,8 @@ func (t *target) forward(ctx context.Context, pod string, port int) (address str
 	go func() { ended <- forwarder.ForwardPorts() }()
 	select {
 	case <-ready:
-		ports, err := forwarder.GetPorts()
-		if err == nil {
+		var ports []portforward.ForwardedPort
+		if ports, err = forwarder.GetPorts(); err == nil {
 			return net.JoinHostPort(loopback, strconv.Itoa(int(ports[0].Local))), closeTunnel, nil
 		}
 	case err = <-ended:

@@ -11,6 +11,7 @@ import (
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/version"
+	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 func (p *plugin) upgradeCommand() *cobra.Command {
@@ -40,7 +41,7 @@ func (o *operation) runVersionJob(ctx context.Context, t *target) error {
 	if apply, err := version.ParseApply(t.cluster.Spec.UpgradeOptions.Apply); err != nil || !apply.Enabled() || t.cluster.Spec.UpdateStrategy == v1alpha1.OnDelete {
 		return errors.New("this cluster has no version job: pass --image, or set spec.upgradeOptions.apply with the updateStrategy SmartUpdate")
 	}
-	answered, err := t.request(ctx, "check-version", "now")
+	answered, err := t.request(ctx, mysqlcluster.CheckVersionRequest, "now")
 	if err != nil {
 		return err
 	}

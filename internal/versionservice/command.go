@@ -25,7 +25,6 @@ func Command() *cobra.Command {
 			if catalogue == "" {
 				return errors.New("--catalogue is required")
 			}
-			command.SilenceUsage = true
 			handler, err := Handler(catalogue)
 			if err != nil {
 				return err
