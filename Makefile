@@ -71,17 +71,19 @@ chaos: need-go need-root ## Inject FAULTS= random faults under writes, drawn fro
 simulate: need-go ## Run the election simulation at length; SEEDS= sets how many runs
 	go test ./internal/election/... -run Simulation -timeout 60m -seeds=$(SEEDS)
 
+lint generate: GENERATORS := $(CONTROLLER_GEN) $(call pinned,CRD_REF_DOCS)
+
 lint: need-go ## Lint the code, the scripts and the chart, and check the generated files
-	@hack/install-tools $(LINTERS) $(CONTROLLER_GEN) $(KUBERNETES)
+	@hack/install-tools $(LINTERS) $(GENERATORS) $(KUBERNETES)
 	go vet -tags sandbox ./...
 	@$(call with,$(LINTERS)) golangci-lint run
 	@$(call with,$(LINTERS)) shellcheck --external-sources --check-sourced $(SCRIPTS)
 	@$(call with,$(KUBERNETES)) helm lint --strict charts/mysql-operator
-	@$(call with,$(CONTROLLER_GEN)) hack/generate --check
+	@$(call with,$(GENERATORS)) hack/generate --check
 
-generate: need-go ## Write the deep copies, the CRDs and the RBAC rules, and the chart's copies
-	@hack/install-tools $(CONTROLLER_GEN)
-	@$(call with,$(CONTROLLER_GEN)) hack/generate
+generate: need-go ## Write the deep copies, the CRDs, the RBAC rules, the chart's copies and the API reference
+	@hack/install-tools $(GENERATORS)
+	@$(call with,$(GENERATORS)) hack/generate
 
 build: plugin ## Write dist/mysql-operator and the plugin
 	$(GO_BUILD) -o dist/mysql-operator .
