@@ -32,6 +32,7 @@ func TestSchema(t *testing.T) {
 	t.Run("unreadable values", func(t *testing.T) { testUnreadable(t, api) })
 	t.Run("users and databases", func(t *testing.T) { testUsersAndDatabases(t, api) })
 	t.Run("samples", func(t *testing.T) { testSamples(t, api) })
+	t.Run("docs", func(t *testing.T) { testDocs(t, api) })
 }
 
 func testDefaults(t *testing.T, api client.Client) {
@@ -167,23 +168,6 @@ func testUnreadable(t *testing.T, api client.Client) {
 	}
 	if *spec.Replicas != 5 || spec.MysqlOpts.User != "app" {
 		t.Errorf("the readable fields were lost: %+v", spec)
-	}
-}
-
-func testSamples(t *testing.T, api client.Client) {
-	files, err := filepath.Glob("../../config/samples/mysql_*.yaml")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("found no samples: %v", err)
-	}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		must(t, err)
-		for document := range strings.SplitSeq(string(text), "\n---\n") {
-			sample := &unstructured.Unstructured{}
-			must(t, yaml.Unmarshal([]byte(document), sample))
-			sample.SetNamespace("default")
-			checkRefusal(t, file, api.Create(t.Context(), sample, client.DryRunAll, client.FieldValidation("Strict")), "")
-		}
 	}
 }
 
