@@ -35,9 +35,9 @@ ARCH := $(shell go env GOARCH 2>/dev/null)
 SANDBOX := $(CURDIR)/test/sandbox/sandbox
 # The tests are compiled outside the sandbox, which has no route out, and run inside it.
 SANDBOX_TEST := "$(SANDBOX)" run go test -tags sandbox -exec '"$(SANDBOX)" exec' -count=1 -v -run '$(value RUN)'
-SCRIPTS := .ci/run hack/demo hack/generate hack/install-tools test/sandbox/sandbox
+SCRIPTS := .ci/run hack/demo hack/dist hack/generate hack/install-tools test/sandbox/sandbox
 
-.PHONY: help demo demo-down test e2e fleet bench chaos simulate lint generate build plugin image push need-go need-root
+.PHONY: help demo demo-down test e2e fleet bench chaos simulate lint generate build plugin image dist push need-go need-root
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -52,7 +52,7 @@ test: need-go ## Run every test that needs no sandbox; RUN= picks some
 	@hack/install-tools $(KUBERNETES) $(SEAWEEDFS) $(PROMTOOL) $(MYSQL_VERSIONS:%=mysql-%)
 	go test -timeout 30m -run '$(value RUN)' ./...
 
-e2e: need-root plugin ## Run the scenarios in the sandbox; RUN= picks some (root)
+e2e: need-root dist ## Run the scenarios in the sandbox; RUN= picks some (root)
 	@hack/install-tools $(SEAWEEDFS) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
 	@$(SANDBOX_TEST) -timeout 60m ./test/e2e
 
@@ -94,6 +94,12 @@ plugin: need-go ## Write dist/kubectl-mysql, and the link by which kubectl compl
 
 image: dist/linux-$(ARCH)/mysql-operator ## Write the image IMG to dist/mysql-operator.tar
 	@go run ./hack/image -name '$(IMG)' -archive '$(ARCHIVE)' $(ARCH)=$<
+
+dist: dist/linux-$(ARCH)/mysql-operator plugin ## Write the chart, install.yaml, the image IMG and the plugin to dist/release
+	@hack/install-tools $(KUBERNETES)
+	@rm -rf dist/release && mkdir dist/release
+	@name=$$(go run ./hack/image -name '$(IMG)' -archive dist/release/mysql-operator.tar $(ARCH)=$<) && \
+		$(call with,$(KUBERNETES)) hack/dist dist/release "$$name"
 
 push: dist/linux-amd64/mysql-operator dist/linux-arm64/mysql-operator ## Publish IMG for amd64 and arm64
 	@go run ./hack/image -name '$(IMG)' -push amd64=$(word 1,$^) arm64=$(word 2,$^)

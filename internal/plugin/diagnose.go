@@ -137,6 +137,9 @@ func (t *target) cure(reason string) string {
 	case protocol.ReasonRebuildNeeded:
 		return "`" + t.command("rebuild", ailing) + "`"
 	case protocol.ReasonForeignGTIDs:
+		if ailing != t.cluster.Status.Leader { // forcing it to lead again would lose what was written since
+			return "Save what was imported, with `" + t.command("connect", "--root", "--member", ailing) + "`. Then `" + t.command("rebuild", ailing) + "`"
+		}
 		return "To keep what was imported, and have the others cloned: `" + t.command("force-leader", ailing) + "`"
 	case protocol.ReasonServerFailing, protocol.ReasonCloneFailing:
 		return "Read its log: " + t.kubectl("logs", ailing)

@@ -23,7 +23,7 @@ var idle = flag.Duration("idle", time.Minute, "how long to watch an operator tha
 
 const (
 	unrelatedSecrets = 10_000
-	objectsOfCluster = 13
+	objectsOfCluster = 14
 	edits            = 20
 	longest          = 20 * time.Minute
 )

@@ -41,8 +41,11 @@ func startPlane(t *testing.T) *plane {
 	bin, err := tools.Bin(tools.Kubernetes)
 	harness.Must(t, err)
 	p := &plane{folder: t.TempDir()}
-	harness.Must(t, os.WriteFile(p.file("policy"), []byte(`{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [RequestReceived],
-  rules: [{level: Metadata, users: [operator, plain], verbs: [create, update, patch, delete]}]}`), 0o600))
+	harness.Must(t, os.WriteFile(p.file("policy"), []byte(`
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules: [{level: Metadata, users: [operator, plain], verbs: [create, update, patch, delete]}]`), 0o600))
 	environment := &envtest.Environment{
 		BinaryAssetsDirectory: bin, UseExistingCluster: new(false), CRDDirectoryPaths: []string{"../../config/crd/bases"},
 		ControlPlaneStartTimeout: time.Minute, ControlPlaneStopTimeout: 2 * time.Minute,
@@ -131,11 +134,12 @@ func awaitRest(t *testing.T, reconciles int) {
 				return fmt.Errorf("it has %s", line)
 			}
 		}
-		done, err := metrics.Value("controller_runtime_reconcile_time_seconds_count", `controller="mysqlcluster"`)
-		if err == nil && int(done) < reconciles {
-			err = fmt.Errorf("it has made %.0f reconciles", done)
+		// There is no such series before the first.
+		done, _ := metrics.Value("controller_runtime_reconcile_time_seconds_count", `controller="mysqlcluster"`)
+		if int(done) < reconciles {
+			return fmt.Errorf("it has made %.0f reconciles", done)
 		}
-		return err
+		return nil
 	})
 }
 

@@ -30,14 +30,16 @@ func (s *Sandbox) StopOperator(t *testing.T) (start func()) {
 // UninstallOperator runs `helm uninstall`, and returns once no operator runs.
 func (s *Sandbox) UninstallOperator(t *testing.T) (reinstall func()) {
 	t.Helper()
-	helm := func(input string, args ...string) string {
-		return s.runTool(t, input, "helm", append(args, "--namespace", OperatorNamespace)...)
-	}
-	values := helm("", "get", "values", operatorRelease, "--output=yaml")
-	helm("", "uninstall", operatorRelease, "--wait")
+	values := s.helm(t, "", "get", "values", operatorRelease, "--output=yaml")
+	s.helm(t, "", "uninstall", operatorRelease, "--wait")
 	reinstall = undoAtEnd(t, func() {
-		helm(values, "install", operatorRelease, filepath.Join(s.repository, "charts", "mysql-operator"), "--values=-", "--wait")
+		s.helm(t, values, "install", operatorRelease, filepath.Join(s.repository, "charts", "mysql-operator"), "--values=-", "--wait")
 	})
 	s.awaitNoPods(t, OperatorNamespace)
 	return reinstall
+}
+
+func (s *Sandbox) helm(t *testing.T, input string, args ...string) string {
+	t.Helper()
+	return s.runTool(t, input, "helm", append(args, "--namespace", OperatorNamespace)...)
 }

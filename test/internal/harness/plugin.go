@@ -18,6 +18,8 @@ import (
 // Plugin is `kubectl mysql`, as kubectl finds it on PATH, for one namespace.
 type Plugin struct {
 	namespace *Namespace
+	// Folder holds its binary.
+	Folder string
 	// Input is what it reads.
 	Input string
 	// Path is a folder of more programs, such as a mysql client.
@@ -25,7 +27,9 @@ type Plugin struct {
 }
 
 // Plugin returns it with no input, and no mysql client.
-func (n *Namespace) Plugin() Plugin { return Plugin{namespace: n} }
+func (n *Namespace) Plugin() Plugin {
+	return Plugin{namespace: n, Folder: filepath.Join(n.repository, "dist")}
+}
 
 // Try returns its output. The error holds what it wrote to its standard error.
 func (p Plugin) Try(t *testing.T, args ...string) (string, error) {
@@ -51,7 +55,7 @@ func (p Plugin) kubectl(t *testing.T, args []string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, filepath.Join(bin, "kubectl"), args...)
 	command.Stdin, command.Stderr, command.WaitDelay = strings.NewReader(p.Input), &stderr, time.Second
-	path := strings.TrimSuffix(filepath.Join(p.namespace.repository, "dist")+string(os.PathListSeparator)+p.Path, string(os.PathListSeparator))
+	path := strings.TrimSuffix(p.Folder+string(os.PathListSeparator)+p.Path, string(os.PathListSeparator))
 	command.Env = []string{"PATH=" + path, "HOME=" + t.TempDir(), "KUBECONFIG=" + filepath.Join(p.namespace.folder, "kubeconfig")}
 	output, err := command.Output()
 	t.Logf("$ kubectl %s\n%s%s", strings.Join(args, " "), &stderr, output)
