@@ -85,13 +85,13 @@ func (h holding) with(row grantRow) holding {
 		}
 		h.privileges[row.scope][row.name] = row.grantable || h.privileges[row.scope][row.name] // a dynamic one can stand twice
 	case "COLUMN":
-		h.others = append(h.others, row.name+" ("+identifier(row.object)+") ON "+row.scope.String())
+		h.others = append(h.others, row.name+" ("+identifier(row.object)+") ON "+row.String())
 	case "PROXY":
 		h.others = append(h.others, "PROXY ON "+login{user: row.name, host: row.object}.account())
 	case "ROLE":
 		h.others = append(h.others, login{user: row.name, host: row.object}.account())
 	default: // a kind of routine
-		h.others = append(h.others, strings.Replace(row.name, "Grant", "GRANT OPTION", 1)+" ON "+row.kind+" "+row.scope.String())
+		h.others = append(h.others, strings.Replace(row.name, "Grant", "GRANT OPTION", 1)+" ON "+row.kind+" "+row.String())
 	}
 	return h
 }
