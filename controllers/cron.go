@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/pkg/errors"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -75,16 +74,6 @@ func (j *cronJob) Reconcile(ctx context.Context, request reconcile.Request) (rec
 		return reconcile.Result{}, errors.Wrap(client.IgnoreNotFound(err), "reading the cluster")
 	}
 	return resultOf(j.run(ctx, object))
-}
-
-func resultOf(again time.Duration, err error) (reconcile.Result, error) {
-	if apierrors.IsConflict(err) {
-		return reconcile.Result{RequeueAfter: staleRetry}, nil
-	}
-	if err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err)
-	}
-	return reconcile.Result{RequeueAfter: again}, nil
 }
 
 func (j *cronJob) entryName(request reconcile.Request) string { return j.name + "/" + request.String() }

@@ -110,9 +110,3 @@ func (r *clusterReconciler) deleteData(ctx context.Context, object *v1alpha1.Mys
 	}
 	return nil
 }
-
-// delete deletes this very object, and no later one of its name.
-func (r *clusterReconciler) delete(ctx context.Context, object client.Object, options ...client.DeleteOption) error {
-	err := r.client.Delete(ctx, object, append(options, client.Preconditions{UID: new(object.GetUID())})...)
-	return errors.Wrapf(client.IgnoreNotFound(err), "deleting %s", object.GetName())
-}

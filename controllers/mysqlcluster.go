@@ -119,3 +119,13 @@ func (r *clusterReconciler) reconcile(ctx context.Context, a *attempt) {
 		a.ok(r.rollOut(ctx, cluster))
 	}
 }
+
+func resultOf(again time.Duration, err error) (reconcile.Result, error) {
+	if apierrors.IsConflict(err) {
+		return reconcile.Result{RequeueAfter: staleRetry}, nil
+	}
+	if err != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	return reconcile.Result{RequeueAfter: again}, nil
+}

@@ -41,25 +41,25 @@ func newUpgradeSlots(ctx context.Context, mgr manager.Manager, limit int) (*upgr
 	return &upgradeSlots{cache: mgr.GetClient(), limit: limit, taken: map[client.ObjectKey]time.Time{}}, err
 }
 
-// free returns errNoSlot unless this cluster could begin an upgrade.
-func (s *upgradeSlots) free(ctx context.Context, cluster client.ObjectKey) error {
+// check returns errNoSlot unless this cluster could begin an upgrade.
+func (s *upgradeSlots) check(ctx context.Context, cluster client.ObjectKey) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return s.countOthers(ctx, cluster)
+	return s.checkLocked(ctx, cluster)
 }
 
 // take is free, and also holds the slot.
 func (s *upgradeSlots) take(ctx context.Context, cluster client.ObjectKey) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	err := s.countOthers(ctx, cluster)
+	err := s.checkLocked(ctx, cluster)
 	if err == nil {
 		s.taken[cluster] = time.Now()
 	}
 	return err
 }
 
-func (s *upgradeSlots) countOthers(ctx context.Context, cluster client.ObjectKey) error {
+func (s *upgradeSlots) checkLocked(ctx context.Context, cluster client.ObjectKey) error {
 	var upgrading v1alpha1.MysqlClusterList
 	if err := s.cache.List(ctx, &upgrading, client.MatchingFields{upgradingIndex: "true"}); err != nil {
 		return errors.Wrap(err, "listing the clusters that are upgrading")

@@ -75,7 +75,7 @@ func (j *versionJob) checkIfDue(ctx context.Context, object *v1alpha1.MysqlClust
 		return 0, j.noteWait(ctx, cluster, obstacle)
 	}
 	// Looking first spares the service a request from each waiting cluster at each retry.
-	err = j.slots.free(ctx, client.ObjectKeyFromObject(object))
+	err = j.slots.check(ctx, client.ObjectKeyFromObject(object))
 	if err == nil {
 		err = j.check(ctx, cluster, scheduleNext)
 	}

@@ -23,9 +23,15 @@ func (c *Cluster) resolve(image string) string {
 	return registry + "/" + image
 }
 
+// IsImageName also refuses a URL, which the parser takes for a host with an empty port.
+func IsImageName(image string) bool {
+	_, err := name.ParseReference(image)
+	return err == nil && !strings.Contains(image, "://")
+}
+
 // checkImages refuses a name that no node could pull, before a pod is replaced for it.
 func (c *Cluster) checkImages() error {
-	if _, err := name.ParseReference(c.resolve("mysql")); err != nil || strings.Contains(c.Spec.ImageRegistry, "://") {
+	if !IsImageName(c.resolve("mysql")) {
 		return errors.Errorf("spec.imageRegistry must be a host with an optional path, such as mirror.example.com/hub, not %q", c.Spec.ImageRegistry)
 	}
 	images := [][2]string{
@@ -34,7 +40,7 @@ func (c *Cluster) checkImages() error {
 	}
 	for _, fieldAndImage := range images {
 		field, image := fieldAndImage[0], fieldAndImage[1]
-		if _, err := name.ParseReference(image); image != "" && (err != nil || strings.Contains(image, "://")) {
+		if image != "" && !IsImageName(image) {
 			return errors.Errorf("%s: %q is not the name of an image", field, image)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/go-containerregistry/pkg/name"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -72,7 +71,7 @@ func (c *Cluster) planRestore() restore {
 		return r
 	}
 	r.image = cmp.Or(c.Spec.MysqlOpts.Image, r.found.Image)
-	if _, err := name.ParseReference(r.image); err != nil {
+	if !IsImageName(r.image) {
 		r.refuse("the backup %s names no image that can be used. Set spec.mysqlOpts.image", r.found.Path)
 		return r
 	}

@@ -105,7 +105,7 @@ func (r *Reader) decode(stored io.Reader, segment Segment, to io.Writer) (found 
 		return found, errors.WithStack(err)
 	}
 
-	inBackup, overlaps := binlog.Member(r.plan.Backup.GTIDs), segment.From.Count < r.plan.Backup.GTIDs.Count()
+	inBackup, overlaps := binlog.In(r.plan.Backup.GTIDs), segment.From.Count < r.plan.Backup.GTIDs.Count()
 	var all, written binlog.Tally
 	left := segment.To.Count - segment.From.Count
 	for ; ; left-- {

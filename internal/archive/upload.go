@@ -27,7 +27,7 @@ type errand struct {
 
 // upload stores the next segment, and returns false if no allowed transaction follows. It leaves the tape at the next one.
 func (a *Archiver) upload(ctx context.Context, t *tape, e errand) (Segment, bool, error) {
-	allowed := binlog.Member(e.allowed)
+	allowed := binlog.In(e.allowed)
 	next, ok, err := t.advance()
 	if !ok || !allowed(next) || !e.allowed.Contains(t.cursor().set) {
 		return Segment{}, false, err

@@ -13,7 +13,7 @@ import (
 // Collect writes the wanted transactions as one binlog that mysqlbinlog can read, and returns those that it wrote.
 // It leaves out what has been purged, and what would take it beyond limit bytes.
 func Collect(indexPath string, wanted gtid.Set, limit int64, to io.Writer) (gtid.Set, error) {
-	paths, err := list(indexPath)
+	paths, err := Files(indexPath)
 	if err != nil {
 		return gtid.Set{}, err
 	}

@@ -11,7 +11,7 @@ import (
 // Last returns the path of the newest file that the index file lists. Relative names are taken
 // from the index's folder. The error wraps os.ErrNotExist if there is no index or it lists nothing.
 func Last(indexPath string) (string, error) {
-	paths, err := list(indexPath)
+	paths, err := Files(indexPath)
 	if err != nil {
 		return "", err
 	}
@@ -19,10 +19,8 @@ func Last(indexPath string) (string, error) {
 }
 
 // Files returns the paths of all files that the index file lists, oldest first, under the rules of Last.
-func Files(indexPath string) ([]string, error) { return list(indexPath) }
-
-// list returns at least one path, oldest first.
-func list(indexPath string) ([]string, error) {
+// There is at least one.
+func Files(indexPath string) ([]string, error) {
 	index, err := os.Open(indexPath)
 	if err != nil {
 		return nil, errors.Wrap(err, "opening the binlog index")

@@ -86,8 +86,8 @@ func (f *fields) fixed(size int) uint64 {
 	return binary.LittleEndian.Uint64(value[:])
 }
 
-// Member returns a test for being in the set that is quick for a long series of its transactions.
-func Member(set gtid.Set) func(Transaction) bool {
+// In returns a test for being in the set that is quick for a long series of its transactions.
+func In(set gtid.Set) func(Transaction) bool {
 	keeper := newKeeper(set.Contains)
 	return func(t Transaction) bool { return keeper.keeps(t.id) }
 }

@@ -15,6 +15,15 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
+// Donor is a server to clone.
+type Donor struct {
+	// Host is a name or an IPv4 address. The plugin takes no IPv6 address.
+	Host          string
+	Port          int
+	Password      string
+	AuthorityFile string
+}
+
 // Executed asks the donor which transactions it has committed.
 func (d Donor) Executed(ctx context.Context) (gtid.Set, error) {
 	authorities, err := os.ReadFile(d.AuthorityFile)

@@ -77,24 +77,3 @@ func (c *Client) StartReceiver(ctx context.Context, source Source) error {
 	}
 	return c.exec(ctx, "START REPLICA IO_THREAD USER = ? PASSWORD = ?", replicationUser(source.Ordinal), source.Password)
 }
-
-// Donor is a server to clone.
-type Donor struct {
-	// Host is a name or an IPv4 address. The plugin takes no IPv6 address.
-	Host          string
-	Port          int
-	Password      string
-	AuthorityFile string
-}
-
-// Clone replaces the server's data with the donor's. mysqld then stops, and finishes the work when it next starts.
-func (c *Client) Clone(ctx context.Context, donor Donor) error {
-	if err := c.trust(ctx, donor); err != nil {
-		return err
-	}
-	err := c.exec(ctx, "CLONE INSTANCE FROM ?@?:? IDENTIFIED BY ? REQUIRE SSL", cloneUser, donor.Host, donor.Port, donor.Password)
-	if errorNumber(err) == errRestartFailed {
-		return nil // the copy is whole, and mysqld only says that it will not restart itself
-	}
-	return err
-}

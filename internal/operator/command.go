@@ -7,7 +7,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/pkg/errors"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap/zapcore"
@@ -15,6 +14,7 @@ import (
 
 	"risso.dev/mysql-operator/controllers"
 	"risso.dev/mysql-operator/internal/versionservice"
+	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 const (
@@ -86,7 +86,7 @@ func (f flags) check() error {
 		images["--image-registry"] = strings.TrimSuffix(registry, "/") + "/mysql"
 	}
 	for flag, image := range images {
-		if _, err := name.ParseReference(image); err != nil || strings.Contains(image, "://") {
+		if !mysqlcluster.IsImageName(image) {
 			return errors.Errorf("%s: %q is not the name of an image", flag, image)
 		}
 	}

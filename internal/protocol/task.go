@@ -2,6 +2,14 @@ package protocol
 
 import "time"
 
+// What every Job expects of its pod, beside AgentDir and TempDir.
+const (
+	// JobDir holds its input. For `mysql-operator check`, that is the my.cnf to try, under MyCnfKey.
+	JobDir = "/etc/risso"
+	// ResultPath is the container's termination message, which Kubernetes cuts at 4096 bytes.
+	ResultPath = "/dev/termination-log"
+)
+
 // What `mysql-operator job` expects of its pod, beside the folders of a member's.
 const (
 	// TaskKey is the file in JobDir that holds the Task.

@@ -66,3 +66,9 @@ func (r *clusterReconciler) patchImages(ctx context.Context, object *v1alpha1.My
 func lockedPatch(stored client.Object) client.Patch {
 	return client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{})
 }
+
+// delete deletes this very object, and no later one of its name.
+func (r *clusterReconciler) delete(ctx context.Context, object client.Object, options ...client.DeleteOption) error {
+	err := r.client.Delete(ctx, object, append(options, client.Preconditions{UID: new(object.GetUID())})...)
+	return errors.Wrapf(client.IgnoreNotFound(err), "deleting %s", object.GetName())
+}

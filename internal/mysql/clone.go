@@ -7,6 +7,18 @@ import (
 	"github.com/pkg/errors"
 )
 
+// Clone replaces the server's data with the donor's. mysqld then stops, and finishes the work when it next starts.
+func (c *Client) Clone(ctx context.Context, donor Donor) error {
+	if err := c.trust(ctx, donor); err != nil {
+		return err
+	}
+	err := c.exec(ctx, "CLONE INSTANCE FROM ?@?:? IDENTIFIED BY ? REQUIRE SSL", cloneUser, donor.Host, donor.Port, donor.Password)
+	if errorNumber(err) == errRestartFailed {
+		return nil // the copy is whole, and mysqld only says that it will not restart itself
+	}
+	return err
+}
+
 // CloneTo copies the donor's data into a folder that does not exist yet. The server's own data stays as it is.
 func (c *Client) CloneTo(ctx context.Context, donor Donor, folder string) error {
 	if err := c.trust(ctx, donor); err != nil {
