@@ -169,6 +169,7 @@ func (a *agent) enterVolume() error {
 	if a.volume, err = a.server.Volume.Load(); err != nil || a.volume.Data == election.Unrecognized {
 		return err
 	}
+	a.recallRouting()
 	return a.store(a.volume.Booted(strings.TrimSpace(string(bootID))))
 }
 

@@ -44,6 +44,7 @@ type instance struct {
 	keepsBinlogs    bool
 	freshness       freshness
 	tuning          tuning
+	strays          strays
 	// survey is written in the background.
 	survey atomic.Pointer[protocol.Survey]
 }

@@ -34,6 +34,7 @@ func (a *agent) tend(s election.Snapshot) error {
 		a.declare(s, in)
 		return a.provision(s, in)
 	}
+	a.closeStrays(in)
 	return nil
 }
 

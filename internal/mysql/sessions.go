@@ -71,6 +71,32 @@ func (c *Client) CloseClients(ctx context.Context) error {
 	return c.kill(ctx, clients)
 }
 
+// CloseRefusedWriters closes the sessions of users that the server has refused a write for being read-only. It returns
+// the server's count of such refusals. Given that the next time, it looks at no session unless there are more.
+func (c *Client) CloseRefusedWriters(ctx context.Context, known uint64) (refusals uint64, err error) {
+	err = c.upkeep.QueryRowContext(ctx, `SELECT SUM_ERROR_RAISED FROM performance_schema.events_errors_summary_global_by_error
+		WHERE ERROR_NUMBER = ?`, errReadOnly).Scan(&refusals)
+	if err != nil || refusals == known {
+		return known, errors.Wrap(err, "counting refused writes")
+	}
+	writers, err := query(ctx, c, func(s *session) []any { return []any{&s.id, &s.user} },
+		`SELECT PROCESSLIST_ID, PROCESSLIST_USER FROM performance_schema.threads WHERE PROCESSLIST_USER IS NOT NULL AND PROCESSLIST_ID IS NOT NULL
+		AND THREAD_ID IN (SELECT THREAD_ID FROM performance_schema.events_errors_summary_by_thread_by_error WHERE ERROR_NUMBER = ? AND SUM_ERROR_RAISED > 0)`,
+		errReadOnly)
+	if err != nil {
+		return known, errors.Wrap(err, "listing refused writers")
+	}
+	for _, writer := range writers {
+		if !writer.isClient() {
+			continue
+		}
+		if _, err := c.upkeep.ExecContext(ctx, "KILL ?", writer.id); err != nil && errorNumber(err) != errNoSuchThread {
+			return known, errors.Wrap(err, "closing a refused writer")
+		}
+	}
+	return refusals, nil
+}
+
 // AwaitNoClients returns once no user has a session or is logging in, or after this long.
 func (c *Client) AwaitNoClients(ctx context.Context, limit time.Duration) error {
 	// A connection that is on its way is in no list, so it takes two quiet looks in a row.

@@ -76,6 +76,31 @@ func checkSwitchover(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
 	if host != target {
 		t.Errorf("the pool is on %s, want %s", host, target)
 	}
+	checkLateWriterIsClosed(t, cluster, before.Leader)
+}
+
+// checkLateWriterIsClosed connects as a kube-proxy that lags would, once the former leader lets readers in.
+func checkLateWriterIsClosed(t *testing.T, cluster *harness.Cluster, former string) {
+	login := cluster.Writer(t)
+	login.Address = harness.Address(cluster.Pod(t, former).Status.PodIP)
+	harness.Await(t, harness.StartTime, former+" to let readers in", func() error { return login.Expect("SELECT @@read_only", "1") })
+	pool := login.Pool(t)
+	reader, err := pool.Conn(t.Context())
+	harness.Must(t, err)
+	defer reader.Close()
+	writer, err := pool.Conn(t.Context())
+	harness.Must(t, err)
+	defer writer.Close()
+	if _, err := writer.ExecContext(t.Context(), "INSERT INTO writes VALUES (0, 0)"); err == nil {
+		t.Fatal("a follower took a write")
+	}
+	harness.Await(t, harness.ReactionTime, "the writer's session to be closed", func() error {
+		if writer.PingContext(t.Context()) == nil {
+			return errors.New("it is open")
+		}
+		return nil
+	})
+	harness.Must(t, reader.PingContext(t.Context()))
 }
 
 func checkDeletedLeader(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
