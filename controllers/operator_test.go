@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/config"
@@ -143,10 +144,11 @@ func (w *world) expectNoWrites(when string, action func()) {
 		w.reconcileAgain()
 		return len(w.tap.take("")) == 0
 	})
+	before := w.cluster().Status
 	action()
 	w.reconcileAgain()
 	w.reconcileAgain()
 	if writes := w.tap.take(""); len(writes) > 0 {
-		w.Errorf("%s the operator wrote: %v", when, writes)
+		w.Errorf("%s the operator wrote: %v\n%s", when, writes, cmp.Diff(before, w.cluster().Status))
 	}
 }

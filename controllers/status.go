@@ -18,7 +18,8 @@ const statusTimeout = 10 * time.Second
 
 // publishStatus ends every reconcile, also one that failed or ran out of time.
 func (r *clusterReconciler) publishStatus(ctx context.Context, a *attempt) {
-	if a.stale() {
+	// A call that failed because the operator is stopping says nothing of the cluster.
+	if a.stale() || a.retry && errors.Is(ctx.Err(), context.Canceled) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), statusTimeout)
