@@ -1,6 +1,7 @@
 package pki
 
 import (
+	"bytes"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"slices"
@@ -16,8 +17,8 @@ const (
 // Renew returns the bundle to use now, which is the stored one if that is still right, and when to call again.
 // The certificate serves as both server and client. Its first name is also its subject.
 func (a *Authority) Renew(stored Bundle, dnsNames []string, now time.Time) (Bundle, time.Time, error) {
-	bundle := stored
-	if !now.Before(a.reissueTime(stored, dnsNames, now)) {
+	bundle, reissue := stored, a.reissueTime(stored, dnsNames, now)
+	if !now.Before(reissue) {
 		var err error
 		bundle, err = sign(&x509.Certificate{
 			Subject:     pkix.Name{CommonName: dnsNames[0]},
@@ -40,7 +41,10 @@ func (a *Authority) Renew(stored Bundle, dnsNames []string, now time.Time) (Bund
 			}
 		}
 	}
-	return bundle, earliest(next, a.reissueTime(bundle, dnsNames, now)), nil
+	if !bytes.Equal(bundle.Certificate, stored.Certificate) || !bytes.Equal(bundle.Authorities, stored.Authorities) {
+		reissue = a.reissueTime(bundle, dnsNames, now)
+	}
+	return bundle, earliest(next, reissue), nil
 }
 
 // reissueTime returns when the bundle needs a new certificate.
