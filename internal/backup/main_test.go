@@ -141,10 +141,14 @@ func get(t *testing.T, store storage.Store, key string) []byte {
 	return content
 }
 
+// clockTick is enough for a file to get a later time, and so a new tag.
+const clockTick = 20 * time.Millisecond
+
 func flipByte(t *testing.T, store storage.Store, key string) {
 	t.Helper()
 	content := get(t, store, key)
 	content[len(content)/2] ^= 1
+	time.Sleep(clockTick)
 	put(t, store, key, content)
 }
 

@@ -19,21 +19,6 @@ type Pruned struct {
 	Damaged []string
 }
 
-// candidate is a backup as retention sees it.
-type candidate struct{ automatic, good bool }
-
-// cutoff returns the index of the oldest among the newest keep good automatic backups, if there are so many.
-func cutoff(oldestFirst []candidate, keep int) (index int, found bool) {
-	for index, c := range slices.Backward(oldestFirst) {
-		if c.automatic && c.good {
-			if keep--; keep == 0 {
-				return index, true
-			}
-		}
-	}
-	return 0, false
-}
-
 // Prune removes the automatic backups that are older than the newest keep good automatic ones. It removes nothing
 // unless it could judge those, and never a backup whose manifest it cannot read.
 func Prune(ctx context.Context, store storage.Store, history string, keep int) (Pruned, error) {
@@ -47,30 +32,23 @@ func Prune(ctx context.Context, store storage.Store, history string, keep int) (
 	if err != nil {
 		return Pruned{}, err
 	}
-	// Judging may mean a download, so it stops once enough good ones are known.
-	candidates := make([]candidate, len(backups))
-	for index, good := len(backups)-1, 0; index >= 0 && good < keep; index-- {
-		if !backups[index].Automatic {
+	// Judging may mean a download, so it stops at the oldest that is to be kept. With too few good ones, all are.
+	pruned, oldest := Pruned{Damaged: damaged}, 0
+	for index, b := range slices.Backward(backups) {
+		if !b.Automatic {
 			continue
 		}
-		err := verify(ctx, store, backups[index])
-		switch {
-		case err == nil:
-			good++
-		case isDamaged(err):
-			damaged = append(damaged, lastName(backups[index].Path))
-		default:
+		if err := verify(ctx, store, b); isDamaged(err) {
+			pruned.Damaged = append(pruned.Damaged, lastName(b.Path))
+		} else if err != nil {
 			return Pruned{}, err
+		} else if keep--; keep == 0 {
+			oldest, pruned.Before = index, lastName(b.Path)
+			break
 		}
-		candidates[index] = candidate{automatic: true, good: err == nil}
 	}
-	slices.Sort(damaged)
+	slices.Sort(pruned.Damaged)
 
-	pruned := Pruned{Damaged: damaged}
-	oldest, found := cutoff(candidates, keep)
-	if found {
-		pruned.Before = lastName(backups[oldest].Path)
-	}
 	for index, b := range backups {
 		if index >= oldest || !b.Automatic {
 			pruned.Kept = append(pruned.Kept, b)

@@ -6,28 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"risso.dev/mysql-operator/internal/storage"
 )
-
-func TestCutoff(t *testing.T) {
-	// Oldest first: g is a good automatic backup, b a bad one, and m a good manual one.
-	for _, test := range []struct {
-		backups    string
-		keep, want int
-	}{
-		{"", 1, -1}, {"g", 1, 0}, {"ggg", 1, 2}, {"ggg", 2, 1}, {"ggg", 3, 0}, {"ggg", 4, -1},
-		{"ggb", 1, 1}, {"gbgb", 2, 0}, {"bbg", 2, -1}, {"bbb", 1, -1}, {"gmm", 1, 0}, {"mgm", 2, -1},
-	} {
-		var candidates []candidate
-		for _, kind := range test.backups {
-			candidates = append(candidates, candidate{automatic: kind != 'm', good: kind != 'b'})
-		}
-		if got, found := cutoff(candidates, test.keep); found != (test.want >= 0) || got != max(test.want, 0) {
-			t.Errorf("%+v: got %d, %t", test, got, found)
-		}
-	}
-}
 
 // populate takes a backup for each kind, in the folder <position>-<kind>.
 func populate(t *testing.T, store storage.Store, kinds string) {
@@ -81,6 +63,8 @@ func TestPrune(t *testing.T) {
 		},
 		{kinds: "corrupt good holed", keep: 2, kept: "0-corrupt 1-good 2-holed", damaged: "0-corrupt 2-holed"},
 		{kinds: "garbled corrupt good", keep: 1, before: "2-good", kept: "2-good", damaged: "0-garbled", other: "0-garbled"},
+		{kinds: "good holed good holed", keep: 2, before: "0-good", kept: "0-good 1-holed 2-good 3-holed", damaged: "1-holed 3-holed"},
+		{kinds: "manual good manual", keep: 2, kept: "0-manual 1-good 2-manual"},
 		{kinds: "", keep: 1},
 	} {
 		t.Run(test.kinds, func(t *testing.T) {
@@ -106,6 +90,7 @@ func TestPrune(t *testing.T) {
 func TestPruneReadsPartsOnlyWhereTagsDiffer(t *testing.T) {
 	original, moved := t.TempDir(), t.TempDir()
 	populate(t, storage.NewFolder(original), "good good")
+	time.Sleep(clockTick)
 	must(t, os.CopyFS(moved, os.DirFS(original)))
 
 	_, err := Prune(t.Context(), failing(storage.NewFolder(moved), "Open", "data.000001", errOutage), history, 1)
