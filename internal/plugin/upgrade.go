@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/internal/version"
 	"risso.dev/mysql-operator/mysqlcluster"
 )
 
@@ -38,7 +37,7 @@ func (p *plugin) upgradeCommand() *cobra.Command {
 }
 
 func (o *operation) runVersionJob(ctx context.Context, t *target) error {
-	if apply, err := version.ParseApply(t.cluster.Spec.UpgradeOptions.Apply); err != nil || !apply.Enabled() || t.cluster.Spec.UpdateStrategy == v1alpha1.OnDelete {
+	if !(&mysqlcluster.Cluster{MysqlCluster: t.cluster}).HasVersionJob() {
 		return errors.New("this cluster has no version job: pass --image, or set spec.upgradeOptions.apply with the updateStrategy SmartUpdate")
 	}
 	answered, err := t.request(ctx, mysqlcluster.CheckVersionRequest, "now")
