@@ -5,9 +5,7 @@ package chaos
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
@@ -26,6 +24,8 @@ const (
 	// An episode is this many faults, each begun at most longestGap after the last. Then the cluster must heal.
 	episodeFaults = 10
 	longestGap    = 4 * time.Second
+	// faultsForAllKinds is so many that a kind which never came up must be broken.
+	faultsForAllKinds = 200
 	// healTime allows for the kubelet, which waits up to five minutes to start a container that has often been killed.
 	healTime = 8 * time.Minute
 )
@@ -41,11 +41,12 @@ func TestChaos(t *testing.T) {
 
 	var loads []*harness.Load
 	counts, injected, overlapping, acknowledged := map[string]int{}, 0, 0, 0
-	for number := 1; injected < *faults; number++ {
+	for planned := 0; planned < *faults; planned += episodeFaults {
+		number := 1 + planned/episodeFaults
 		namespace.Step(t, fmt.Sprint("episode ", number), func(t *testing.T) {
 			load := harness.StartLightLoad(t, cluster.Writer(t))
 			e := newEpisode(t, cluster, rand.New(rand.NewPCG(*seed, uint64(number))))
-			e.run(min(episodeFaults, *faults-injected))
+			e.run(min(episodeFaults, *faults-planned))
 			awaitHealing(t, cluster)
 			load.AwaitWriteAfter(t, time.Now(), harness.StartTime)
 			cluster.CheckData(t, load)
@@ -73,8 +74,10 @@ func TestChaos(t *testing.T) {
 	})
 	t.Logf("seed %d: %d faults, %d of them begun during another; %d acknowledged rows; %d terms",
 		*seed, injected, overlapping, acknowledged, cluster.AwaitLeaderAfter(t, 0).Term)
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		t.Logf("%4d  %s", counts[name], name)
+	for _, f := range allFaults {
+		if t.Logf("%4d  %s", counts[f.name], f.name); counts[f.name] == 0 && injected >= faultsForAllKinds {
+			t.Errorf("%q could never be injected", f.name)
+		}
 	}
 }
 

@@ -68,6 +68,9 @@ func (e *episode) inject(f fault) bool {
 	}
 	e.look()
 	subject, undo, err := f.inject(e)
+	if err != nil {
+		e.t.Logf("%s was not injected: %v", f.name, err)
+	}
 	if err != nil || subject == "" {
 		return false
 	}
