@@ -49,11 +49,6 @@ func (w *world) answerJob(component string, result protocol.Result) *corev1.Pod 
 	return w.jobStatus(component, fmt.Sprintf("{terminated: {exitCode: 0, message: %q}}", message))
 }
 
-func (w *world) expectGone(object client.Object, name string) {
-	w.Helper()
-	w.eventually(name+" to go", func() bool { return !w.exists(object, name) })
-}
-
 func TestBackupsTakeTurnsAndEnd(t *testing.T) {
 	w := readyWorld(t, "{backup: {storage: {s3: {bucket: abc, secretName: s3}}, archiveBinlogs: true}}")
 	w.expectCondition(v1alpha1.ConditionReadyForBackup, "SecretMissing")
@@ -78,8 +73,8 @@ func TestBackupsTakeTurnsAndEnd(t *testing.T) {
 	second := w.expectBackup("b", v1alpha1.BackupStarting, "waiting for the Job")
 	w.delete(&batchv1.Job{}, mysqlcluster.BackupJobName(second), client.PropagationPolicy(metav1.DeletePropagationBackground))
 	w.expectBackup("b", v1alpha1.BackupFailed, "its Job was deleted")
-	w.expectNoWrites("with finished backups", w.startOperator)
 	w.expectDeleted()
+	w.expectNoWrites("with finished backups", w.startOperator)
 }
 
 func TestTheBackupSchedule(t *testing.T) {

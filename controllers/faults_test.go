@@ -58,6 +58,18 @@ func TestAFailedCallIsRecordedAndTriedAgain(t *testing.T) {
 	w.bringUp()
 }
 
+func TestAStopOfTheOperatorIsNoFailureOfTheCluster(t *testing.T) {
+	w := readyWorld(t, "{}")
+	w.tap.take("")
+	w.tap.hanging.Store(new("/services/db-leader"))
+	w.edit("{services: {leader: {labels: {team: a}}}}")
+	w.eventually("the write to be under way", func() bool { return len(w.tap.take("/services/db-leader")) > 0 })
+	w.stopOperator()
+	if status := w.cluster().Status; status.State != v1alpha1.StateReady || status.LastOperation.State == v1alpha1.OperationFailed {
+		t.Errorf("the cluster is left %s, after %+v", status.State, status.LastOperation)
+	}
+}
+
 func TestAQuotaThatDemandsLimits(t *testing.T) {
 	w := newWorld(t)
 	quota := &corev1.ResourceQuota{Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{corev1.ResourceLimitsMemory: resource.MustParse("3Gi")}}}

@@ -141,7 +141,7 @@ func TestDeletion(t *testing.T) {
 			w := readyWorld(t, "{replicas: 2}")
 			w.edit(tc.edit)
 			w.delete(&v1alpha1.MysqlCluster{}, "db", client.PropagationPolicy(tc.policy))
-			w.eventually("the cluster to go", func() bool { return !w.exists(&v1alpha1.MysqlCluster{}, "db") })
+			w.expectGone(&v1alpha1.MysqlCluster{}, "db")
 			w.eventually("the pods to go or stay", func() bool { return w.exists(&corev1.Pod{}, podName(0)) == tc.keepsPods })
 			claim := &corev1.PersistentVolumeClaim{}
 			if kept := w.exists(claim, "data-db-mysql-1") && claim.DeletionTimestamp == nil; kept != tc.keepsClaims {
@@ -161,7 +161,7 @@ func TestDeletion(t *testing.T) {
 func TestKeptClaimsRememberTheirImageAndFixedSettings(t *testing.T) {
 	w := readyWorld(t, "{replicas: 1, mysqlOpts: {image: 'mysql:8.0.33', mysqlConf: {lower_case_table_names: 1}}}")
 	w.delete(&v1alpha1.MysqlCluster{}, "db", client.PropagationPolicy(metav1.DeletePropagationForeground))
-	w.eventually("the cluster to go", func() bool { return !w.exists(&v1alpha1.MysqlCluster{}, "db") })
+	w.expectGone(&v1alpha1.MysqlCluster{}, "db")
 
 	w.apply("spec: {replicas: 1, imageRegistry: mirror.example.com/hub}")
 	w.expectStall("InvalidSpec", "lower_case_table_names", "data-db-mysql-0 was made with 1")

@@ -42,7 +42,7 @@ func TestLaterMembersGetTheGrownSize(t *testing.T) {
 		w.startOperator()
 		w.tap.fail("POST /apis/apps")
 		w.edit("{persistence: {size: 20Gi}}")
-		w.eventually("the StatefulSet to go", func() bool { return !w.exists(&appsv1.StatefulSet{}, "db-mysql") })
+		w.expectGone(&appsv1.StatefulSet{}, "db-mysql")
 		w.startOperator()
 		w.tap.fail("")
 	})
@@ -60,7 +60,7 @@ func TestAnEarlierSelectorIsReplacedWithNoRestart(t *testing.T) {
 	w.stopOperator()
 	set := get(w, &appsv1.StatefulSet{}, "db-mysql")
 	w.delete(set, set.Name, client.PropagationPolicy(metav1.DeletePropagationForeground))
-	w.eventually("the StatefulSet to go", func() bool { return !w.exists(&appsv1.StatefulSet{}, "db-mysql") })
+	w.expectGone(&appsv1.StatefulSet{}, "db-mysql")
 
 	applied := mysqlcluster.AppliedTemplate(set)
 	for _, labels := range []map[string]string{set.Spec.Selector.MatchLabels, set.Spec.Template.Labels, applied.Pod.Labels} {
@@ -86,7 +86,7 @@ func TestDeletionDuringAPreSyncLeavesNoPod(t *testing.T) {
 	w := readyWorld(t, "{}")
 	w.tap.fail("POST /apis/apps")
 	w.edit("{persistence: {size: 20Gi}}")
-	w.eventually("the StatefulSet to go", func() bool { return !w.exists(&appsv1.StatefulSet{}, "db-mysql") })
+	w.expectGone(&appsv1.StatefulSet{}, "db-mysql")
 	w.delete(&v1alpha1.MysqlCluster{}, "db")
-	w.eventually("the pods to go", func() bool { return !w.exists(&corev1.Pod{}, podName(0)) })
+	w.expectGone(&corev1.Pod{}, podName(0))
 }

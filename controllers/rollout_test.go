@@ -103,7 +103,7 @@ func TestAFailedCheckTouchesNoMember(t *testing.T) {
 
 	w.edit("{mysqlOpts: {image: null}}")
 	w.expectReady()
-	w.eventually("the Job to go", func() bool { return !w.exists(&batchv1.Job{}, "db-mysql-check") })
+	w.expectGone(&batchv1.Job{}, "db-mysql-check")
 }
 
 func TestANewOperatorLetsABrokenClusterBeRepairedWithNoRestart(t *testing.T) {

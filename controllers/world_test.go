@@ -180,3 +180,8 @@ func (w *world) events(reason string) []corev1.Event {
 	w.must(admin.List(w.Context(), &events, client.InNamespace(w.namespace), client.MatchingFields{"reason": reason}))
 	return events.Items
 }
+
+func (w *world) expectGone(object client.Object, name string) {
+	w.Helper()
+	w.eventually(name+" to go", func() bool { return !w.exists(object, name) })
+}

@@ -108,9 +108,13 @@ func TestNextStep(t *testing.T) {
 			}
 			text, err := f.cluster().Settings()
 			f.must(err)
+			if f.cluster().Spec.Paused && text == "" {
+				return // there are no stored settings to keep
+			}
 			settings, err := protocol.Decode[protocol.Settings](text)
-			if named := settings.Reconfigure.Pod + settings.StepDown; err == nil &&
-				((named != "") != (strings.HasPrefix(tc.want, "applying") || strings.HasSuffix(tc.want, "hand over")) || !strings.Contains(tc.want, named)) {
+			f.must(err)
+			named := settings.Reconfigure.Pod + settings.StepDown
+			if (named != "") != (strings.HasPrefix(tc.want, "applying") || strings.HasSuffix(tc.want, "hand over")) || !strings.Contains(tc.want, named) {
 				t.Errorf("the agents are told %s", text)
 			}
 		})

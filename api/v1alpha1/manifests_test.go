@@ -41,7 +41,8 @@ func testDocs(t *testing.T, api client.Client) {
 			place := fmt.Sprintf("%s:%d", file, 1+strings.Count(text[:block[0]], "\n"))
 			for _, object := range objectsIn(t, place, text[block[2]:block[3]]) {
 				switch {
-				case strings.HasPrefix(object.GetAPIVersion(), v1alpha1.GroupVersion.Group):
+				case strings.HasPrefix(object.GetAPIVersion(), v1alpha1.GroupVersion.Group),
+					object.GetAPIVersion() != "" && strings.HasPrefix(object.GetKind(), "Mysql"):
 					manifests++
 					checkAccepted(t, api, place, object)
 				case object.GetAPIVersion() == "" && object.Object["spec"] != nil:

@@ -37,9 +37,12 @@ func TestFreshness(t *testing.T) {
 					f.noteLeader(now, upTo(executed))
 				}
 				f.noteOwn(upTo(test.own(second)))
+				if len(f.marks) > maxMarks {
+					t.Fatalf("it keeps %d marks after %d s", len(f.marks), second)
+				}
 			}
-			if got := f.within(now, maxLag); got != test.want || len(f.marks) > maxMarks {
-				t.Errorf("within is %t at a lag of %s, with %d marks", got, now.Sub(f.asOf), len(f.marks))
+			if got := f.within(now, maxLag); got != test.want {
+				t.Errorf("within is %t at a lag of %s", got, now.Sub(f.asOf))
 			}
 		})
 	}

@@ -11,13 +11,13 @@ import (
 )
 
 func TestRealServers(t *testing.T) {
-	for i, version := range tools.MysqlVersions() {
+	for _, version := range tools.MysqlVersions() {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			s := newServer(t, version)
 			tests := map[string]func(*fixture, *testing.T){"every shape of transaction": (*fixture).testShapes}
 			// What does not depend on the format is tried on one release.
-			if i == 1 {
+			if version == tools.MysqlVersions()[1] {
 				for name, test := range scenarios {
 					tests[name] = test
 				}

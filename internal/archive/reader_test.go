@@ -42,7 +42,9 @@ func newSample(t testing.TB, version string) sample {
 		}
 		var piece bytes.Buffer
 		must(t, scanner.Copy(&piece))
-		set = set.Union(next.GTID())
+		var one binlog.Tally
+		one.Add(next)
+		set = set.Union(one.Take())
 		s.pieces, s.sets, s.times = append(s.pieces, piece.Bytes()), append(s.sets, set), append(s.times, next.Time)
 	}
 	s.plan = Plan{Backup: copyOf(0, 0), Segments: segments{{From: positionOf(s.sets[0]), To: positionOf(set)}}, Latest: true}

@@ -82,7 +82,6 @@ func TestManySegments(t *testing.T) {
 
 func TestSummary(t *testing.T) {
 	type report = protocol.ArchiveReport
-	span := func(from, until int) report { return report{From: second(from), Until: second(until)} }
 	chain, broken := segments{edge(0, 10, 1), edge(10, 20, 1)}, segments{edge(0, 10, 1), edge(20, 30, 1)}
 	for name, test := range map[string]struct {
 		segments segments
@@ -92,13 +91,13 @@ func TestSummary(t *testing.T) {
 	}{
 		"no backup":                       {chain, nil, 20, report{NoBackup: true}},
 		"no segment":                      {nil, backups{copyOf(5, 6)}, 5, report{}},
-		"from the oldest backup":          {chain, backups{copyOf(5, 6), copyOf(15, 16)}, 20, span(6, 20)},
-		"a backup at the start":           {chain[1:], backups{copyOf(10, 11)}, 20, span(11, 20)},
+		"from the oldest backup":          {chain, backups{copyOf(5, 6), copyOf(15, 16)}, 20, healthy(6, 20)},
+		"a backup at the start":           {chain[1:], backups{copyOf(10, 11)}, 20, healthy(11, 20)},
 		"a backup of an idle cluster":     {segments{edge(0, 10, 1).timed(10, 15)}, backups{copyOf(10, 900)}, 10, report{}},
 		"a backup beyond the archive":     {chain, backups{copyOf(25, 26)}, 20, report{}},
-		"a clock that went back":          {segments{edge(0, 10, 1), edge(10, 20, 2).timed(7, 7)}, backups{copyOf(5, 6)}, 20, span(6, 10)},
+		"a clock that went back":          {segments{edge(0, 10, 1), edge(10, 20, 2).timed(7, 7)}, backups{copyOf(5, 6)}, 20, healthy(6, 10)},
 		"a gap":                           {broken, backups{copyOf(5, 6)}, 30, report{From: second(6), Until: second(10), Gap: true}},
-		"a backup after the gap":          {broken, backups{copyOf(5, 6), copyOf(25, 26)}, 30, span(26, 30)},
+		"a backup after the gap":          {broken, backups{copyOf(5, 6), copyOf(25, 26)}, 30, healthy(26, 30)},
 		"a backup in the gap":             {broken, backups{copyOf(15, 16)}, 30, report{Gap: true}},
 		"a gap with nothing after it yet": {chain, backups{copyOf(5, 6)}, 25, report{From: second(6), Until: second(20), Gap: true}},
 		"only an abandoned backup":        {segments{edge(0, 10, 2).timed(60, 60)}, backups{copyOf(-30, 31)}, 10, report{Gap: true}},

@@ -19,9 +19,6 @@ type Transaction struct {
 	size int64
 }
 
-// GTID returns the set of this one transaction.
-func (t Transaction) GTID() gtid.Set { return t.id.set() }
-
 func (e *event) transaction() (Transaction, error) {
 	body := fields{rest: e.body}
 	id := body.id(e.kind)

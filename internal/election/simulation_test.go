@@ -44,6 +44,7 @@ func checkCoverage(t *testing.T, total counts, runs int) {
 	leastPer100Runs := counts{
 		"acknowledged writes": 3000, "elections": 200, "handovers": 15, "barriers": 40, "clones": 30, "rebuilds": 15,
 		"rewinds": 10, "adoptions": 10, "relay logs lost": 2, "swaps that timed out and landed": 5, "forced leaders": 1,
+		"archived writes that no client saw succeed": 100,
 	}
 	for _, f := range allFaults {
 		leastPer100Runs[f.name] = 20

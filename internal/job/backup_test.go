@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"risso.dev/mysql-operator/internal/storage"
 )
@@ -18,7 +17,6 @@ func TestACopyThatHasDivergedIsNotStored(t *testing.T) {
 
 	j := leader.backupJob(t, faultyRelease)
 	j.authorities += string(must(os.ReadFile(diverged.server.AuthorityFile()))(t))
-	j.limits.leader = 5 * time.Second
 	diverged.front(t, "127.0.0.2", j.donorPort, math.MaxInt64)
 	result := must(j.run(bounded(t), backupTask("ns/old/history/backup", "127.0.0.2")))(t)
 	if result.GTIDs != leader.executed(t).String() || !strings.Contains(result.Warning, "so the leader was cloned") {

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"net"
@@ -14,11 +13,11 @@ import (
 	"time"
 
 	driver "github.com/go-sql-driver/mysql"
-	"github.com/google/uuid"
 
 	"risso.dev/mysql-operator/internal/mysqld"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -63,7 +62,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 // newJob returns one with an empty volume, whose mysqld's log is shown if the test fails.
 func newJob(t *testing.T, release string, store storage.Store) *job {
 	runDir := must(os.MkdirTemp("", "run"))(t) // short enough for a socket's name
-	log := &lockedBuffer{}
+	log := &testkit.Log{}
 	t.Cleanup(func() {
 		check(t, os.RemoveAll(runDir))
 		if t.Failed() {
@@ -73,7 +72,7 @@ func newJob(t *testing.T, release string, store storage.Store) *job {
 	return &job{
 		server: mysqld.Server{
 			Binary: filepath.Join(must(tools.Bin(tools.Mysql(release)))(t), "mysqld"), RunDir: runDir, TempDir: t.TempDir(), Log: log,
-			BindAddress: loopback, AdminAddress: loopback, Port: freePort(t), AdminPort: freePort(t),
+			BindAddress: loopback, AdminAddress: loopback, Port: testkit.FreePort(t), AdminPort: testkit.FreePort(t),
 		},
 		store: store, volumeDir: t.TempDir(), limits: defaultLimits, progress: func(string) {},
 	}
@@ -123,39 +122,4 @@ func query(t *testing.T, db *sql.DB, statement string) string {
 	var answer sql.NullString
 	check(t, db.QueryRowContext(bounded(t), statement).Scan(&answer))
 	return answer.String
-}
-
-var portsTaken sync.Map
-
-// freePort picks from below the range that the kernel gives to outgoing connections, which could take the port first.
-func freePort(t *testing.T) int {
-	for range 100 {
-		port := 10000 + int(uuid.New().ID()%20000)
-		if _, taken := portsTaken.LoadOrStore(port, true); taken {
-			continue
-		}
-		if listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", net.JoinHostPort(loopback, strconv.Itoa(port))); err == nil {
-			check(t, listener.Close())
-			return port
-		}
-	}
-	t.Fatal("no free port")
-	return 0
-}
-
-type lockedBuffer struct {
-	lock sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(part []byte) (int, error) {
-	b.lock.Lock()
-	defer b.lock.Unlock()
-	return b.text.Write(part)
-}
-
-func (b *lockedBuffer) String() string {
-	b.lock.Lock()
-	defer b.lock.Unlock()
-	return b.text.String()
 }

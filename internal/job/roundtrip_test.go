@@ -14,7 +14,7 @@ import (
 )
 
 // faultyRelease is the one on which things also go wrong.
-const faultyRelease = "8.4.2"
+var faultyRelease = tools.MysqlVersions()[1]
 
 // trip is a backup and an archive, and what the source held at a moment in that.
 type trip struct {
@@ -43,7 +43,7 @@ func TestRoundTrip(t *testing.T) {
 			case faultyRelease:
 				t.Run("a transaction that cannot be applied", p.failToApply)
 				t.Run("a corrupt part", p.refuseCorruptPart)
-			case "8.0.33": // whose applier is the strictest about the clock
+			case tools.MysqlVersions()[0]: // whose applier is the strictest about the clock
 				t.Run("segments that repeat or end short", p.replayOddSegments)
 				t.Run("on the next series", p.restoreOnNextSeries)
 			}

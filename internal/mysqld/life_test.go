@@ -103,8 +103,10 @@ func (p *pair) provision(t *testing.T) {
 		t.Fatal("_ and % in the database's name widened the grant")
 	}
 	run(t, root(p.leader), "ALTER USER root@localhost IDENTIFIED BY 'by hand'")
+	const socketHash = "SELECT HEX(authentication_string) FROM mysql.user WHERE user = 'root' AND host = 'localhost'"
+	byHand := ask(t, root(p.leader), socketHash)
 	check(t, p.leader.Provision(ctx, accounts))
-	if p.leader.state().Executed.Minus(before).Count() < 3 {
+	if ask(t, root(p.leader), socketHash) == byHand {
 		t.Fatal("root's password for the socket stays as it was set by hand")
 	}
 	run(t, root(p.leader), "ALTER USER root IDENTIFIED BY 'by hand'")
@@ -126,7 +128,9 @@ func (p *pair) provision(t *testing.T) {
 func (p *pair) relaySlowLog(t *testing.T) {
 	run(t, p.app(), "DO SLEEP(0.3), 'slow one'")
 	eventually(t, "the slow statement is in the log", func() bool { return strings.Contains(p.leader.log.String(), "slow one") })
-	for _, secret := range []string{accounts.Password, accounts.ClonePassword} {
+	// A statement would show the rest of the application's password in an escaped form.
+	plainEnd := accounts.Password[strings.LastIndexAny(accounts.Password, `'"\`)+1:]
+	for _, secret := range []string{plainEnd, accounts.ClonePassword} {
 		if strings.Contains(p.leader.log.String(), secret) {
 			t.Fatal("a password is in the log")
 		}

@@ -1,7 +1,6 @@
 package mysqld_test
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"net"
@@ -17,6 +16,7 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/mysqld"
 	"risso.dev/mysql-operator/internal/pki"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -36,18 +36,18 @@ type member struct {
 	root    string
 	uuid    string
 	process *mysqld.Process
-	log     *lockedBuffer
+	log     *testkit.Log
 	unlock  func()
 }
 
 func newMember(t *testing.T, release string, certificate mysqld.Certificate) *member {
 	t.Helper()
-	m := &member{t: t, root: t.TempDir(), uuid: uuid.NewString(), log: &lockedBuffer{}}
+	m := &member{t: t, root: t.TempDir(), uuid: uuid.NewString(), log: &testkit.Log{}}
 	volume := must(mysqld.Lock(m.root))(t)
 	m.unlock = sync.OnceFunc(func() { check(t, volume.Unlock()) })
 	m.Server = mysqld.Server{
 		Binary: filepath.Join(must(tools.Bin(tools.Mysql(release)))(t), "mysqld"), Volume: volume,
-		RunDir: shortTempDir(t), TempDir: t.TempDir(), BindAddress: host, AdminAddress: host, Port: freePort(t), AdminPort: freePort(t), Log: m.log,
+		RunDir: shortTempDir(t), TempDir: t.TempDir(), BindAddress: host, AdminAddress: host, Port: testkit.FreePort(t), AdminPort: testkit.FreePort(t), Log: m.log,
 	}
 	check(t, m.WriteCertificate(certificate))
 	t.Cleanup(func() {
@@ -126,36 +126,6 @@ func newCertificate(t *testing.T) mysqld.Certificate {
 	bundle, _, err := authority.Renew(pki.Bundle{}, []string{"test-mysql"}, time.Now())
 	check(t, err)
 	return mysqld.Certificate{Chain: string(bundle.Certificate), Key: string(bundle.Key), Authorities: string(bundle.Authorities)}
-}
-
-// freePort picks from below the range that the kernel gives to outgoing connections, which could take the port first.
-func freePort(t *testing.T) int {
-	for range 100 {
-		port := 10000 + int(uuid.New().ID()%20000)
-		if listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", net.JoinHostPort(host, strconv.Itoa(port))); err == nil {
-			check(t, listener.Close())
-			return port
-		}
-	}
-	t.Fatal("no free port")
-	return 0
-}
-
-type lockedBuffer struct {
-	lock sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(part []byte) (int, error) {
-	b.lock.Lock()
-	defer b.lock.Unlock()
-	return b.text.Write(part)
-}
-
-func (b *lockedBuffer) String() string {
-	b.lock.Lock()
-	defer b.lock.Unlock()
-	return b.text.String()
 }
 
 func bounded(t *testing.T) context.Context {

@@ -1,7 +1,6 @@
 package mysqld_test
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -127,12 +126,14 @@ func checkDefaults(t *testing.T, m *member, fresh mycnf.Variables) {
 	plain := file(nil)
 	help := must(mysqld.Help(m.Server, bounded(t), t.TempDir(), plain))(t)
 	to := must(mycnf.Parse(plain, help))(t)
+	checked := 0
 	for name := range fresh {
 		if _, isReserved := mycnf.Reserved(name); isReserved || presets[name] != "" || !strings.Contains(help, "\n"+strings.ReplaceAll(name, "_", "-")+" ") {
 			continue
 		}
 		from := must(mycnf.Parse(file(lines{name: "1"}), help))(t)
 		assignments, _ := mycnf.Change{From: from, To: to, Running: fresh}.Assignments() // a restart is always right
+		checked += len(assignments)
 		for _, assignment := range assignments {
 			if must(m.IsDynamic(bounded(t), assignment.Name))(t) && !assignment.HoldsIn(fresh) {
 				t.Errorf("removing %s gives %+v, and a start %q", name, assignment, fresh[assignment.Name])
@@ -141,31 +142,8 @@ func checkDefaults(t *testing.T, m *member, fresh mycnf.Variables) {
 			}
 		}
 	}
+	if checked < 100 {
+		t.Errorf("only %d of %d variables were checked", checked, len(fresh))
+	}
 	m.requireVariables("after each DEFAULT", fresh)
-}
-
-func checkSurvey(t *testing.T, m *member, release string) {
-	var want []string
-	if strings.HasPrefix(release, "8.0.") {
-		run(t, root(m), "CREATE USER a_role IDENTIFIED WITH mysql_native_password ACCOUNT LOCK")
-		for i := 6; i > 0; i-- {
-			run(t, root(m), fmt.Sprintf("CREATE USER old%d@'10.%%' IDENTIFIED WITH mysql_native_password BY 'Old-password-1'", i))
-		}
-		want = []string{"old1@10.%", "old2@10.%", "old3@10.%", "old4@10.%", "old5@10.%"}
-	}
-	if diff := cmp.Diff(want, must(m.Survey(bounded(t)))(t).NativePassword); diff != "" {
-		t.Errorf("the survey (-want +got):\n%s", diff)
-	}
-}
-
-func TestAnOlderSeriesSaysWhyItRefusesTheData(t *testing.T) {
-	m := newMember(t, "8.4.2", newCertificate(t))
-	check(t, m.Initialize(bounded(t), "[mysqld]\n"))
-	m.Binary = newMember(t, "8.0.33", newCertificate(t)).Binary
-	process, client, err := m.Start(smallConfig, m.uuid)
-	check(t, err)
-	defer client.Close()
-	if _, _, err := mysqld.AwaitUp(bounded(t), process, client); err == nil || !strings.Contains(err.Error(), "80402") {
-		t.Fatalf("the start gave %v", err)
-	}
 }

@@ -87,3 +87,15 @@ func TestAStartThatFailsQuotesTheCause(t *testing.T) {
 		t.Fatalf("a start on an empty folder gave %v", err)
 	}
 }
+
+func TestAnOlderSeriesSaysWhyItRefusesTheData(t *testing.T) {
+	m := newMember(t, "8.4.2", newCertificate(t))
+	check(t, m.Initialize(bounded(t), "[mysqld]\n"))
+	m.Binary = newMember(t, "8.0.33", newCertificate(t)).Binary
+	process, client, err := m.Start(smallConfig, m.uuid)
+	check(t, err)
+	defer client.Close()
+	if _, _, err := mysqld.AwaitUp(bounded(t), process, client); err == nil || !strings.Contains(err.Error(), "80402") {
+		t.Fatalf("the start gave %v", err)
+	}
+}

@@ -3,10 +3,10 @@ package operator
 import (
 	"context"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -67,15 +68,13 @@ func TestItLeadsServesProbesAndWatchesEveryNamespace(t *testing.T) {
 	must(os.WriteFile(kubeconfig, environment.KubeConfig, 0o600))
 	t.Setenv("KUBECONFIG", kubeconfig)
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	must(err)
-	must(listener.Close())
+	probes := "127.0.0.1:" + strconv.Itoa(testkit.FreePort(t))
 
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error, 1)
 	go func() {
 		ended <- execute(ctx, "--agent-image=agent", "--image-registry=example.com", "--leader-elect", "--watch-nodes=false",
-			"--log-level=error", "--metrics-bind-address=0", "--health-probe-bind-address="+listener.Addr().String())
+			"--log-level=error", "--metrics-bind-address=0", "--health-probe-bind-address="+probes)
 		stop()
 	}()
 	defer func() { stop(); must(<-ended) }()
@@ -91,7 +90,7 @@ func TestItLeadsServesProbesAndWatchesEveryNamespace(t *testing.T) {
 	}
 	must(api.Get(ctx, client.ObjectKey{Namespace: "default", Name: "mysql-operator"}, &coordinationv1.Lease{}))
 	for _, path := range []string{"/healthz", "/readyz"} {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+listener.Addr().String()+path, nil)
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+probes+path, nil)
 		must(err)
 		response, err := http.DefaultClient.Do(request)
 		must(err)

@@ -63,13 +63,6 @@ func (s *Scheduler) Remove(key string) {
 	}
 }
 
-// Len returns the number of entries.
-func (s *Scheduler) Len() int {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return len(s.entries)
-}
-
 // startingAt puts one time in front of a schedule. The library asks once for each tick, from one goroutine.
 type startingAt struct {
 	first   time.Time

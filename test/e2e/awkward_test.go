@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-sql-driver/mysql"
-	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -92,10 +90,7 @@ func checkAwkwardCredentials(t *testing.T, cluster *harness.Cluster) {
 	// In a grant, the % and _ of the application's database would match this one too.
 	root.Run(t, "CREATE DATABASE `select ``other 数据`")
 	application.Database = "select `other 数据"
-	const accessDenied = 1044
-	if _, err := application.Query("SELECT 1"); !errors.Is(err, &mysql.MySQLError{Number: accessDenied}) {
-		t.Errorf("using a database that is not the application's gave %v, want error %d", err, accessDenied)
-	}
+	harness.Must(t, refused(application, "SELECT 1", errDatabaseDenied))
 }
 
 func checkNoPasswordLeaks(t *testing.T, cluster *harness.Cluster, commandLines []string) {

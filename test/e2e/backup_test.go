@@ -98,7 +98,7 @@ backup: {storage: {volume: {claimName: backups}}, retention: {count: 1}}
 	})
 	namespace.Step(t, "it restores once, and a backup is purged with its object", func(t *testing.T) {
 		namespace.Delete(t, "new", &v1alpha1.MysqlBackup{})
-		record := cluster.AwaitLeaderAfter(t, 0)
+		record := currentRecord(t, cluster)
 		namespace.Delete(t, record.Leader, &corev1.Pod{})
 		namespace.AwaitGone(t, "new", &v1alpha1.MysqlBackup{})
 		expectStored(t, volume, kept.Path)

@@ -55,7 +55,7 @@ func TestDisasterRecovery(t *testing.T) {
 		heal := s3.Fail()
 		defer heal()
 		cluster.Writer(t).Run(t, "CREATE TABLE precious AS SELECT 42 AS answer")
-		record := cluster.AwaitLeaderAfter(t, 0)
+		record := currentRecord(t, cluster)
 		cluster.Root(t, record.Leader).Run(t, "ALTER USER app IDENTIFIED BY 'changed in the replayed span'")
 		cluster.Mysqld(t, record.Leader).Kill(t)
 		successor := cluster.Root(t, cluster.AwaitLeaderAfter(t, record.Term).Leader)

@@ -88,8 +88,9 @@ func requireNotRebuilt(t *testing.T, cluster *harness.Cluster, before protocol.R
 }
 
 func checkKilledLeader(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
+	awaitEvent := cluster.ExpectEvent(t, "LeaderChanged", "mysqld stopped on "+cluster.Leader(t))
 	before, _ := killLeader(t, cluster)
-	cluster.AwaitEvent(t, "LeaderChanged", "mysqld stopped on "+before.Leader)
+	awaitEvent()
 	requireNotRebuilt(t, cluster, before)
 }
 
@@ -137,6 +138,7 @@ func checkBlockedAppliers(t *testing.T, cluster *harness.Cluster, load *harness.
 
 func checkCutLeader(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
 	before := currentRecord(t, cluster)
+	awaitRewind := cluster.ExpectEvent(t, "Rewound", before.Leader)
 	beside := harness.StartLoad(t, cluster.Mysqld(t, before.Leader).Beside(t, cluster.Writer(t)))
 	heal := cluster.CutNode(t, cluster.Pod(t, before.Leader).Spec.NodeName)
 	cut := time.Now()
@@ -145,7 +147,7 @@ func checkCutLeader(t *testing.T, cluster *harness.Cluster, load *harness.Load) 
 	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
 	heal()
 
-	cluster.AwaitEvent(t, "Rewound", before.Leader)
+	awaitRewind()
 	requireNotRebuilt(t, cluster, before)
 	beside.Stop()
 	if count := beside.AcknowledgedAfter(cut); count > 0 || len(beside.Failures()) == 0 {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/test/internal/harness"
@@ -51,19 +52,16 @@ func checkMetrics(t *testing.T, cluster *harness.Cluster) {
 	awaitAgentMetric(t, cluster, leader, inAYear-2*86400, inAYear, "risso_certificate_expiry_timestamp_seconds", `certificate="cluster"`)
 	cluster.AwaitOperatorMetric(t, 1, 1, "risso_cluster_condition", `condition="Ready"`)
 
-	lock, err := cluster.Root(t, follower).Pool(t).Conn(t.Context())
-	harness.Must(t, err)
-	defer lock.Close()
-	_, err = lock.ExecContext(t.Context(), "LOCK TABLES app.writes READ")
-	harness.Must(t, err)
+	unblock := blockApplier(t, cluster, follower)
 	cluster.Writer(t).Run(t, "INSERT INTO writes VALUES (0, 0)")
 	awaitAgentMetric(t, cluster, follower, 2, math.Inf(1), "risso_member_lag_seconds")
+	lags := map[string]float64{}
 	for _, member := range pluginStatus(t, cluster).Members {
-		if member.Name == follower && (member.LagSeconds == nil || *member.LagSeconds < 2) {
-			t.Errorf("the plugin does not show the lag of %s", follower)
-		}
+		lags[member.Name] = ptr.Deref(member.LagSeconds, 0)
 	}
-	_, err = lock.ExecContext(t.Context(), "UNLOCK TABLES")
-	harness.Must(t, err)
+	if lags[follower] < 2 {
+		t.Errorf("the plugin does not show the lag of %s: %v", follower, lags)
+	}
+	unblock()
 	awaitAgentMetric(t, cluster, follower, 0, 1, "risso_member_lag_seconds")
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -45,5 +46,6 @@ func TestRelease(t *testing.T) {
 		release.ApplyManifest(t)
 		check(t, "manifest")
 	})
+	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
 	old.CheckData(t, load)
 }

@@ -56,7 +56,8 @@ func checkPasswordRotation(t *testing.T, cluster *harness.Cluster) {
 	cluster.AwaitHealthy(t)
 	loginOf(t, cluster, "awkward").Run(t, "SELECT 1")
 	checkExporters(t, cluster)
-	checkNoFailedWrite(t, cluster, load)
+	checkUninterrupted(t, cluster, load)
+	cluster.CheckData(t, load)
 	if !maps.Equal(before, serverProcesses(t, cluster)) {
 		t.Error("a server has restarted")
 	}
@@ -69,7 +70,8 @@ func servedSerial(t *testing.T, cluster *harness.Cluster, member string, authori
 		serial = state.PeerCertificates[0].SerialNumber.String()
 		return nil
 	}
-	return serial, login.Expect("SELECT 1", "1")
+	err = login.Expect("SELECT 1", "1")
+	return serial, err
 }
 
 func checkCertificateRenewal(t *testing.T, cluster *harness.Cluster) {
@@ -106,7 +108,8 @@ func checkCertificateRenewal(t *testing.T, cluster *harness.Cluster) {
 	renew(cluster.Secret(t, "shop-mysql-ca")[corev1.TLSCertKey])
 
 	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
-	checkNoFailedWrite(t, cluster, load)
+	checkUninterrupted(t, cluster, load)
+	cluster.CheckData(t, load)
 	if !maps.Equal(before, serverProcesses(t, cluster)) || currentRecord(t, cluster).Term != term {
 		t.Error("a server has restarted, or the leader has changed")
 	}

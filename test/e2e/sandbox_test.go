@@ -74,8 +74,8 @@ func TestSandbox(t *testing.T) {
 		load.Stop()
 		before := harness.Checksums(t, login)
 		login.Run(t, "TRUNCATE writes")
-		if load.CheckRows(login) == nil || harness.Checksums(t, login) == before {
-			t.Error("deleted rows went unnoticed")
+		if err := load.CheckRows(login); err == nil || !strings.Contains(err.Error(), "LOST") || harness.Checksums(t, login) == before {
+			t.Errorf("deleted rows went unnoticed: %v", err)
 		}
 		if !strings.Contains(namespace.Stdout(t, "bare"), "ready for connections") {
 			t.Error("the server's log was not collected")

@@ -48,9 +48,7 @@ func checkDynamicSettings(t *testing.T, cluster *harness.Cluster, load *harness.
 	if order := cluster.EventMessages(t, "Reconfigured"); strings.Contains(order[0], cluster.Leader(t)) {
 		t.Errorf("the leader went first: %q", order)
 	}
-	if failures := load.Failures(); len(failures) > 0 {
-		t.Errorf("%d writes failed, the first with: %v", len(failures), failures[0])
-	}
+	checkUninterrupted(t, cluster, load)
 }
 
 func checkStaticSetting(t *testing.T, cluster *harness.Cluster, load *harness.Load) {

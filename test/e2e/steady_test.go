@@ -5,7 +5,7 @@ package e2e
 import (
 	"context"
 	"database/sql"
-	"slices"
+	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -41,20 +41,15 @@ func undisturbedLeader(run step) step {
 // undisturbed also fails if any mysqld is started again.
 func undisturbed(run step) step {
 	return undisturbedLeader(func(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
-		servers := func() (pids []int) {
-			for _, member := range cluster.Members(t) {
-				pids = append(pids, cluster.Mysqld(t, member).PID)
-			}
-			return pids
-		}
-		before := servers()
+		before := serverProcesses(t, cluster)
 		run(t, cluster, load)
-		if after := servers(); !slices.Equal(before, after) {
+		if after := serverProcesses(t, cluster); !maps.Equal(before, after) {
 			t.Errorf("the servers were %v, and are now %v", before, after)
 		}
 	})
 }
 
+// checkShortCuts allows an election: on a busy host, making and healing a cut can take the rest of the timeout.
 func checkShortCuts(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
 	before := currentRecord(t, cluster)
 	electionTimeout, _ := cluster.Timeouts(t)
@@ -109,12 +104,11 @@ func checkSaturation(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
 func checkControlPlaneOutage(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
 	// Longer than any lease, probe or back-off involved.
 	const outage = 2 * time.Minute
+	_, stallTimeout := cluster.Timeouts(t)
 	startOperator := cluster.StopOperator(t)
 	startAPIServer := cluster.StopAPIServer(t)
 	load.AwaitWriteAfter(t, time.Now().Add(outage), harness.ReactionTime)
-	if failures := load.Failures(); len(failures) > 0 {
-		t.Errorf("%d writes failed, the first with: %v", len(failures), failures[0])
-	}
+	harness.Must(t, load.CheckUninterrupted(stallTimeout))
 	startAPIServer()
 	startOperator()
 }

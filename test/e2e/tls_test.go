@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-sql-driver/mysql"
-	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
 
@@ -40,9 +38,7 @@ func checkRequiredOwnTLS(t *testing.T, cluster *harness.Cluster, authority []byt
 	const insecureTransport = 3159
 	plain := cluster.Writer(t)
 	plain.TLS = nil
-	if _, err := plain.Query("SELECT 1"); !errors.Is(err, &mysql.MySQLError{Number: insecureTransport}) {
-		t.Errorf("a client without TLS got %v, want error %d", err, insecureTransport)
-	}
+	harness.Must(t, refused(plain, "SELECT 1", insecureTransport))
 }
 
 func checkReplicationUsesTLS(t *testing.T, cluster *harness.Cluster) {

@@ -41,10 +41,8 @@ func TestUpgradeUnderGit(t *testing.T) {
 	})
 	cluster.Step(t, "no downgrade and no churn, also through a failover", func(t *testing.T) {
 		syncFromGit(t)
-		before, record := cluster.Object(t), cluster.AwaitLeaderAfter(t, 0)
-		pods := memberUIDs(t, cluster)
-		cluster.Mysqld(t, record.Leader).Kill(t)
-		cluster.AwaitLeaderAfter(t, record.Term)
+		before, pods := cluster.Object(t), memberUIDs(t, cluster)
+		killLeader(t, cluster)
 		cluster.AwaitHealthy(t)
 		healed := time.Now()
 		harness.Await(t, harness.ReactionTime, "more ticks", func() error {
@@ -68,7 +66,8 @@ func TestUpgradeUnderGit(t *testing.T) {
 		if size := set.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage(); size.String() != "20Gi" || !maps.Equal(before, serverProcesses(t, cluster)) {
 			t.Errorf("new claims get %s, or a server has restarted", size)
 		}
-		checkNoFailedWrite(t, cluster, load)
+		checkUninterrupted(t, cluster, load)
+		cluster.CheckData(t, load)
 	})
 	cluster.Step(t, "a revert repairs 40Ti of memory", func(t *testing.T) {
 		load, before := harness.StartLightLoad(t, cluster.Writer(t)), memberUIDs(t, cluster)
@@ -81,7 +80,8 @@ func TestUpgradeUnderGit(t *testing.T) {
 		if maps.DeleteFunc(after, func(member string, uid types.UID) bool { return before[member] == uid }); len(after) != 1 {
 			t.Errorf("these were replaced: %v", after)
 		}
-		checkNoFailedWrite(t, cluster, load)
+		checkUninterrupted(t, cluster, load)
+		cluster.CheckData(t, load)
 	})
 	cluster.Step(t, "with allowDowngrade, Git's image wins", func(t *testing.T) {
 		cluster.Plugin().ExpectFailure(t, "upgrade --image mysql:8.4.0", "is held")
@@ -156,10 +156,10 @@ func TestUpgradeToTheNextSeries(t *testing.T) {
 
 // checkRollout has roll replace every pod under writes, with one change of leader and no lost row.
 func checkRollout(t *testing.T, cluster *harness.Cluster, roll func()) {
-	load, before, pods := harness.StartLightLoad(t, cluster.Writer(t)), cluster.AwaitLeaderAfter(t, 0), memberUIDs(t, cluster)
+	load, before, pods := harness.StartLightLoad(t, cluster.Writer(t)), currentRecord(t, cluster), memberUIDs(t, cluster)
 	roll()
 	cluster.AwaitHealthy(t)
-	if after := cluster.AwaitLeaderAfter(t, 0); after.Term != before.Term+1 || !strings.Contains(after.Election.Cause, "rollout") {
+	if after := currentRecord(t, cluster); after.Term != before.Term+1 || !strings.Contains(after.Election.Cause, "rollout") {
 		t.Errorf("the term went from %d to %d, last because %s", before.Term, after.Term, after.Election.Cause)
 	}
 	for member, uid := range memberUIDs(t, cluster) {
@@ -167,6 +167,7 @@ func checkRollout(t *testing.T, cluster *harness.Cluster, roll func()) {
 			t.Errorf("%s was not replaced", member)
 		}
 	}
+	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
 	cluster.CheckData(t, load)
 }
 
@@ -204,22 +205,17 @@ func awaitUpgradeMessage(t *testing.T, cluster *harness.Cluster, text string) {
 
 // awaitRollback returns once the cluster is back on 8.0.33, and has declined the rejected image at a later tick.
 func awaitRollback(t *testing.T, cluster *harness.Cluster, load *harness.Load, reason string) {
-	before := cluster.AwaitLeaderAfter(t, 0)
+	before := currentRecord(t, cluster)
 	cluster.AwaitEvent(t, "ImageRejected", reason)
 	cluster.AwaitHealthy(t)
 	awaitUpgradeMessage(t, cluster, "mysql stays")
 	checkStatus(t, cluster, 3, "8.0.33")
-	checkNoFailedWrite(t, cluster, load)
-	if object := cluster.Object(t); object.Spec.MysqlOpts.Image != "mysql:8.0.33" || len(object.Status.Upgrade.Rejected) != 1 || cluster.AwaitLeaderAfter(t, 0).Term != before.Term {
+	checkUninterrupted(t, cluster, load)
+	cluster.CheckData(t, load)
+	if object := cluster.Object(t); object.Spec.MysqlOpts.Image != "mysql:8.0.33" || len(object.Status.Upgrade.Rejected) != 1 || currentRecord(t, cluster).Term != before.Term {
 		t.Errorf("the spec has %s, or the leader has changed; the status has %+v", object.Spec.MysqlOpts.Image, object.Status.Upgrade)
 	}
 	for _, member := range cluster.Members(t) {
 		harness.Must(t, cluster.Root(t, member).Expect("SELECT VERSION()", "8.0.33"))
-	}
-}
-
-func checkNoFailedWrite(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
-	if cluster.CheckData(t, load); len(load.Failures()) > 0 {
-		t.Errorf("%d writes failed, the first with %v", len(load.Failures()), load.Failures()[0])
 	}
 }

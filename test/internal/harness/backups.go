@@ -8,7 +8,6 @@ import (
 
 	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
@@ -75,17 +74,6 @@ func (c *Cluster) AwaitRestore(t *testing.T) (restore v1alpha1.RestoreStatus) {
 		return nil
 	})
 	return restore
-}
-
-// AwaitReason waits for a condition to have this reason.
-func (c *Cluster) AwaitReason(t *testing.T, kind, reason string) {
-	t.Helper()
-	Await(t, StartTime, kind+" to be "+reason, func() error {
-		if condition := meta.FindStatusCondition(c.Object(t).Status.Conditions, kind); condition == nil || condition.Reason != reason {
-			return errors.Errorf("it is %+v", condition)
-		}
-		return nil
-	})
 }
 
 // AwaitRestorable waits until the status says that this moment can be restored.

@@ -179,11 +179,26 @@ func (c *Cluster) EventMessages(t *testing.T, reason string) (messages []string)
 // AwaitEvent waits for an Event with this reason whose message holds this text.
 func (c *Cluster) AwaitEvent(t *testing.T, reason, text string) {
 	t.Helper()
+	c.awaitEventsBeyond(t, 0, reason, text)
+}
+
+// ExpectEvent returns a wait for such an Event, which those that there are already do not end.
+func (c *Cluster) ExpectEvent(t *testing.T, reason, text string) (await func()) {
+	t.Helper()
+	earlier := countHolding(c.EventMessages(t, reason), text)
+	return func() { c.awaitEventsBeyond(t, earlier, reason, text) }
+}
+
+func (c *Cluster) awaitEventsBeyond(t *testing.T, earlier int, reason, text string) {
+	t.Helper()
 	Await(t, StartTime, fmt.Sprintf("an Event %s with %q", reason, text), func() error {
-		messages := c.EventMessages(t, reason)
-		if !slices.ContainsFunc(messages, func(message string) bool { return strings.Contains(message, text) }) {
-			return errors.Errorf("those with that reason say %q", messages)
+		if messages := c.EventMessages(t, reason); countHolding(messages, text) <= earlier {
+			return errors.Errorf("%d came earlier, and those with that reason say %q", earlier, messages)
 		}
 		return nil
 	})
+}
+
+func countHolding(messages []string, text string) int {
+	return len(slices.DeleteFunc(slices.Clone(messages), func(message string) bool { return !strings.Contains(message, text) }))
 }

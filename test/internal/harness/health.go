@@ -119,3 +119,14 @@ func (c *Cluster) CheckMember(member string, record protocol.Record) error {
 	}
 	return errors.Wrapf(root.Expect(playsPart, "1"), "%s is no %s", member, role)
 }
+
+// AwaitReason waits for a condition to have this reason.
+func (c *Cluster) AwaitReason(t *testing.T, kind, reason string) {
+	t.Helper()
+	Await(t, StartTime, kind+" to be "+reason, func() error {
+		if condition := meta.FindStatusCondition(c.Object(t).Status.Conditions, kind); condition == nil || condition.Reason != reason {
+			return errors.Errorf("it is %+v", condition)
+		}
+		return nil
+	})
+}

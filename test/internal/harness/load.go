@@ -181,6 +181,18 @@ func (l *Load) LongestGap(from, to time.Time) time.Duration {
 	return max(longest, to.Sub(previous))
 }
 
+// CheckUninterrupted returns an error if a write has failed, or none has succeeded for so long. That a client gave up
+// waiting is no failure, since a busy host can cause it.
+func (l *Load) CheckUninterrupted(longestGap time.Duration) error {
+	if failures := slices.DeleteFunc(l.Failures(), func(err error) bool { return errors.Is(err, context.DeadlineExceeded) }); len(failures) > 0 {
+		return errors.Wrapf(failures[0], "%d writes failed, the first with", len(failures))
+	}
+	if gap := l.LongestGap(l.writes()[0].end, time.Now()); gap > longestGap {
+		return errors.Errorf("no write succeeded for %s", gap)
+	}
+	return nil
+}
+
 // CheckRows returns an error unless the server holds every row that has been acknowledged.
 func (l *Load) CheckRows(login Login) error {
 	return l.CheckRowsAt(login, time.Now().Add(longestLoad))

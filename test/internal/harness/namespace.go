@@ -148,3 +148,9 @@ func (n *Namespace) remove(t *testing.T) {
 	Must(t, n.API.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(n.Name), client.GracePeriodSeconds(1)))
 	n.AwaitNoPods(t)
 }
+
+// Apply applies a manifest as Flux does: on the server, taking back every field that others have changed.
+func (n *Namespace) Apply(t *testing.T, manifest string) {
+	t.Helper()
+	n.runTool(t, manifest, "kubectl", "apply", "--namespace", n.Name, "--server-side", "--force-conflicts", "--filename=-")
+}

@@ -36,9 +36,3 @@ func (n *Namespace) ServeCatalogue(t *testing.T, catalogue string) string {
 	n.Kubectl(t, "rollout", "status", "--namespace", n.Name, "deployment/"+name, "--timeout", StartTime.String())
 	return "http://" + name + "." + n.Name
 }
-
-// Apply applies a manifest as Flux does: on the server, taking back every field that others have changed.
-func (n *Namespace) Apply(t *testing.T, manifest string) {
-	t.Helper()
-	n.runTool(t, manifest, "kubectl", "apply", "--namespace", n.Name, "--server-side", "--force-conflicts", "--filename=-")
-}
