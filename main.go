@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +14,13 @@ import (
 	"risso.dev/mysql-operator/internal/versionservice"
 )
 
+// gcPercent is below Go's 100, because these heaps are mostly caches and buffers that stay, with little garbage.
+const gcPercent = 70
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	root := &cobra.Command{
 		Use:               "mysql-operator",
 		Short:             "Risso runs MySQL clusters on Kubernetes",
