@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -44,8 +45,8 @@ type Options struct {
 // NewManager returns a manager that runs every reconciler. It sets the scheme and the cache in base.
 func NewManager(ctx context.Context, config *rest.Config, base manager.Options, options Options) (manager.Manager, error) {
 	base.Scheme = runtime.NewScheme()
-	groups := runtime.NewSchemeBuilder(v1alpha1.AddToScheme,
-		corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, coordinationv1.AddToScheme, policyv1.AddToScheme, rbacv1.AddToScheme)
+	groups := runtime.NewSchemeBuilder(v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme,
+		coordinationv1.AddToScheme, discoveryv1.AddToScheme, policyv1.AddToScheme, rbacv1.AddToScheme)
 	err := groups.AddToScheme(base.Scheme)
 	if err != nil {
 		return nil, errors.Wrap(err, "registering the kinds")
@@ -75,6 +76,9 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	}
 	if err := addDeclarationReconciler(ctx, mgr, reconciler, names); err != nil {
 		return nil, errors.Wrap(err, "setting up the controller of users and databases")
+	}
+	if err := addEndpointsReconciler(mgr); err != nil {
+		return nil, errors.Wrap(err, "setting up the controller of endpoints")
 	}
 	if err := mgr.Add(reconciler.exportMetrics()); err != nil {
 		return nil, errors.Wrap(err, "setting up the metrics")

@@ -54,7 +54,7 @@ func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager, name
 		watches.Watches(kind, handler.EnqueueRequestsFromMapFunc(labelledCluster))
 	}
 	for _, kind := range []client.Object{&coordinationv1.Lease{}, &corev1.Service{}} {
-		watches.Watches(kind, afterLeaderChange(handler.EnqueueRequestsFromMapFunc(labelledCluster)))
+		watches.Watches(kind, ownerAfter(leaderChangeTime))
 	}
 	watches.Watches(&corev1.Event{}, handler.EnqueueRequestsFromMapFunc(clusterOfEvent))
 	if r.options.WatchNodes {
@@ -72,10 +72,13 @@ func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager, name
 	return watches, nil
 }
 
-// afterLeaderChange holds updates back for as long as a change of leader takes. Reconciling at each of its steps would
-// load the API server while writes wait for it, and would make Available flicker.
-func afterLeaderChange(enqueue handler.EventHandler) handler.EventHandler {
-	const delay = time.Second
+// leaderChangeTime outlasts a change of leader. Reconciling at each of its steps would load the API server while
+// writes wait for it, and would make Available flicker.
+const leaderChangeTime = time.Second
+
+// ownerAfter reconciles the cluster that an object's label names. It holds updates back for the delay.
+func ownerAfter(delay time.Duration) handler.EventHandler {
+	enqueue := handler.EnqueueRequestsFromMapFunc(labelledCluster)
 	return handler.Funcs{
 		CreateFunc: enqueue.Create,
 		DeleteFunc: enqueue.Delete,

@@ -21,6 +21,7 @@ import (
 func TestHandover(t *testing.T) {
 	runUnderLoad(t, newFailoverCluster(t), []scenario{
 		{"switchover with a pool", checkSwitchover},
+		{"endpoints that lag", checkLaggingEndpoints},
 		{"pod deleted", checkDeletedLeader},
 		{"node cordoned", checkCordon},
 		{"drains with lag", checkDrains},

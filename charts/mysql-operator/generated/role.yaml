@@ -100,6 +100,12 @@ rules:
   - update
   - watch
 - apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+- apiGroups:
   - mysql.risso.dev
   resources:
   - mysqlbackups
