@@ -62,7 +62,7 @@ func TestAStopOfTheOperatorIsNoFailureOfTheCluster(t *testing.T) {
 	w := readyWorld(t, "{}")
 	w.tap.take("")
 	w.tap.hanging.Store(new("/services/db-leader"))
-	w.edit("{services: {leader: {labels: {team: a}}}}")
+	w.patch(&v1alpha1.MysqlCluster{}, "db", "spec: {services: {leader: {labels: {team: a}}}}")
 	w.eventually("the write to be under way", func() bool { return len(w.tap.take("/services/db-leader")) > 0 })
 	w.stopOperator()
 	if status := w.cluster().Status; status.State != v1alpha1.StateReady || status.LastOperation.State == v1alpha1.OperationFailed {

@@ -132,8 +132,11 @@ func checkDefaults(t *testing.T, m *member, fresh mycnf.Variables) {
 			continue
 		}
 		from := must(mycnf.Parse(file(lines{name: "1"}), help))(t)
-		assignments, _ := mycnf.Change{From: from, To: to, Running: fresh}.Assignments() // a restart is always right
-		checked += len(assignments)
+		assignments, err := mycnf.Change{From: from, To: to, Running: fresh}.Assignments()
+		if err != nil {
+			continue // a restart is always right
+		}
+		checked++ // most plans are empty, because their target is what the server already has
 		for _, assignment := range assignments {
 			if must(m.IsDynamic(bounded(t), assignment.Name))(t) && !assignment.HoldsIn(fresh) {
 				t.Errorf("removing %s gives %+v, and a start %q", name, assignment, fresh[assignment.Name])
@@ -142,7 +145,7 @@ func checkDefaults(t *testing.T, m *member, fresh mycnf.Variables) {
 			}
 		}
 	}
-	if checked < 100 {
+	if checked < len(fresh)/2 {
 		t.Errorf("only %d of %d variables were checked", checked, len(fresh))
 	}
 	m.requireVariables("after each DEFAULT", fresh)

@@ -12,6 +12,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"sigs.k8s.io/yaml"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
@@ -33,7 +34,7 @@ func (n *Namespace) diagnoseFailure(t *testing.T) {
 	}
 	n.diagnosed = true
 	var state strings.Builder
-	for _, describe := range []func(*strings.Builder) error{n.describeClusters, n.describeRecords, n.describePods, n.describeEvents} {
+	for _, describe := range []func(*strings.Builder) error{n.describeClusters, n.describeRecords, n.describePods, n.describeEndpoints, n.describeEvents} {
 		if err := describe(&state); err != nil {
 			fmt.Fprintf(&state, "\n--- not available: %v\n", err)
 		}
@@ -104,6 +105,20 @@ func (n *Namespace) describePods(out *strings.Builder) error {
 			out.WriteString("\n")
 		}
 		fmt.Fprintf(out, "report: %s\n", pod.Annotations[protocol.ReportAnnotation])
+	}
+	return err
+}
+
+func (n *Namespace) describeEndpoints(out *strings.Builder) error {
+	var list discoveryv1.EndpointSliceList
+	err := n.List(&list)
+	out.WriteString("\n--- endpoints\n")
+	for _, slice := range list.Items {
+		var addresses []string
+		for _, endpoint := range slice.Endpoints {
+			addresses = append(addresses, endpoint.Addresses...)
+		}
+		fmt.Fprintf(out, "%s: %s\n", slice.Labels[discoveryv1.LabelServiceName], strings.Join(addresses, " "))
 	}
 	return err
 }
