@@ -74,9 +74,15 @@ func (h *Hub) stream(w http.ResponseWriter, request *http.Request) {
 		case <-request.Context().Done():
 			return
 		case <-published:
-		case <-time.After(timeout / 8):
+		case <-time.After(untilBeat(time.Now(), timeout/8)):
 		}
 	}
+}
+
+// untilBeat puts the heartbeats of all streams and members at the same instants. Waking up is most of what an idle
+// agent costs, and this way it wakes once for those that it sends and those that it gets.
+func untilBeat(now time.Time, interval time.Duration) time.Duration {
+	return now.Truncate(interval).Add(interval).Sub(now)
 }
 
 // forReader leaves out the other members' grants.
