@@ -55,6 +55,10 @@ make_network() {
   [[ -d /proc/sys/net/bridge ]] || modprobe br_netfilter
   sysctl -qw net.ipv4.ip_forward=1 net.ipv4.conf.all.send_redirects=0 net.ipv4.conf.lan.send_redirects=0 \
     net.bridge.bridge-nf-call-iptables=0
+  # The kernel remembers an unanswered dial for two minutes, and sends a new one from the same port to the same dead pod.
+  # A load leaves hundreds of them, so a scenario's next connection would fail by chance.
+  [[ -e /proc/sys/net/netfilter/nf_conntrack_max ]] || modprobe nf_conntrack
+  sysctl -qw net.netfilter.nf_conntrack_tcp_timeout_syn_sent=2
 }
 
 start_dns() {
