@@ -149,6 +149,13 @@ func (a *agent) route(s election.Snapshot) {
 	}
 }
 
+// recallRouting is for an agent that restarts in a pod that led, since the pod keeps its address.
+func (a *agent) recallRouting() {
+	if record := a.volume.Record; record != nil && record.LastLeader == a.pod {
+		a.lastRouted = time.Now()
+	}
+}
+
 func (a *agent) addressOf(name string) (string, error) {
 	for _, pod := range a.pods {
 		if pod.Name == name && pod.IP != "" {

@@ -7,7 +7,7 @@ import (
 
 const strayPace = time.Second
 
-// strays is a former leader's watch for writers that were sent to it late. After an outage of the API server, kube-proxy
+// strays is a follower's watch for writers that were sent to it late. After an outage of the API server, the leader Service
 // can lag far longer than unrouteDelay, and a pool does not give up a session because its writes are refused.
 type strays struct {
 	// running is set during a look, which alone uses refusals.
@@ -16,7 +16,7 @@ type strays struct {
 	refusals uint64
 }
 
-// closeStrays spares members that have never led: whoever writes there did not come through the leader Service.
+// closeStrays runs on every follower, since an agent that has restarted cannot know whether its address once led.
 func (a *agent) closeStrays(in *instance) {
 	watch := &in.strays
 	select {
@@ -26,18 +26,11 @@ func (a *agent) closeStrays(in *instance) {
 		}
 	default:
 	}
-	if a.lastRouted.IsZero() || in.state.Offline || watch.running != nil || time.Since(watch.looked) < strayPace {
+	if in.state.Offline || watch.running != nil || time.Since(watch.looked) < strayPace {
 		return
 	}
 	watch.running = a.inBackground(in, func(ctx context.Context) (err error) {
 		watch.refusals, err = in.client.CloseRefusedWriters(ctx, watch.refusals)
 		return err
 	})
-}
-
-// recallRouting is for an agent that restarts in a pod that led, since the pod keeps its address.
-func (a *agent) recallRouting() {
-	if record := a.volume.Record; record != nil && record.LastLeader == a.pod {
-		a.lastRouted = time.Now()
-	}
 }

@@ -58,7 +58,8 @@ func requireHandover(t *testing.T, cluster *harness.Cluster, before protocol.Rec
 }
 
 func checkSwitchover(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
-	before, target := currentRecord(t, cluster), cluster.Followers(t)[1]
+	before, followers := currentRecord(t, cluster), cluster.Followers(t)
+	other, target := followers[0], followers[1]
 	pool := cluster.Writer(t).Pool(t)
 	held, err := pool.Conn(t.Context())
 	harness.Must(t, err)
@@ -77,14 +78,17 @@ func checkSwitchover(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
 	if host != target {
 		t.Errorf("the pool is on %s, want %s", host, target)
 	}
-	checkLateWriterIsClosed(t, cluster, before.Leader)
+	// One of them has led. The other's agent, like one that has restarted, does not know that it ever did.
+	for _, follower := range []string{before.Leader, other} {
+		checkLateWriterIsClosed(t, cluster, follower)
+	}
 }
 
-// checkLateWriterIsClosed connects as a kube-proxy that lags would, once the former leader lets readers in.
-func checkLateWriterIsClosed(t *testing.T, cluster *harness.Cluster, former string) {
+// checkLateWriterIsClosed connects as a kube-proxy that lags would, once the follower lets readers in.
+func checkLateWriterIsClosed(t *testing.T, cluster *harness.Cluster, follower string) {
 	login := cluster.Writer(t)
-	login.Address = harness.Address(cluster.Pod(t, former).Status.PodIP)
-	harness.Await(t, harness.StartTime, former+" to let readers in", func() error { return login.Expect("SELECT @@read_only", "1") })
+	login.Address = harness.Address(cluster.Pod(t, follower).Status.PodIP)
+	harness.Await(t, harness.StartTime, follower+" to let readers in", func() error { return login.Expect("SELECT @@read_only", "1") })
 	pool := login.Pool(t)
 	reader, err := pool.Conn(t.Context())
 	harness.Must(t, err)
