@@ -78,11 +78,12 @@ func checkUsersAfterFailover(t *testing.T, cluster *harness.Cluster) {
 	harness.Must(t, refused(user, "INSERT INTO kept VALUES (2)", errTableDenied))
 
 	declare(t, cluster, "MysqlUser", "brief", "")
-	brief := loginOf(t, cluster, "brief")
-	brief.Run(t, "SELECT 1")
+	loginOf(t, cluster, "brief").Run(t, "SELECT 1")
 	cluster.Kubectl(t, "delete", "--namespace", cluster.Name, "--timeout", harness.StartTime.String(), "mysqluser/brief", "mysqldatabase/alike", "mysqldatabase/awkward")
-	harness.Must(t, refused(brief, "SELECT 1", errLoginDenied))
-	harness.Must(t, cluster.Root(t, cluster.Leader(t)).Expect("SHOW DATABASES LIKE 'select%'", awkwardDatabase))
+	root := cluster.Root(t, cluster.Leader(t))
+	// Not by a login, which MySQL 8.4 refuses with one of two errors at random if the user is unknown.
+	harness.Must(t, root.Expect("SELECT user FROM mysql.user WHERE user = 'brief'", ""))
+	harness.Must(t, root.Expect("SHOW DATABASES LIKE 'select%'", awkwardDatabase))
 	cluster.AwaitGone(t, "brief-mysql-user", &corev1.Secret{})
 	cluster.CheckSameTables(t)
 }
