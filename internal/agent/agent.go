@@ -143,7 +143,7 @@ func (a *agent) await(step func() error) bool {
 		if time.Since(start) > time.Second { // the watches need a moment
 			a.journal.warnOnce("cannot start yet", err)
 		}
-		report := protocol.Report{Role: protocol.Unknown, Message: err.Error()}
+		report := protocol.Report{Role: protocol.Unknown, Message: err.Error(), Features: protocol.KnownFeatures()}
 		wake, retry := a.wake, time.Second
 		if problem := (stalled{}); errors.As(err, &problem) {
 			report.Problem = &protocol.Problem{Reason: problem.reason, Message: err.Error()}

@@ -15,6 +15,7 @@ func (a *agent) report(s election.Snapshot, wait election.Wait) {
 	standing := s.Standing()
 	report := protocol.Report{Role: standing.Role, Message: wait.Message, Needs: wait.Needs}
 	report.Crashes, report.ReplicationFailure = a.crashes, a.journal.replicationFailure
+	report.Features = protocol.KnownFeatures()
 	if s.Volume.Record != nil {
 		report.Term = s.Volume.Record.Term
 	}

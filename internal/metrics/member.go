@@ -20,6 +20,11 @@ type MemberSample struct {
 	// ArchiveDelaySeconds is nil unless it leads a cluster that archives.
 	ArchiveDelaySeconds *float64
 	Expiries            Expiries
+	// BacklogSeconds is how long a follower would need to apply its relay log. It is nil on other members.
+	BacklogSeconds *float64
+	// CommitDelay and CommitsHeld are what a leader does to let a successor catch up.
+	CommitDelay time.Duration
+	CommitsHeld bool
 }
 
 // Expiries says when the certificates that a member uses end. Own is zero unless the user brings one.
@@ -32,7 +37,7 @@ type Member struct {
 	latest   atomic.Pointer[MemberSample]
 	changes  *prometheus.HistogramVec
 
-	role, ready, term, crashes, lag, used, free, delay, expiry *prometheus.Desc
+	role, ready, term, crashes, lag, used, free, delay, expiry, backlog, commitDelay, held *prometheus.Desc
 }
 
 const switchover, failover = "switchover", "failover"
@@ -49,6 +54,9 @@ func NewMember(namespace, cluster, pod string) *Member {
 	m.free = m.add("risso_member_volume_free_bytes", "The room that is left on the data volume.")
 	m.delay = m.add("risso_archive_delay_seconds", "How long ago the archive last had every acknowledged write. Only on a leader that archives.")
 	m.expiry = m.add("risso_certificate_expiry_timestamp_seconds", "When a certificate that the member uses ends.", "certificate")
+	m.backlog = m.add("risso_member_backlog_seconds", "How long a follower would need to apply what it has received, as an estimate.")
+	m.commitDelay = m.add("risso_member_commit_delay_seconds", "The delay that a leader adds to each commit, so that a successor can catch up.")
+	m.held = m.add("risso_member_commits_held", "1 while a leader holds commits back, because the longest delay is not enough.")
 	m.changes = prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "risso_leader_change_duration_seconds", Help: "The time without a leader, for each change of leader that this member won.",
 		ConstLabels: prometheus.Labels{namespaceLabel: namespace, clusterLabel: cluster, "member": pod},
@@ -94,6 +102,11 @@ func (m *Member) Collect(to chan<- prometheus.Metric) {
 	if sample.LagSeconds != nil {
 		s.gauge(m.lag, *sample.LagSeconds)
 	}
+	if sample.BacklogSeconds != nil {
+		s.gauge(m.backlog, *sample.BacklogSeconds)
+	}
+	s.gauge(m.commitDelay, sample.CommitDelay.Seconds())
+	s.flag(m.held, sample.CommitsHeld)
 	if sample.VolumeUsedBytes+sample.VolumeFreeBytes > 0 {
 		s.gauge(m.used, float64(sample.VolumeUsedBytes))
 		s.gauge(m.free, float64(sample.VolumeFreeBytes))

@@ -56,6 +56,13 @@ type Report struct {
 	Declared *Declared `json:"declared,omitempty"`
 	// Notices holds the member's last few, oldest first.
 	Notices []Notice `json:"notices,omitempty"`
+
+	// Features lists those that the agent knows.
+	Features []Feature `json:"features,omitempty"`
+	// Slowed is true on a leader that delays or holds commits, so that a successor can catch up. Message says so too.
+	Slowed bool `json:"slowed,omitempty"`
+	// Tables is empty while every table is InnoDB's and every change was logged.
+	Tables Tables `json:"tables,omitzero"`
 }
 
 // Survey lists what in the data would not survive a step to the next series.
@@ -92,6 +99,12 @@ const (
 	ReasonRebuildNeeded = "RebuildNeeded"
 	// ReasonQuorumLost means that too many voters have lost their data for any election to finish.
 	ReasonQuorumLost = "QuorumLost"
+	// ReasonRebuildFailed means that a member needs yet another rebuild, so that cloning it again would not help.
+	ReasonRebuildFailed = "RebuildFailed"
+	// ReasonReplicationFailing means that an applier keeps failing for a cause that no clone would remove.
+	ReasonReplicationFailing = "ReplicationFailing"
+	// ReasonMembersDiffer means that a member holds rows that the others lack.
+	ReasonMembersDiffer = "MembersDiffer"
 )
 
 // Notice becomes one Event on the cluster. The agents may not create Events, because no Role can limit that by name.

@@ -31,6 +31,16 @@ type Settings struct {
 	Reconfigure Reconfiguration `json:"reconfigure,omitzero"`
 	// Archiving is zero unless the binlog is to be archived.
 	Archiving Archiving `json:"archiving,omitzero"`
+
+	// Features lists those that every member knows. Each field below counts only while its feature is listed.
+	Features []Feature `json:"features,omitempty"`
+	// MaxBacklog is how long the quickest successor may need to catch up before commits are slowed. With zero, they are
+	// slowed only for a handover.
+	MaxBacklog time.Duration `json:"maxBacklog,omitempty"`
+	// HandoverWait is how long a handover that is in no hurry waits for a long write.
+	HandoverWait time.Duration `json:"handoverWait,omitempty"`
+	// MinCopies is how many members must hold a write before it succeeds, however many are left.
+	MinCopies int `json:"minCopies,omitempty"`
 }
 
 // Reconfiguration asks a member to apply the dynamic settings of my.cnf. It answers with Config or RestartFor.

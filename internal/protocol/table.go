@@ -1,0 +1,24 @@
+package protocol
+
+// MaxListedTables bounds each list of tables in a Report.
+const MaxListedTables = 20
+
+// Table is a table whose engine is not InnoDB. A clone or a restore copies its definition, and none of its rows.
+type Table struct {
+	// Name is as SQL spells it: `database`.`table`.
+	Name   string `json:"name"`
+	Engine string `json:"engine"`
+}
+
+// Volatile reports whether the table loses its rows at each restart, so that nobody can count on them.
+func (t Table) Volatile() bool { return t.Engine == "MEMORY" }
+
+// Tables names the data that has fewer copies than the rest. Each list holds the first MaxListedTables.
+type Tables struct {
+	// NotInnoDB lists the member's tables that a clone or a restore would empty.
+	NotInnoDB []Table `json:"notInnoDB,omitempty"`
+	// Emptied lists those whose rows this member has lost, to a clone or a restart.
+	Emptied []Table `json:"emptied,omitempty"`
+	// Unlogged lists the tables that were changed on this member with the binlog off, and differ on another.
+	Unlogged []string `json:"unlogged,omitempty"`
+}
