@@ -19,6 +19,9 @@ func (c *Cluster) podTemplate(t Template) corev1.PodTemplateSpec {
 	if t.Restart != "" {
 		annotations[keyPrefix+RestartRequest] = t.Restart
 	}
+	if t.AgentRenewal != "" {
+		annotations[keyPrefix+"agent-renewal"] = t.AgentRenewal
+	}
 	pod := c.podSpec(c.installContainer(cmp.Or(policy.AgentImage, t.AgentImage), c.Spec.MysqlOpts.Resources), c.mysqlContainer(t.MysqlImage))
 	if c.Spec.MetricsOpts.Enabled {
 		c.addExporter(&pod, t.ExporterImage)

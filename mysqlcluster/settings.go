@@ -1,12 +1,20 @@
 package mysqlcluster
 
 import (
+	"cmp"
 	"time"
 
 	"k8s.io/utils/ptr"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// These are not in the CRD, where they would make every cluster look as if it had asked for newer agents.
+const (
+	defaultMaxBacklog   v1alpha1.Duration = "1s"
+	defaultHandoverWait v1alpha1.Duration = "10m"
+	defaultMinCopies                      = 1
 )
 
 // Pods returns how many pods the StatefulSet is to run.
@@ -57,6 +65,8 @@ func (c *Cluster) Settings() (string, error) {
 		Requests:    c.withCanaryRebuild(c.openRequests()),
 		StepDown:    step.StepDown,
 		Archiving:   c.archiving(),
+		Features:    c.features(),
+		MinCopies:   int(ptr.Deref(c.Spec.Failover.MinCopies, defaultMinCopies)),
 	}
 	if step.Reconfigure != "" {
 		settings.Reconfigure = protocol.Reconfiguration{
@@ -70,6 +80,8 @@ func (c *Cluster) Settings() (string, error) {
 	}{
 		{"spec.failover.electionTimeout", c.Spec.Failover.ElectionTimeout, &settings.ElectionTimeout},
 		{"spec.failover.stallTimeout", c.Spec.Failover.StallTimeout, &settings.StallTimeout},
+		{"spec.failover.maxBacklog", cmp.Or(c.Spec.Failover.MaxBacklog, defaultMaxBacklog), &settings.MaxBacklog},
+		{"spec.failover.handoverWait", cmp.Or(c.Spec.Failover.HandoverWait, defaultHandoverWait), &settings.HandoverWait},
 		{"spec.services.follower.maxLag", c.Spec.Services.Follower.MaxLag, &settings.MaxLag},
 	} {
 		var err error
@@ -86,7 +98,7 @@ func (c *Cluster) pausedSettings() (string, error) {
 	if err != nil {
 		return c.stored(protocol.SettingsKey), nil // it is repaired once the cluster is resumed
 	}
-	settings.Cordoned, settings.Requests = c.Observed.Cordoned, c.openRequests()
+	settings.Cordoned, settings.Requests, settings.Features = c.Observed.Cordoned, c.openRequests(), c.features()
 	settings.StepDown, settings.Reconfigure = "", protocol.Reconfiguration{}
 	return protocol.Encode(settings)
 }

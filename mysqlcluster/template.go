@@ -7,6 +7,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 const (
@@ -32,6 +34,10 @@ type Template struct {
 	ExporterImage string `json:"exporterImage,omitempty"`
 	// Restart is the ID of the last restart request.
 	Restart string `json:"restart,omitempty"`
+	// AgentFeatures is what the pods' agent knows. It is kept for the times when no pod is there to say.
+	AgentFeatures []protocol.Feature `json:"agentFeatures,omitempty"`
+	// AgentRenewal changes the pods when a field needs a newer agent, even if that has the old one's image name.
+	AgentRenewal string `json:"agentRenewal,omitempty"`
 
 	// Proven is the image to go back to. It is set while MysqlImage is on trial.
 	Proven string `json:"proven,omitempty"`
@@ -69,7 +75,7 @@ func (c *Cluster) AwaitsImage() bool {
 
 // NextTemplate returns the template that the StatefulSet is to have, or a Stall if the spec is invalid.
 // A new operator's defaults restart nothing: the MySQL image stays for good, and the agent's and the exporter's stay
-// until the pods are replaced anyway.
+// until the pods are replaced anyway, or a field is set that needs a newer agent.
 func (c *Cluster) NextTemplate() (Template, error) {
 	next := c.last
 	if c.specErr != nil {
@@ -77,14 +83,14 @@ func (c *Cluster) NextTemplate() (Template, error) {
 	}
 	if c.release.open() {
 		next.MysqlImage, next.Registry, next.Config = c.release.mysql.image, c.registry(), c.config.hash()
-		next.DefaultImage, next.Restart = c.defaultImage(), c.restartID()
+		next.DefaultImage, next.Restart, next.AgentRenewal = c.defaultImage(), c.restartID(), c.agentRenewal()
 		if next.Pod = c.podTemplate(next); !equality.Semantic.DeepEqual(c.last.Pod, next.Pod) {
 			next.AgentImage, next.ExporterImage = c.defaults.AgentImage, c.defaults.ExporterImage
 			next.Pod = c.podTemplate(next)
 		}
 	}
 	next.Proven, next.TakenBack = c.nextTrial(next.MysqlImage)
-	next.Sidecars = c.provenSidecars()
+	next.Sidecars, next.AgentFeatures = c.provenSidecars(), c.nextAgentFeatures(next)
 	return next, nil
 }
 

@@ -33,6 +33,9 @@ func waiting(reason, format string, args ...any) verdict {
 
 func (c *Cluster) judge(errs []error) verdict {
 	v := c.assess(errs)
+	if pending := c.notInEffect(); pending != "" && !v.stalled {
+		v.message += "; " + pending
+	}
 	if c.Spec.Paused {
 		v.message = "spec.paused is set; " + v.message
 	}
@@ -139,7 +142,7 @@ func (c *Cluster) stall(errs []error) *Stall {
 			return stall
 		}
 	}
-	return cmp.Or(c.proxyStall(), c.rejectedImageStall(), resize)
+	return cmp.Or(c.proxyStall(), c.rejectedImageStall(), c.oldAgentStall(), resize)
 }
 
 func (c *Cluster) memberStall(m member) *Stall {

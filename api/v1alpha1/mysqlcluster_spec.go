@@ -7,6 +7,8 @@ import (
 )
 
 // MysqlClusterSpec is the cluster that is asked for.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.failover) || !has(self.failover.minCopies) || !has(self.replicas) || self.replicas == 0 || self.failover.minCopies <= self.replicas",message="must not exceed spec.replicas, or no write could succeed",fieldPath=".failover.minCopies"
 type MysqlClusterSpec struct {
 	// Replicas is the number of members. 0 stops the pods and keeps the data.
 	// +kubebuilder:default=3
@@ -148,6 +150,21 @@ type Failover struct {
 	// AutoRebuild clones a member that cannot otherwise rejoin.
 	// +kubebuilder:default=true
 	AutoRebuild *bool `json:"autoRebuild,omitempty"`
+
+	// The operator defaults the fields below, because setting one may start a rollout to newer agents.
+
+	// MaxBacklog is how long the quickest successor may need to catch up before commits are slowed. With 0s, they are slowed only for a handover. Unset: 1s.
+	// +kubebuilder:validation:XValidation:rule="duration(self) <= duration('24h')",message="must be at most 24h"
+	MaxBacklog Duration `json:"maxBacklog,omitempty"`
+
+	// HandoverWait is how long a handover that is in no hurry waits for a long write. Unset: 10m.
+	// +kubebuilder:validation:XValidation:rule="duration(self) <= duration('24h')",message="must be at most 24h"
+	HandoverWait Duration `json:"handoverWait,omitempty"`
+
+	// MinCopies is how many members must hold a write. Writes block rather than succeed on fewer. It may not exceed replicas. Unset: 1.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=7
+	MinCopies *int32 `json:"minCopies,omitempty"`
 }
 
 // Persistence describes each member's volume.

@@ -29,6 +29,7 @@ func TestSchema(t *testing.T) {
 	t.Run("defaults", func(t *testing.T) { testDefaults(t, api) })
 	t.Run("create", func(t *testing.T) { testCreate(t, api) })
 	t.Run("update", func(t *testing.T) { testUpdate(t, api) })
+	t.Run("scale", func(t *testing.T) { testScale(t, api) })
 	t.Run("unreadable values", func(t *testing.T) { testUnreadable(t, api) })
 	t.Run("users and databases", func(t *testing.T) { testUsersAndDatabases(t, api) })
 	t.Run("samples", func(t *testing.T) { testSamples(t, api) })
@@ -98,6 +99,12 @@ func testCreate(t *testing.T, api client.Client) {
 		{"a", `{failover: {electionTimeout: 1d}}`, "must be a duration"},
 		{"a", `{failover: {electionTimeout: 10ms}}`, "from 500ms"},
 		{"a", `{failover: {stallTimeout: 0s}}`, "from 1s"},
+		{"a", `{failover: {maxBacklog: 0s, handoverWait: 0s, minCopies: 3}}`, ""},
+		{"a", `{failover: {maxBacklog: -1s}}`, "must be a duration"},
+		{"a", `{failover: {handoverWait: 25h}}`, "at most 24h"},
+		{"a", `{failover: {minCopies: 0}}`, "spec.failover.minCopies"},
+		{"a", `{failover: {minCopies: 4}}`, "must not exceed spec.replicas"},
+		{"a", `{replicas: 0, failover: {minCopies: 4}}`, ""},
 		{"a", `{services: {follower: {maxLag: 99999999999999h}}}`, "maxLag"},
 		{"a", `{persistence: {size: 1073741824}}`, ""},
 		{"a", `{persistence: {size: 10}}`, "at least 500M"},
@@ -148,6 +155,15 @@ func testUpdate(t *testing.T, api client.Client) {
 	must(t, api.Status().Patch(t.Context(), cluster, mergePatch(t, `status: {conditions: [
 		{type: Stalled, status: "True", reason: ResizeFailed, message: "", lastTransitionTime: "2026-01-01T00:00:00Z"}]}`)))
 	checkRefusal(t, "taking back a failed resize", edit(`{persistence: {size: 9Gi}}`), "")
+}
+
+func testScale(t *testing.T, api client.Client) {
+	cluster := manifest(t, "scaled", `{failover: {minCopies: 2}}`)
+	must(t, api.Create(t.Context(), cluster))
+	for replicas, refusal := range map[string]string{"0": "", "1": "must not exceed spec.replicas", "2": ""} {
+		err := api.SubResource("scale").Patch(t.Context(), cluster.DeepCopy(), mergePatch(t, "spec: {replicas: "+replicas+"}"))
+		checkRefusal(t, "scaling to "+replicas, err, refusal)
+	}
 }
 
 func testUnreadable(t *testing.T, api client.Client) {

@@ -250,6 +250,35 @@ spec:
                         <= duration('1h')
                     - message: must be a duration in ms, s, m or h, such as 1m30s
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                  handoverWait:
+                    description: 'HandoverWait is how long a handover that is in no
+                      hurry waits for a long write. Unset: 10m.'
+                    maxLength: 20
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be at most 24h
+                      rule: duration(self) <= duration('24h')
+                    - message: must be a duration in ms, s, m or h, such as 1m30s
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                  maxBacklog:
+                    description: 'MaxBacklog is how long the quickest successor may
+                      need to catch up before commits are slowed. With 0s, they are
+                      slowed only for a handover. Unset: 1s.'
+                    maxLength: 20
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be at most 24h
+                      rule: duration(self) <= duration('24h')
+                    - message: must be a duration in ms, s, m or h, such as 1m30s
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                  minCopies:
+                    description: 'MinCopies is how many members must hold a write.
+                      Writes block rather than succeed on fewer. It may not exceed
+                      replicas. Unset: 1.'
+                    format: int32
+                    maximum: 7
+                    minimum: 1
+                    type: integer
                   stallTimeout:
                     default: 15s
                     description: StallTimeout is how long a leader may hang, or fail
@@ -5416,6 +5445,11 @@ spec:
                       rule: self == '' || self.matches('^https?://[^/]') && isURL(self)
                 type: object
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .failover.minCopies
+              message: must not exceed spec.replicas, or no write could succeed
+              rule: '!has(self.failover) || !has(self.failover.minCopies) || !has(self.replicas)
+                || self.replicas == 0 || self.failover.minCopies <= self.replicas'
           status:
             default: {}
             description: Status is what the operator last saw.
