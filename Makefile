@@ -18,6 +18,7 @@ KUBERNETES := $(call pinned,KUBERNETES)
 SEAWEEDFS := $(call pinned,SEAWEEDFS)
 PROMTOOL := $(call pinned,PROMTOOL)
 COMPANIONS := $(call pinned,HAPROXY) $(call pinned,EXPORTER)
+SYSBENCH := $(call pinned,SYSBENCH)
 CONTROLLER_GEN := $(call pinned,CONTROLLER_GEN)
 LINTERS := $(call pinned,GOLANGCI_LINT) $(call pinned,SHELLCHECK)
 MYSQL_VERSIONS := $(call pinned,MYSQL_VERSIONS)
@@ -53,7 +54,7 @@ test: need-go ## Run every test that needs no sandbox; RUN= picks some
 	go test -timeout 30m -run '$(value RUN)' ./...
 
 e2e: need-root dist ## Run the scenarios in the sandbox; RUN= picks some (root)
-	@hack/install-tools $(SEAWEEDFS) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
+	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
 	@$(SANDBOX_TEST) -timeout 60m ./test/e2e
 
 fleet: build ## Measure the operator with 100 and 1,000 clusters; RUN= picks some
@@ -61,11 +62,11 @@ fleet: build ## Measure the operator with 100 and 1,000 clusters; RUN= picks som
 	@go test -tags sandbox -count=1 -v -run '$(value RUN)' -timeout 60m ./test/fleet
 
 bench: need-root fleet ## That, and then failover, backups and overhead in the sandbox; RUNS= repeats (root)
-	@hack/install-tools $(SEAWEEDFS) $(COMPANIONS)
+	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS)
 	@$(SANDBOX_TEST) -timeout 120m ./test/bench -runs=$(RUNS)
 
 chaos: need-go need-root ## Inject FAULTS= random faults under writes, drawn from SEED=, for at most two hours (root)
-	@hack/install-tools $(SEAWEEDFS)
+	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH)
 	@$(SANDBOX_TEST) -timeout 120m ./test/chaos -seed=$(SEED) -faults=$(FAULTS)
 
 simulate: need-go ## Run the election simulation at length; SEEDS= sets how many runs

@@ -17,6 +17,9 @@ const SeaweedFS = "seaweedfs-4.18"
 // Promtool holds promtool.
 const Promtool = "debian-prometheus"
 
+// Sysbench holds sysbench.
+const Sysbench = "debian-sysbench"
+
 // MysqlVersions returns one release of each supported series.
 func MysqlVersions() []string { return []string{"8.0.33", "8.4.2", "9.6.0"} }
 
