@@ -74,6 +74,8 @@ func (c *Cluster) canaryFailure() string {
 			return fmt.Sprintf("on %s, mysqld crashed or hung %d times", m.name, m.report.Crashes)
 		case m.report.ReplicationFailure != "":
 			return fmt.Sprintf("%s cannot replicate: %s", m.name, sentence(m.report.ReplicationFailure))
+		case problem != nil && problem.Reason == protocol.ReasonReplicationFailing:
+			return fmt.Sprintf("%s cannot replicate: %s", m.name, sentence(problem.Message))
 		case t != nil && t.reason == reasonCrashLooping && t.container == mysqlContainer && c.reached(t.stallsAt):
 			return fmt.Sprintf("on %s, %s", m.name, t.message)
 		case c.lacksDonor(m) && !c.canSpareAFollower():
@@ -86,7 +88,7 @@ func (c *Cluster) canaryFailure() string {
 // canSpareAFollower reports whether writes go on while one more follower is away, beside those that have no data.
 func (c *Cluster) canSpareAFollower() bool {
 	followers := len(c.members.filter(not(c.lacksDonor))) - 1
-	return followers > c.record.Acks
+	return followers >= c.copies()
 }
 
 // beingTakenBack reports whether the rollout will mend this member of a failed trial with no person's help.
@@ -100,7 +102,7 @@ func (c *Cluster) beingTakenBack(m member) bool {
 
 // needsClone reports whether the proven image does not start on the data that a trial has left.
 func (c *Cluster) needsClone(m member) bool {
-	leader, led := c.servingLeader()
+	leader, led := c.soundLeader()
 	return slices.Contains(c.last.TakenBack, m.name) && m.image() == c.last.MysqlImage && !m.stopping() &&
 		m.report.Problem != nil && m.report.Problem.Reason == protocol.ReasonServerFailing &&
 		led && leader.image() == m.image() && ptr.Deref(c.Spec.Failover.AutoRebuild, true)

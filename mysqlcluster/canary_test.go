@@ -27,7 +27,8 @@ func withCanary(t *testing.T) *fixture {
 }
 
 func failing() protocol.Report {
-	return protocol.Report{Role: protocol.Unknown, Problem: &protocol.Problem{Reason: protocol.ReasonServerFailing, Message: "bad table"}}
+	problem := &protocol.Problem{Reason: protocol.ReasonServerFailing, Message: "bad table"}
+	return protocol.Report{Role: protocol.Unknown, Problem: problem, Features: protocol.KnownFeatures()}
 }
 
 func (f *fixture) rebuilds() (pod string) {
@@ -59,7 +60,10 @@ func TestAFailedCanaryGoesBack(t *testing.T) {
 		"bad table":        func(f *fixture) { f.reports[2] = failing() },
 		"crashed or hung":  func(f *fixture) { f.reports[2].Crashes = 2 },
 		"cannot replicate": func(f *fixture) { f.reports[2].ReplicationFailure = "error 1064" },
-		"keeps ending":     func(f *fixture) { f.podStatus(2, outOfMemory) },
+		"error 1594": func(f *fixture) {
+			f.reports[2].Problem = &protocol.Problem{Reason: protocol.ReasonReplicationFailing, Message: "error 1594"}
+		},
+		"keeps ending": func(f *fixture) { f.podStatus(2, outOfMemory) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := withCanary(t)

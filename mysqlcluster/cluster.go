@@ -59,9 +59,11 @@ type Cluster struct {
 	// record is zero if the Lease holds none, or if recordErr is set.
 	record    protocol.Record
 	recordErr error
-	pods      int
-	members   members
-	proxies   members
+	// settings is what the agents were last given, or zero if that cannot be read.
+	settings protocol.Settings
+	pods     int
+	members  members
+	proxies  members
 	// config is zero if specErr is set.
 	config  Config
 	specErr error
@@ -81,6 +83,9 @@ func New(object *v1alpha1.MysqlCluster, defaults Defaults, observed Observed) *C
 				c.record = protocol.Record{}
 			}
 		}
+	}
+	if settings, err := protocol.Decode[protocol.Settings](c.stored(protocol.SettingsKey)); err == nil {
+		c.settings = settings
 	}
 	all := c.allMembers()
 	c.pods = c.podsToRun(all)

@@ -43,6 +43,8 @@ func (c *Cluster) conditions(v verdict) []metav1.Condition {
 		set(v1alpha1.ConditionReconciling, true, c.work(v), v.message)
 		set(v1alpha1.ConditionStalled, false, "NotStalled", "")
 	}
+	redundant, reason, message := c.redundancy()
+	set(v1alpha1.ConditionRedundant, redundant, reason, message)
 	if f := c.backupFault(); f != nil {
 		set(v1alpha1.ConditionReadyForBackup, false, f.reason, f.message)
 	} else {

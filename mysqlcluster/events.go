@@ -56,7 +56,11 @@ func (c *Cluster) Events(next v1alpha1.MysqlClusterStatus) []*corev1.Event {
 			ID: restore.Message, Warning: restore.State == v1alpha1.RestoreSkipped, Reason: "Restore" + string(restore.State), Message: restore.Message,
 		}))
 	}
-	return slices.Concat(events,
+	// Copies are missing for a while in every new cluster, and a difference between members is announced as a stall.
+	if conditionOf(next, v1alpha1.ConditionRedundant).Reason == reasonTablesEmptied {
+		events = append(events, c.alarm(next, v1alpha1.ConditionRedundant, metav1.ConditionFalse)...)
+	}
+	return slices.Concat(events, c.warningEvents(next.Warnings),
 		c.alarm(next, v1alpha1.ConditionStalled, metav1.ConditionTrue), c.alarm(next, v1alpha1.ConditionBinlogsArchived, metav1.ConditionFalse))
 }
 

@@ -32,8 +32,7 @@ func (c *Cluster) features() features {
 	}
 	// Nothing says what a silent pod of an earlier template knows, so it keeps off whatever is off.
 	if _, unknown := c.members.find(c.oldTemplate, not(member.reported)); unknown || c.Spec.Paused {
-		stored, _ := protocol.Decode[protocol.Settings](c.stored(protocol.SettingsKey)) // unreadable settings enable nothing
-		enabled = enabled.shared(stored.Features)
+		enabled = enabled.shared(c.settings.Features)
 	}
 	if c.last.MysqlImage != "" {
 		enabled = enabled.shared(c.templateFeatures())

@@ -20,7 +20,10 @@ const (
 	CheckVersionRequest = "check-version"
 )
 
-const maxRequestBytes = 256
+const (
+	maxRequestBytes = 256
+	notTakenUp      = "waiting for the members to take it up"
+)
 
 var agentRequests = []string{string(protocol.Switchover), string(protocol.Rebuild), string(protocol.ForceLeader)}
 
@@ -69,6 +72,10 @@ func (c *Cluster) progressOf(request v1alpha1.RequestStatus) (v1alpha1.RequestSt
 	}
 	if outcome, ok := c.record.Outcome(protocol.RequestType(request.Type)); ok && outcome.ID == request.ID {
 		return v1alpha1.RequestState(outcome.State), clip(outcome.Message, maxMessageBytes)
+	}
+	// A switchover stays pending for as long as the leader waits to hand over.
+	if request.Type == string(protocol.Switchover) && request.State == v1alpha1.RequestPending {
+		return request.State, notTakenUp + c.leaderSays()
 	}
 	return request.State, request.Message
 }
@@ -127,7 +134,7 @@ func (c *Cluster) newRequest(kind, value, previousID string) v1alpha1.RequestSta
 	case slices.Contains(agentRequests, kind) && !slices.Contains(pods, target):
 		request.Message = fmt.Sprintf("%q names no member: use one of %s", target, strings.Join(pods, ", "))
 	default:
-		request.State, request.Message = v1alpha1.RequestPending, "waiting for the members to take it up"
+		request.State, request.Message = v1alpha1.RequestPending, notTakenUp
 	}
 	return request
 }

@@ -83,7 +83,7 @@ func (c *Cluster) replaceHealthy(outdated members) Step {
 	spared := func(m member) bool {
 		return len(outdated) == 1 && m.name == outdated[0].name && m.running() && m.name != c.record.Leader
 	}
-	if m, ok := c.members.find(not(c.lacksDonor), not(spared), c.holdsRollout); ok {
+	if m, ok := c.members.find(not(c.lacksDonor), not(spared), not(c.lacksCopies), c.holdsRollout); ok {
 		return wait("%s: %s", m.name, c.describe(m))
 	}
 	// A member that can be cloned only from one that has been upgraded cannot be waited for.
@@ -107,7 +107,7 @@ func (c *Cluster) replaceHealthy(outdated members) Step {
 		return replace(next, "an outdated follower")
 	}
 	if _, ok := c.members.find(not(isLeader), member.serving, not(c.cordoned)); ok {
-		return Step{StepDown: next.name, Message: "waiting for " + next.name + " to hand over to a follower that has caught up"}
+		return Step{StepDown: next.name, Message: "waiting for " + next.name + " to hand over to a follower that has caught up" + c.leaderSays()}
 	}
 	return replace(next, "the outdated leader")
 }

@@ -55,8 +55,8 @@ func (c *Cluster) lacksDonor(m member) bool {
 	if err != nil || m.role() != protocol.Joining || m.stopping() || m.image() != c.last.MysqlImage {
 		return false
 	}
-	_, led := c.members.find(isLeader, member.serving)
-	_, hasDonor := c.members.find(member.serving, func(donor member) bool {
+	_, led := c.members.find(isLeader, c.sound)
+	_, hasDonor := c.members.find(c.sound, func(donor member) bool {
 		theirs, err := version.Parse(donor.report.Version)
 		return err == nil && own.CanClone(theirs)
 	})
@@ -74,7 +74,7 @@ func (c *Cluster) holdsRollout(m member) bool {
 // useless reports whether replacing the pod can only help.
 func (c *Cluster) useless(m member) bool {
 	// A canary that is taken back may be cut short in its upgrade, if there is a leader to clone it from.
-	leader, led := c.servingLeader()
+	leader, led := c.soundLeader()
 	failedTrial := slices.Contains(c.last.TakenBack, m.name) && m.image() != c.last.MysqlImage && !m.serving()
 	if m.broken() || failedTrial && led && leader.name != m.name {
 		return true

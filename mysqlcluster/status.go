@@ -19,6 +19,7 @@ func (c *Cluster) NextStatus(errs []error) v1alpha1.MysqlClusterStatus {
 		Selector:           labels.Set(c.Selector()).String(),
 		ReadyMembers:       int32(len(c.members.filter(member.ready))),
 		Version:            c.version(),
+		Warnings:           c.warnings(),
 		Requests:           c.requests(),
 		Backup:             c.backupStatus(),
 		Restore:            c.restoreStatus(),

@@ -36,7 +36,7 @@ func TestNextStatus(t *testing.T) {
 	for _, tc := range []struct {
 		name   string
 		change func(*fixture)
-		// want is the state, the reason of Ready, and the conditions that are true.
+		// want is the state, the reason of Ready, and the conditions that are true. Redundant has its own test.
 		want, text string
 	}{
 		{"healthy", func(*fixture) {}, "Ready Ready Available Ready", ""},
@@ -88,7 +88,7 @@ func TestNextStatus(t *testing.T) {
 			ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
 			got := string(status.State) + " " + ready.Reason
 			for _, condition := range status.Conditions {
-				if condition.Status == metav1.ConditionTrue {
+				if condition.Status == metav1.ConditionTrue && condition.Type != v1alpha1.ConditionRedundant {
 					got += " " + condition.Type
 				}
 			}

@@ -89,7 +89,7 @@ func (c *Cluster) assess(errs []error) verdict {
 	if awaited := c.proxyAwaited(); awaited != "" {
 		return waiting(reasonProxyNotReady, "waiting for %s", awaited)
 	}
-	return verdict{ready: true, reason: reasonReady, message: "every member is healthy and up to date"}
+	return verdict{ready: true, reason: reasonReady, message: "every member is healthy and up to date" + c.mentionWarnings()}
 }
 
 // specApplied reports whether the StatefulSet is as the spec asks.
@@ -106,12 +106,24 @@ func (c *Cluster) servingLeader() (member, bool) {
 // whyNoLeader passes on the members' own words, which name those that an election needs.
 func (c *Cluster) whyNoLeader() string {
 	why := "no leader is serving"
+	if _, ok := c.members.find(c.lacksCopies); ok {
+		why = fmt.Sprintf("writes block until there are %d healthy members, as spec.failover.minCopies asks", c.minCopies())
+	}
 	for _, m := range c.members {
 		if message := c.describe(m); message != "" {
 			why += fmt.Sprintf("; %s: %s", m.name, clip(message, maxMessageBytes/protocol.MaxMembers))
 		}
 	}
 	return why
+}
+
+// leaderSays returns the leader's own words, such as what its handover waits for, to be added to a message.
+func (c *Cluster) leaderSays() string {
+	leader, ok := c.members.find(isLeader)
+	if !ok || leader.report.Message == "" {
+		return ""
+	}
+	return "; " + leader.name + ": " + clip(leader.report.Message, maxMessageBytes/2)
 }
 
 // stall returns the first thing that needs a person. A failed resize comes last, because it holds nothing up.

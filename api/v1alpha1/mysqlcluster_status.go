@@ -12,6 +12,8 @@ const (
 	ConditionReconciling = "Reconciling"
 	// ConditionStalled is true while only a person can help.
 	ConditionStalled = "Stalled"
+	// ConditionRedundant is true while a write that succeeds is on as many copies as the cluster's size promises.
+	ConditionRedundant = "Redundant"
 	// ConditionReadyForBackup is true while the storage is set and usable, and a healthy member can be copied.
 	ConditionReadyForBackup = "ReadyForBackup"
 	// ConditionBinlogsArchived is true while the archive is current and has no gap. It is there only when archiving.
@@ -24,7 +26,7 @@ type MysqlClusterStatus struct {
 	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Available, Ready, Reconciling, Stalled, ReadyForBackup and BinlogsArchived.
+	// Conditions are Available, Ready, Reconciling, Stalled, Redundant, ReadyForBackup and BinlogsArchived.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=32
@@ -51,6 +53,10 @@ type MysqlClusterStatus struct {
 	// +listType=map
 	// +listMapKey=name
 	Members []MemberStatus `json:"members,omitempty"`
+
+	// Warnings holds what a person should know although the cluster may be Ready.
+	// +listType=atomic
+	Warnings []Warning `json:"warnings,omitempty"`
 
 	// Version is what the members last all answered to SELECT VERSION().
 	Version string `json:"version,omitempty"`
@@ -109,6 +115,15 @@ type MemberStatus struct {
 	Message string `json:"message,omitempty"`
 	// LastNotice identifies the newest of its notices that has become an Event.
 	LastNotice string `json:"lastNotice,omitempty"`
+}
+
+// Warning is something that does not keep a cluster from being Ready.
+type Warning struct {
+	// Reason is NotInEffect, NoSpareMember, CommitsSlowed or TableNotInnoDB.
+	// +required
+	Reason string `json:"reason"`
+	// Message says what it is about, and what to do.
+	Message string `json:"message,omitempty"`
 }
 
 // ComponentStatus gives the image in effect for one part of the cluster.

@@ -39,7 +39,8 @@ type finding struct {
 
 // diagnose returns the findings, the gravest first.
 func (t *target) diagnose(seen sighting) []finding {
-	findings := slices.Concat(t.aboutOperator(), t.aboutLeader(seen), t.aboutReadiness(), t.aboutBackups(seen), t.aboutUpgrades(), t.aboutDeclarations(seen))
+	findings := slices.Concat(t.aboutOperator(), t.aboutLeader(seen), t.aboutReadiness(), t.aboutCopies(), t.aboutWarnings(),
+		t.aboutBackups(seen), t.aboutUpgrades(), t.aboutDeclarations(seen))
 	for _, m := range t.cluster.Status.Members {
 		said := func(f finding) bool {
 			return strings.Contains(f.Message+strings.Join(f.Details, ""), m.Name+": "+strings.TrimRight(m.Message, ". "))
@@ -136,6 +137,12 @@ func (t *target) cure(reason string) string {
 		return "" // aboutLeader has it
 	case protocol.ReasonRebuildNeeded:
 		return "`" + t.command("rebuild", ailing) + "`"
+	case protocol.ReasonRebuildFailed:
+		return "Find what keeps breaking it in its log: " + t.kubectl("logs", ailing) + ". Mend that, then try again with `" + t.command("rebuild", ailing) + "`"
+	case protocol.ReasonReplicationFailing:
+		return "A clone would not help. Mend the cause that its log gives, and it goes on by itself: " + t.kubectl("logs", ailing)
+	case protocol.ReasonMembersDiffer:
+		return t.cureForDifference()
 	case protocol.ReasonForeignGTIDs:
 		if ailing != t.cluster.Status.Leader { // forcing it to lead again would lose what was written since
 			return "Save what was imported, with `" + t.command("connect", "--root", "--member", ailing) + "`. Then `" + t.command("rebuild", ailing) + "`"

@@ -131,7 +131,7 @@ func TestAlertsCanBeTuned(t *testing.T) {
 func exported(t *testing.T) []byte {
 	now, one := time.Now(), new(1.0)
 	member := metrics.NewMember("shop", "db", "db-mysql-0")
-	sample := metrics.MemberSample{ArchiveDelaySeconds: one, Expiries: metrics.Expiries{Cluster: now}}
+	sample := metrics.MemberSample{ArchiveDelaySeconds: one, BacklogSeconds: one, Expiries: metrics.Expiries{Cluster: now}}
 	sample.LagSeconds, sample.VolumeFreeBytes = one, 1
 	member.Set(sample)
 	registry := prometheus.NewPedanticRegistry()

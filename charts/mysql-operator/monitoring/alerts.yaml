@@ -23,6 +23,15 @@
   labels: {severity: warning}
   annotations:
     summary: Fewer members are healthy than the spec asks for
+- alert: RissoNotRedundant
+  expr: |
+    risso_cluster_condition{condition="Redundant"} == 0
+      and on (namespace, mysql_cluster) risso_cluster_members_desired > 0
+      unless on (namespace, mysql_cluster) time() - risso_cluster_created_timestamp_seconds < 900
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: Some data has fewer copies than the cluster's size promises
 - alert: RissoOperatorSilent
   expr: count by (namespace, mysql_cluster) (risso_member_ready) unless on (namespace, mysql_cluster) risso_cluster_members_desired
   for: 10m
@@ -40,6 +49,16 @@
   labels: {severity: warning}
   annotations:
     summary: A follower is over a minute behind, which would prolong a failover to it
+- alert: RissoCommitsSlowed
+  # A leader slows commits on and off, so what counts is the share of the time.
+  expr: |
+    avg_over_time((
+      max by (namespace, mysql_cluster) (risso_member_commit_delay_seconds + risso_member_commits_held) > bool 0
+    )[10m:30s]) > 0.5
+  for: 10m
+  labels: {severity: warning}
+  annotations:
+    summary: Commits are slowed most of the time, because no follower keeps up
 - alert: RissoVolumeFilling
   expr: risso_member_volume_used_bytes / (risso_member_volume_used_bytes + risso_member_volume_free_bytes) > 0.85
   for: 5m

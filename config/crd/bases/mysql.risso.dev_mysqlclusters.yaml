@@ -5533,7 +5533,7 @@ spec:
                 x-kubernetes-list-type: map
               conditions:
                 description: Conditions are Available, Ready, Reconciling, Stalled,
-                  ReadyForBackup and BinlogsArchived.
+                  Redundant, ReadyForBackup and BinlogsArchived.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -5864,6 +5864,25 @@ spec:
                 description: Version is what the members last all answered to SELECT
                   VERSION().
                 type: string
+              warnings:
+                description: Warnings holds what a person should know although the
+                  cluster may be Ready.
+                items:
+                  description: Warning is something that does not keep a cluster from
+                    being Ready.
+                  properties:
+                    message:
+                      description: Message says what it is about, and what to do.
+                      type: string
+                    reason:
+                      description: Reason is NotInEffect, NoSpareMember, CommitsSlowed
+                        or TableNotInnoDB.
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         type: object
         x-kubernetes-validations:

@@ -5,6 +5,9 @@
     risso_cluster_condition{condition="Available"}: 1x120
     risso_cluster_condition{condition="Stalled"}: "0x120"
     risso_cluster_condition{condition="BinlogsArchived"}: 1x120
+    risso_cluster_condition{condition="Redundant"}: 1x115 0x3 1
+    risso_member_commit_delay_seconds{member="0"}: 0x105 0.01x3 0x10
+    risso_member_commits_held{member="0"}: "0x120"
     risso_cluster_members_desired: 3x120
     risso_cluster_members_ready: 3x120
     risso_member_ready{member="0"}: 1x120
@@ -32,6 +35,7 @@
 - name: a stopped cluster
   series:
     risso_cluster_condition{condition="Available"}: "0x60"
+    risso_cluster_condition{condition="Redundant"}: "0x60"
     risso_cluster_members_desired: "0x60"
     risso_cluster_members_ready: "0x60"
   firing: {1h: []}
@@ -49,6 +53,19 @@
     risso_leader_change_duration_seconds_count{member="0",kind="failover"}: 0x70 1x4 2x40
     risso_leader_change_duration_seconds_count{member="1",kind="failover"}: 0x85 1x30
   firing: {4m: [], 6m: [RissoClusterStalled], 28m: [RissoFollowerBehind], 80m: [], 90m: [RissoFailovers]}
+- name: a new cluster gets time for its copies, and then loses one
+  series:
+    risso_cluster_created_timestamp_seconds: "0x60"
+    risso_cluster_condition{condition="Redundant"}: 0x17 1x11 0x30
+    risso_cluster_members_desired: 2x60
+  firing: {17m: [], 33m: [], 36m: [RissoNotRedundant]}
+- name: commits are delayed, let go for a moment, and held
+  series:
+    risso_member_commit_delay_seconds{member="0"}: 0x9 0.002x7 0x40
+    risso_member_commits_held{member="0"}: 0x19 1x9 0x30
+    risso_member_commit_delay_seconds{member="1"}: "0x60"
+    risso_member_commits_held{member="1"}: "0x60"
+  firing: {20m: [], 28m: [RissoCommitsSlowed], 40m: []}
 - name: a volume fills
   series:
     risso_member_volume_used_bytes{member="0"}: 80+1x20
