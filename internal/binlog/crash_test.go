@@ -55,7 +55,7 @@ func (s *server) testRewind(t *testing.T) {
 		"INSERT INTO d.ddl VALUES (7)",
 		barrier(uuidB + ":10"),
 		savepoints, partialJSON, withRowQuery,
-		"UPDATE d.t SET n = -1 WHERE id = 2",
+		compress + "UPDATE d.t SET n = -1 WHERE id = 2",
 		barrier(uuidB + ":11"),
 		"DELETE FROM d.t WHERE id = 3",
 	}
@@ -95,7 +95,7 @@ func (s *server) testHalfWritten(t *testing.T) {
 func (s *server) testCommittedTail(t *testing.T) {
 	kept := s.executed(t)
 	s.exec(t, insertRow+savepoints+partialJSON+"DELETE FROM d.t WHERE id = 2;")
-	s.exec(t, "SET gtid_next = '"+uuidB+":20';"+insertRow)
+	s.exec(t, compress+"SET gtid_next = '"+uuidB+":20';"+insertRow)
 	if s.hasTags() {
 		s.exec(t, "SET gtid_next = 'AUTOMATIC:committed';"+insertRow)
 	}

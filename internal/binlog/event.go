@@ -57,13 +57,15 @@ type event struct {
 
 func (e *event) startsTransaction() bool { return e.kind == gtidEvent || e.kind == taggedGTIDEvent }
 
+// The body of a query event: a fixed part, the status variables, the default database, and the statement.
+const querySchemaSizeAt, queryStatusSizeAt, queryFixedSize = 8, 11, 13
+
 // statement returns the SQL of a query event, or its start if the event is abridged.
 func (e *event) statement() ([]byte, error) {
-	const schemaSizeAt, statusSizeAt, fixedSize = 8, 11, 13
-	if len(e.body) >= fixedSize {
-		statusSize := int(binary.LittleEndian.Uint16(e.body[statusSizeAt:]))
-		schemaSize := int(e.body[schemaSizeAt]) + len("\x00")
-		if start := fixedSize + statusSize + schemaSize; start <= len(e.body) {
+	if len(e.body) >= queryFixedSize {
+		statusSize := int(binary.LittleEndian.Uint16(e.body[queryStatusSizeAt:]))
+		schemaSize := int(e.body[querySchemaSizeAt]) + len("\x00")
+		if start := queryFixedSize + statusSize + schemaSize; start <= len(e.body) {
 			return e.body[start:], nil
 		}
 	}

@@ -19,6 +19,27 @@ func (f *fields) fill(value []byte) {
 	f.require(n == len(value))
 }
 
+func (f *fields) take(size uint64) []byte {
+	f.require(size <= uint64(len(f.rest)))
+	taken := f.rest[:min(size, uint64(len(f.rest)))]
+	f.rest = f.rest[len(taken):]
+	return taken
+}
+
+// packed reads an integer of the client protocol, whose first byte is either the value or says how long that is.
+func (f *fields) packed() uint64 {
+	switch first := f.fixed(1); first {
+	case 252:
+		return f.fixed(2)
+	case 253:
+		return f.fixed(3)
+	case 254:
+		return f.fixed(8)
+	default:
+		return first
+	}
+}
+
 func (f *fields) uint8() uint8 {
 	if len(f.rest) == 0 {
 		f.malformed = true

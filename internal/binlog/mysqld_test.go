@@ -31,6 +31,7 @@ const (
 	insertRow    = "INSERT INTO d.t (n) VALUES (1);"
 	partialJSON  = "SET binlog_row_value_options = PARTIAL_JSON; UPDATE d.t SET doc = JSON_SET(doc, '$.a', CAST(n % 9 AS CHAR)), n = n + 1 WHERE id = 1;"
 	savepoints   = "BEGIN;" + insertRow + "SAVEPOINT a; DELETE FROM d.t WHERE id = LAST_INSERT_ID(); ROLLBACK TO a;" + insertRow + "COMMIT;"
+	compress     = "SET binlog_transaction_compression = ON;"
 	withRowQuery = "SET binlog_rows_query_log_events = ON;" + insertRow
 )
 
@@ -49,6 +50,7 @@ func TestRealServers(t *testing.T) {
 			if *update {
 				s.writeSeed(t)
 			}
+			t.Run("what changed no data is harmless", s.testHarmless)
 			t.Run("shapes", s.testShapes)
 			t.Run("an XID never covers a MyISAM change", s.testMixedEngines)
 			t.Run("a closed file is refused", s.testClosedFile)
@@ -81,7 +83,13 @@ func (s *server) shapes() []shape {
 		{"MyISAM", "INSERT INTO d.myisam VALUES (1);", "cannot roll back"},
 		{"MyISAM with InnoDB", "BEGIN; INSERT INTO d.myisam VALUES (1);" + insertRow + "COMMIT;", "cannot roll back"},
 		{"MEMORY", "INSERT INTO d.memory VALUES (1);", "cannot roll back"},
-		{"compressed", "SET binlog_transaction_compression = ON; INSERT INTO d.t (big) VALUES (REPEAT('x', 9000));", "compressed"},
+		{"compressed", compress + "INSERT INTO d.t (big) VALUES (REPEAT('x', 1000000));" + savepoints + withRowQuery, ""},
+		{"compressed, and still large", compress + "INSERT INTO d.t (big) WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 600) " +
+			"SELECT RANDOM_BYTES(1024) FROM s;" + insertRow, ""},
+		{"compressed at the highest level", compress + "SET binlog_transaction_compression_level_zstd = 22;" + savepoints, ""},
+		{"compressed statement", compress + "SET binlog_format = STATEMENT; UPDATE d.t SET n = n + 1;", "not logged as rows"},
+		{"compressed MyISAM", compress + "INSERT INTO d.myisam VALUES (1);", "cannot roll back"},
+		{"compressed XA", compress + "XA START 'z';" + insertRow + "XA END 'z'; XA COMMIT 'z' ONE PHASE;", "XA"},
 	}
 	if s.hasTags() {
 		shapes = append(shapes, shape{"tagged", "SET gtid_next = 'AUTOMATIC:Some_tag';" + insertRow + insertRow +

@@ -27,6 +27,8 @@ type reader struct {
 	moved bool
 	// copy, unless nil, gets every byte that is consumed, before its event is verified.
 	copy io.Writer
+	// unpacker is made for the first compressed transaction.
+	unpacker *unpacker
 }
 
 // newReader returns a reader at the event after the format description.

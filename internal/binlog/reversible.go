@@ -2,6 +2,7 @@ package binlog
 
 import (
 	"bytes"
+	"io"
 
 	"github.com/pkg/errors"
 )
@@ -12,7 +13,7 @@ import (
 //	GTID, BEGIN, COMMIT
 //
 // The first is a two-phase commit, which recovery rolls back when the binlog lacks its XID.
-// The second changed nothing.
+// The second changed nothing. All that follows the GTID may be within one compressed event.
 type stage int
 
 const (
@@ -36,14 +37,36 @@ func (s stage) after(e *event) (stage, error) {
 		return changing, s.requireBegun()
 	case xidEvent:
 		return committed, s.requireBegun()
-	case compressedEvent:
-		return s, errors.New("it is compressed")
 	case incidentEvent:
 		return s, errors.New("it reports an incident, so changes may be missing from the binlog")
 	case gtidEvent, taggedGTIDEvent:
 		return s, errors.New("it has no end")
 	default:
 		return s, errors.Errorf("it holds an event of type %d, which is not a row change", e.kind)
+	}
+}
+
+// afterCompressed is after for an event that holds all the rest of its transaction.
+func afterCompressed(events *reader, compressed *event) (stage, error) {
+	within, err := events.unpack(compressed)
+	if err != nil {
+		return identified, err
+	}
+	for reached := identified; ; {
+		e, err := within.next()
+		switch ended := errors.Is(err, io.EOF); {
+		case ended && reached == committed:
+			return committed, nil
+		case ended: // The event is whole, so this is no half-written transaction.
+			return reached, errors.New("its compressed events have no end")
+		case err != nil:
+			return reached, errors.Wrap(err, "uncompressing it")
+		case reached == committed:
+			return reached, errors.New("its compressed events go on after its end")
+		}
+		if reached, err = reached.after(e); err != nil {
+			return reached, err
+		}
 	}
 }
 

@@ -22,7 +22,8 @@ const maxTailTransactions = 100_000
 
 // Tail is the end of a binlog, from the first transaction that is not kept.
 type Tail struct {
-	Offset int64
+	// Size is that of its whole transactions.
+	Offset, Size int64
 	// GTIDs is empty if there is nothing to cut. It lacks a transaction that is half-written at
 	// the end of the file, which never committed, and which mysqld drops with or without a cut.
 	GTIDs gtid.Set
@@ -60,11 +61,11 @@ func findTail(file io.ReaderAt, keep func(gtid.Set) bool) (Tail, error) {
 	if err != nil {
 		return Tail{}, err
 	}
-	gtids, _, err := readTail(events, offset, keep)
+	gtids, end, err := readTail(events, offset, keep)
 	if err != nil || gtids.IsEmpty() {
 		return Tail{}, err
 	}
-	return Tail{Offset: offset, GTIDs: gtids}, nil
+	return Tail{Offset: offset, Size: end - offset, GTIDs: gtids}, nil
 }
 
 // skipKept returns the offset of the first transaction that is not kept, or io.EOF.
@@ -151,7 +152,12 @@ func readReversible(events *reader, keep func(gtid.Set) bool) (id transactionID,
 		if e, err = events.next(); err != nil {
 			return id, err
 		}
-		if reached, err = reached.after(e); err != nil {
+		if e.kind == compressedEvent && reached == identified {
+			reached, err = afterCompressed(events, e)
+		} else {
+			reached, err = reached.after(e)
+		}
+		if err != nil {
 			return id, errors.Wrapf(err, "transaction %s", id.set())
 		}
 	}

@@ -49,15 +49,7 @@ func (f *fields) commit() (here, original, size uint64) {
 	if here = f.fixed(7); here&originalFollows != 0 {
 		here, original = here&^originalFollows, f.fixed(7)
 	}
-	switch size = f.fixed(1); size {
-	case 252:
-		size = f.fixed(2)
-	case 253:
-		size = f.fixed(3)
-	case 254:
-		size = f.fixed(8)
-	}
-	return here, original, size
+	return here, original, f.packed()
 }
 
 func (f *fields) taggedCommit() (here, original, size uint64) {

@@ -2,6 +2,7 @@ package mysqld
 
 import (
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,10 +16,11 @@ import (
 )
 
 // maxSavedBytes bounds the folder of saved transactions. The oldest files go first.
-const maxSavedBytes = 256 << 20
+var maxSavedBytes int64 = 256 << 20
 
 // Rewind cuts the transactions that keep refuses off the last binlog, so that crash recovery rolls them back, and
-// returns them with the file that they were saved to. mysqld must not run. After an error the binlog is as it was.
+// returns them with the file that they were saved to, or "" if they could not be. mysqld must not run.
+// After an error the binlog is as it was.
 func (v *Volume) Rewind(keep func(gtid.Set) bool) (cut gtid.Set, savedTo string, err error) {
 	last, err := binlog.Last(v.BinlogIndex())
 	if err != nil {
@@ -28,11 +30,27 @@ func (v *Volume) Rewind(keep func(gtid.Set) bool) (cut gtid.Set, savedTo string,
 	if err != nil || tail.GTIDs.IsEmpty() {
 		return gtid.Set{}, "", err
 	}
-	savedTo, err = v.save("rewound", func(to io.Writer) error { return binlog.Extract(last, tail, to) })
-	if err != nil {
+	// No client saw them succeed, so a copy is not worth the clone that keeping them would cost.
+	if savedTo, err = v.saveTail(last, tail); err != nil {
+		slog.Warn("the transactions that are cut could not be saved", "error", err.Error())
+	}
+	if err := binlog.Cut(last, tail); err != nil {
 		return gtid.Set{}, "", err
 	}
-	return tail.GTIDs, savedTo, binlog.Cut(last, tail)
+	return tail.GTIDs, savedTo, nil
+}
+
+func (v *Volume) saveTail(path string, tail binlog.Tail) (string, error) {
+	if tail.Size > maxSavedBytes {
+		return "", tooMuchToSave()
+	}
+	return v.save("rewound", func(to io.Writer) error { return binlog.Extract(path, tail, to) })
+}
+
+// Harmless returns those of these transactions that changed no data, schema or account, so that empty ones can stand
+// for them on other members. What the binlogs no longer hold is not among them. mysqld may run.
+func (v *Volume) Harmless(errant gtid.Set) (gtid.Set, error) {
+	return binlog.Harmless(v.BinlogIndex(), errant)
 }
 
 // SaveDiverged copies those of these transactions that the binlogs still hold out of the data folder.
@@ -88,12 +106,16 @@ func prune(folder string) error {
 
 type cappedWriter struct {
 	to   io.Writer
-	room int
+	room int64
 }
 
 func (w *cappedWriter) Write(part []byte) (int, error) {
-	if w.room -= len(part); w.room < 0 {
-		return 0, errors.Errorf("there are over %d MiB of transactions to save", maxSavedBytes>>20)
+	if w.room -= int64(len(part)); w.room < 0 {
+		return 0, tooMuchToSave()
 	}
 	return w.to.Write(part)
+}
+
+func tooMuchToSave() error {
+	return errors.Errorf("there are over %d MiB of transactions to save", maxSavedBytes>>20)
 }
