@@ -107,13 +107,25 @@ func (c *Client) keep(ctx context.Context, account account, logins []login) erro
 			return errors.Errorf("it is not in mysql.user once it has been created (%v)", err)
 		}
 	}
+	marked, err := c.markedAccounts(ctx)
+	if err != nil {
+		return err
+	}
+	// If root is shut out, it was set up before, and doing so again would give it the binlog back.
+	if marked[Account{account.user, anyHost}].has(shutOut) && account.user == "root" {
+		account.setUp = nil
+	}
 	for _, statement := range account.setUp {
 		if _, err := c.logged.ExecContext(ctx, statement); err != nil {
 			return errors.WithStack(err)
 		}
 	}
 	for _, l := range wrong {
-		if _, err := c.logged.ExecContext(ctx, "ALTER USER ?@? "+l.identify()+" ? ACCOUNT UNLOCK", l.user, l.host, account.password); err != nil {
+		unlock := " ACCOUNT UNLOCK"
+		if marked[Account{l.user, l.host}].has(owedUnlock) {
+			unlock = ""
+		}
+		if _, err := c.logged.ExecContext(ctx, "ALTER USER ?@? "+l.identify()+" ?"+unlock, l.user, l.host, account.password); err != nil {
 			return errors.WithStack(err)
 		}
 		if err := c.notePassword(ctx, l.user, l.host, account.password); err != nil {

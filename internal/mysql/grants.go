@@ -40,14 +40,22 @@ func (r *round) keepGrants(ctx context.Context, user protocol.User, l login, all
 	}
 	// Grants come before what is left to revoke, for a privilege that moves from a database to one of its tables.
 	for _, on := range sortedScopes(wanted) {
-		if !lacks(held.privileges[on], expand(wanted[on], on, all), user.GrantOption) {
+		names := wanted[on]
+		if spelled := expand(names, on, all); held.shutOut && slices.Contains(spelled, replicationPrivilege) {
+			errs = append(errs, notYet{errors.New("the account is shut out of the binlog, because a replica acknowledged commits with it. " +
+				OutsiderCure(Account{l.user, l.host}))})
+			names = slices.DeleteFunc(slices.Sorted(slices.Values(spelled)), func(name string) bool {
+				return name == replicationPrivilege || !lacks(held.privileges[on], []string{name}, user.GrantOption)
+			})
+		}
+		if !lacks(held.privileges[on], expand(names, on, all), user.GrantOption) {
 			continue
 		}
-		statement := "GRANT " + strings.Join(wanted[on], ", ") + " ON " + on.String() + " TO " + l.account()
+		statement := "GRANT " + strings.Join(names, ", ") + " ON " + on.String() + " TO " + l.account()
 		if user.GrantOption {
 			statement += " WITH GRANT OPTION"
 		}
-		if err = cmp.Or(r.requireOneSeries(wanted[on]), r.requireTable(ctx, on, wanted[on])); err == nil {
+		if err = cmp.Or(r.requireOneSeries(names), r.requireTable(ctx, on, names)); err == nil {
 			err = r.write(ctx, statement)
 		}
 		errs = append(errs, err)

@@ -30,6 +30,8 @@ type holding struct {
 	privileges map[scope]map[string]bool
 	// others has what no declaration can ask for, each as it would follow REVOKE.
 	others []string
+	// shutOut is set while the account must not read the binlog.
+	shutOut bool
 }
 
 // holdings has each account's, by the name that information_schema gives it.
@@ -59,6 +61,7 @@ func (c *Client) holdings(ctx context.Context) (holdings, error) {
 		`'COLUMN', grantee, table_schema, table_name, privilege_type, column_name, 0 FROM information_schema.column_privileges`,
 		`routine_type, ` + grantee + `, db, routine_name, proc_priv, '', 0 FROM mysql.procs_priv WHERE proc_priv != ''`,
 		`'PROXY', ` + grantee + `, '', '', proxied_user, proxied_host, 0 FROM mysql.proxies_priv`,
+		// The roles come last: an account is marked before it is shut out, so a privilege is never missing without the mark.
 		`'ROLE', CONCAT('''', to_user, '''@''', to_host, ''''), '', '', from_user, from_host, 0 FROM mysql.role_edges`,
 	} {
 		rows, err := query(ctx, c, func(r *grantRow) []any {
@@ -89,6 +92,10 @@ func (h holding) with(row grantRow) holding {
 	case "PROXY":
 		h.others = append(h.others, "PROXY ON "+login{user: row.name, host: row.object}.account())
 	case "ROLE":
+		if role := mark(row.name); role.isKnown() {
+			h.shutOut = h.shutOut || role == shutOut
+			break
+		}
 		h.others = append(h.others, login{user: row.name, host: row.object}.account())
 	default: // a kind of routine
 		h.others = append(h.others, strings.Replace(row.name, "Grant", "GRANT OPTION", 1)+" ON "+row.kind+" "+row.String())

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"context"
+	"database/sql"
 
 	"github.com/pkg/errors"
 )
@@ -11,7 +12,11 @@ const maxRows = 200_000
 
 // query reads rows on the connections for upkeep. The function gives the place of each column in a row.
 func query[Row any](ctx context.Context, c *Client, columns func(*Row) []any, statement string, args ...any) ([]Row, error) {
-	rows, err := c.upkeep.QueryContext(ctx, statement, args...)
+	return queryOn(ctx, c.upkeep, columns, statement, args...)
+}
+
+func queryOn[Row any](ctx context.Context, pool *sql.DB, columns func(*Row) []any, statement string, args ...any) ([]Row, error) {
+	rows, err := pool.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}
