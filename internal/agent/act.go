@@ -43,7 +43,7 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 	case election.Store:
 		return "stored the volume's state: " + action.Why, a.store(action.Volume)
 	case election.Cut:
-		return "looked for transactions to rewind", a.rewind()
+		return "looking for transactions to rewind", a.rewind(ctx)
 	case election.Initialize:
 		return "initialising the data folder", a.initialize(ctx)
 	case election.Start:
@@ -51,14 +51,18 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 	case election.Clone:
 		return "cloning from " + action.Donor, a.clone(action)
 	case election.Kill:
-		return "killing mysqld, because " + action.Why, a.killOnPurpose(s, action.Why)
+		return "killing mysqld, because " + action.Why, a.kill(s, action)
 	case election.Shutdown:
 		return "shutting mysqld down", a.shutdown()
 	case election.PassBarrier:
 		return "committing a barrier", a.passBarrier()
+	case election.Examine:
+		return "examining the errant transactions " + clip(action.GTIDs.String()), a.examine(action.GTIDs)
+	case election.Cover:
+		return "covering the errant transactions " + clip(action.GTIDs.String()), a.cover(action.GTIDs)
 	}
 	var what string
-	err := a.withServer(func(ctx context.Context, in *instance) (err error) {
+	err := a.withServer(s, func(ctx context.Context, in *instance) (err error) {
 		what, err = a.dispatchSQL(ctx, in, action)
 		return err
 	})
@@ -76,21 +80,36 @@ func (a *agent) dispatchSQL(ctx context.Context, in *instance, action election.A
 	case election.Follow:
 		return fmt.Sprintf("following %s in term %d", action.Leader, action.Term), a.follow(ctx, in, action)
 	case election.Promote:
-		return fmt.Sprintf("leading in term %d", action.Term), in.promote(ctx, action)
+		return fmt.Sprintf("leading in term %d", action.Term), a.promote(ctx, in, action)
 	case election.Admit:
 		return "admitted " + describe(action.Admissions), in.admit(ctx, action.Admissions)
 	case election.Revoke:
 		return "shut out " + action.Pod, in.revoke(ctx, action.Pod)
 	case election.SetAcks:
-		in.resetBarrier()
-		return fmt.Sprintf("commits wait for %d followers", action.Acks), in.client.SetAcks(ctx, action.Acks)
+		return fmt.Sprintf("commits wait for %d followers", action.Acks), in.setAcks(ctx, action.Acks)
+	case election.Release:
+		return "closed the clients and ended their commits, so that a member can be cloned", in.release(ctx, action.Acks)
+	case election.SetThrottle:
+		return "", in.setThrottle(ctx, action.Throttle)
+	case election.ShutOut:
+		return "", a.shutOut(ctx, in, action.Session)
+	case election.Close:
+		return "closed to clients, because " + action.Why, in.client.GoOffline(ctx)
+	case election.Open:
+		return "let clients in", in.open(ctx)
+	case election.CloseSessions:
+		return "", a.closeSessions(ctx, in, action)
+	case election.MakeReadOnly:
+		return "made the server read-only again", in.client.MakeReadOnly(ctx)
+	case election.SetIdempotent:
+		return fmt.Sprintf("the applier passes over missing rows: %t", action.On), in.setIdempotent(ctx, action.On)
 	case election.Drain:
 		if err := a.closeToProxies(ctx, in); err != nil {
 			return "", err
 		}
 		return "stopped writes to hand over", in.drain(ctx)
 	case election.Resume:
-		return "takes writes again", in.resume(ctx)
+		return "is writable again", in.resume(ctx)
 	default:
 		return "", errors.Errorf("%T is not an action that the agent knows", action)
 	}
@@ -104,20 +123,17 @@ type halfDone struct{ error }
 
 func (e halfDone) Unwrap() error { return e.error }
 
-// withServer runs statements that change the server. If it is not known how they ended, mysqld is killed: a statement
-// that took effect later, such as one that starts the receiver, could break a promise made in the meantime.
-func (a *agent) withServer(change func(context.Context, *instance) error) error {
+// withServer runs statements that change the server, and notes if it is not known how they ended.
+func (a *agent) withServer(s election.Snapshot, change func(context.Context, *instance) error) error {
 	in := a.instance
-	ctx, cancel := context.WithTimeout(in.ctx, a.inputs.settings.StallTimeout)
+	ctx, cancel := context.WithTimeout(in.ctx, s.Patience())
 	defer cancel()
 	start := time.Now()
 	err := change(ctx, in)
 	in.acted = time.Now()
 	if err != nil && !errors.As(err, new(harmless)) && (!mysql.Refused(err) || errors.As(err, new(halfDone))) {
-		a.crashes++
-		a.writesStopped = start
-		a.kill()
-		return errors.Wrap(err, "mysqld was killed, because its state is not known after")
+		a.writesStopped, in.view.Uncertain = start, err.Error()
+		a.poke()
 	}
 	return err
 }

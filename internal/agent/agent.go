@@ -61,8 +61,10 @@ type agent struct {
 
 	// takesReads is true while the follower Service may use the member.
 	takesReads bool
-	// lastRouted is when the leader Service was last seen pointing here.
-	lastRouted time.Time
+	// syncTime is how long the volume's state last took to store.
+	syncTime time.Duration
+	// latest is the loop's last snapshot, for work in the background.
+	latest atomic.Pointer[timedSnapshot]
 	// writesStopped is when this member, as the leader, stopped committing before it was killed.
 	writesStopped time.Time
 	journal       journal
@@ -97,6 +99,7 @@ func (a *agent) run(ctx context.Context, config *rest.Config) error {
 		return err
 	}
 	go a.disk.keepMeasuring(ctx, a.server.Volume)
+	go a.guardLease(ctx)
 	a.loop(ctx)
 	defer a.finishArchiving()
 	return a.leaveVolume()
@@ -169,7 +172,6 @@ func (a *agent) enterVolume() error {
 	if a.volume, err = a.server.Volume.Load(); err != nil || a.volume.Data == election.Unrecognized {
 		return err
 	}
-	a.recallRouting()
 	return a.store(a.volume.Booted(strings.TrimSpace(string(bootID))))
 }
 
@@ -187,9 +189,11 @@ func (a *agent) leaveVolume() error {
 }
 
 func (a *agent) store(volume election.Volume) error {
+	start := time.Now()
 	if err := a.server.Volume.Store(volume); err != nil {
 		return errors.Wrap(err, "writing to the volume")
 	}
+	a.syncTime = time.Since(start)
 	if a.volume.Data == election.Member && volume.Data == election.NoData {
 		a.starts = failures{} // they were about the data that is now given up, and must not hold up the rebuild
 	}

@@ -47,12 +47,17 @@ func (f fullness) next(space mysqld.Space) fullness {
 type disk struct {
 	// measured is written in the background, because a volume can hang.
 	measured atomic.Pointer[mysqld.Space]
+	logBytes atomic.Int64
 	level    fullness
 	size     uint64
 }
 
 func (d *disk) keepMeasuring(ctx context.Context, volume *mysqld.Volume) {
+	// Coarse steps keep the little that a reconnecting receiver writes from passing for progress.
+	const logStep = 256 << 10
+	logs := volume.NewLogMeter()
 	for ctx.Err() == nil {
+		d.logBytes.Store(logs.Written() / logStep * logStep)
 		if space, err := volume.Space(); err == nil { // otherwise mysqld fails too, and says more
 			if d.measured.Store(&space); space.Free >= fullUntilBytes {
 				volume.Reserve()

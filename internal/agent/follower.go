@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -13,9 +12,6 @@ import (
 
 // fence makes the server's answer true before it gives it.
 func (a *agent) fence(ctx context.Context, in *instance, term uint64) error {
-	if in.view.Leading != nil {
-		in.steppedDown = time.Now()
-	}
 	if in.state.Replica != nil {
 		if err := in.client.StopReceiver(ctx); err != nil {
 			return err
@@ -37,12 +33,6 @@ func (a *agent) follow(ctx context.Context, in *instance, action election.Follow
 	host, err := a.addressOf(action.Leader)
 	if err != nil {
 		return harmless{err}
-	}
-	if !in.steppedDown.IsZero() {
-		// First, because its clients can write nowhere until then, and a new channel is slow to set up.
-		if err := in.closeLeadersSessions(ctx); err != nil {
-			return err
-		}
 	}
 	source := mysql.Source{
 		Host: host, Port: protocol.AdminPort, AuthorityFile: a.server.AuthorityFile(),
@@ -104,4 +94,14 @@ func (a *agent) enlist(ctx context.Context, in *instance) error {
 		return harmless{err}
 	}
 	return nil
+}
+
+func (in *instance) setIdempotent(ctx context.Context, on bool) error {
+	if err := in.client.SetIdempotent(ctx, on); err != nil {
+		return err
+	}
+	if in.view.Idempotent = on; !on {
+		return nil
+	}
+	return in.client.StartApplier(ctx)
 }

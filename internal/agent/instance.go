@@ -26,8 +26,8 @@ type instance struct {
 	// probing is set while a probe is out.
 	probing       chan probeResult
 	probed, acted time.Time
-	// steppedDown is when it stopped leading, until the sessions from then have been closed.
-	steppedDown time.Time
+	// asOf is when the probe began that the view is from.
+	asOf time.Time
 
 	// barrier and provisioning are set while those run in the background.
 	barrier      chan error
@@ -38,26 +38,33 @@ type instance struct {
 	provisions  failures
 	// declaring is nil until this leader first looks at the declaration.
 	declaring *declaring
-	// regrantsFailing is when grants began to be refused.
-	regrantsFailing time.Time
-	certificate     mysqld.Certificate
-	keepsBinlogs    bool
-	freshness       freshness
-	tuning          tuning
-	strays          strays
+	// leadership is set while it leads.
+	leadership *leadership
+	// ownDelay is the commit delay that my.cnf sets, while the agent has set another.
+	ownDelay     time.Duration
+	activity     activityWatch
+	inventory    background[election.Inventory]
+	examination  background[examined]
+	certificate  mysqld.Certificate
+	keepsBinlogs bool
+	freshness    freshness
+	tuning       tuning
+	strays       strays
 	// survey is written in the background.
 	survey atomic.Pointer[protocol.Survey]
 }
 
 type probeResult struct {
-	state mysql.State
-	err   error
+	state     mysql.State
+	outsiders []protocol.Session
+	began     time.Time
+	err       error
 }
 
 // probe brings the view of mysqld up to date, if it is older than the pace or an action has outdated it.
 func (a *agent) probe(pace time.Duration) {
 	in := a.instance
-	if in == nil {
+	if in == nil || in.view.Uncertain != "" {
 		return
 	}
 	patience := time.Duration(0)
@@ -86,13 +93,17 @@ func (a *agent) probe(pace time.Duration) {
 // a server that is merely busy might never finish the next login.
 func (a *agent) startProbe(in *instance) chan probeResult {
 	result, limit := make(chan probeResult, 1), a.inputs.settings.StallTimeout
+	leads := in.view.Leading != nil
 	go func() {
 		ctx, cancel := context.WithTimeout(in.ctx, limit)
 		defer cancel()
-		start := time.Now()
-		state, err := in.client.State(ctx)
-		result <- probeResult{state, err}
-		if time.Since(start) >= idlePace {
+		probe := probeResult{began: time.Now()}
+		probe.state, probe.err = in.client.State(ctx)
+		if leads && probe.err == nil {
+			probe.outsiders, probe.err = in.client.Outsiders(ctx)
+		}
+		result <- probe
+		if time.Since(probe.began) >= idlePace {
 			a.poke()
 		}
 	}()
@@ -117,6 +128,7 @@ func (in *instance) collectProbe(patience time.Duration) {
 		return
 	}
 	in.take(result.state)
+	in.asOf, in.view.Outsiders = result.began, result.outsiders
 }
 
 // take updates the view from a probe.
@@ -128,11 +140,12 @@ func (in *instance) take(state mysql.State) {
 	view := &in.view
 	// Restarting the applier clears its error for a moment.
 	stillStuck := view.Executed.Equal(state.Executed) && !state.Executed.Contains(replica.Received)
-	if replica.ApplierError != "" || !stillStuck {
-		view.ApplierError = replica.ApplierError
+	if replica.ApplierError.Message != "" || !stillStuck {
+		view.ApplierError, view.ApplierFault = replica.ApplierError.Message, faultOf(replica.ApplierError)
 	}
-	in.state, view.Unresponsive = state, false
-	view.Executed, view.Purged, view.Committing = state.Executed, state.Purged, state.Committing
+	in.state, in.asOf, view.Unresponsive = state, time.Now(), false
+	view.Executed, view.Purged, view.Pending = state.Executed, state.Purged, state.Pending
+	view.Offline, view.Writable, view.WaitsForAcks = state.Offline, !state.SuperReadOnly, state.Acks > 0
 	view.Received, view.Applying = replica.Received, replica.Applying
 	view.Receiving, view.Heartbeats, view.ReceiverError = replica.Receiving, replica.Heartbeats, ""
 	if view.Following != nil {
@@ -141,7 +154,22 @@ func (in *instance) take(state mysql.State) {
 		view.Following, view.ReceiverError = &following, replica.Refusal
 	}
 	if view.Leading != nil {
-		in.changeLeading(func(leading *protocol.Leading) { leading.Acks = state.Acks })
+		in.changeLeading(func(leading *protocol.Leading) {
+			if leading.Closed = state.Offline; !view.Throttle.Hold {
+				leading.Acks = state.Acks
+			}
+		})
+	}
+}
+
+func faultOf(err mysql.ApplierError) election.ApplierFault {
+	switch {
+	case err.NotInnoDB:
+		return election.EmptiedTable
+	case err.Transient:
+		return election.Transient
+	default:
+		return election.DataDiffers
 	}
 }
 
@@ -156,6 +184,7 @@ func (in *instance) become(answer *protocol.Answer, following *protocol.Followin
 	in.view.Answer, in.view.Following, in.view.Leading = answer, following, leading
 	in.view.Draining, in.provisioning, in.accounts, in.declaring = false, nil, mysql.Accounts{}, nil
 	in.resetBarrier()
+	in.endLeadership()
 }
 
 // resetBarrier disregards a barrier that has passed, or that still may.

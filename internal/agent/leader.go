@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -14,18 +13,14 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// regrantPatience is how long a leader may be unable to admit its followers, as after an import that replaced their
-// accounts. Then it is killed, and its next start makes them again.
-const regrantPatience = time.Minute
-
-func (in *instance) promote(ctx context.Context, action election.Promote) error {
+func (a *agent) promote(ctx context.Context, in *instance, action election.Promote) error {
 	// Nothing is logged before the promotion, and no earlier acknowledgement counts after it.
 	grants, passwords := newGrants(action.Admissions, in.view.Executed)
-	in.steppedDown = time.Time{}
 	if err := in.client.Promote(ctx, action.Acks, passwords); err != nil {
 		return halfDone{err}
 	}
-	in.become(nil, nil, &protocol.Leading{Term: action.Term, Acks: action.Acks, Grants: grants})
+	in.become(nil, nil, &protocol.Leading{Term: action.Term, Acks: action.Acks, Grants: grants, Closed: true})
+	a.beginLeadership(in)
 	return nil
 }
 
@@ -61,13 +56,8 @@ func (in *instance) regrant(ctx context.Context, passwords mysql.Passwords, gran
 			leading.Grants = append(leading.Grants, grants...)
 		}
 	})
-	switch {
-	case err == nil:
-		in.regrantsFailing = time.Time{}
-	case in.regrantsFailing.IsZero():
-		in.regrantsFailing = time.Now()
-	case time.Since(in.regrantsFailing) > regrantPatience:
-		return halfDone{err}
+	if in.view.GrantError = ""; err != nil && !mysql.Locked(err) {
+		in.view.GrantError = err.Error()
 	}
 	return err
 }
@@ -116,6 +106,9 @@ func (a *agent) inBackground(in *instance, statements func(context.Context) erro
 
 func (in *instance) drain(ctx context.Context) error {
 	in.view.Draining = true
+	if err := in.setThrottle(ctx, election.Throttle{}); err != nil {
+		return err
+	}
 	if err := in.client.Drain(ctx); err != nil {
 		return err
 	}
@@ -130,4 +123,51 @@ func (in *instance) resume(ctx context.Context) error {
 	}
 	in.view.Draining = false
 	return nil
+}
+
+// setAcks ends a hold too, which is a number of acknowledgements as well.
+func (in *instance) setAcks(ctx context.Context, acks int) error {
+	in.resetBarrier()
+	err := in.client.SetAcks(ctx, acks)
+	if err == nil {
+		in.view.Throttle.Hold = false
+	}
+	return err
+}
+
+func (in *instance) release(ctx context.Context, acks int) error {
+	if err := in.client.GoOffline(ctx); err != nil {
+		return err
+	}
+	if err := in.client.ReleaseCommits(ctx, acks, in.view.Leading.Acks); err != nil {
+		return halfDone{err}
+	}
+	in.resetBarrier()
+	return nil
+}
+
+func (in *instance) setThrottle(ctx context.Context, want election.Throttle) (err error) {
+	has := &in.view.Throttle
+	if want.Delay != has.Delay {
+		if has.Delay == 0 {
+			if in.ownDelay, err = in.client.CommitDelay(ctx); err != nil {
+				return err
+			}
+		}
+		if err := in.client.SetCommitDelay(ctx, max(want.Delay, in.ownDelay)); err != nil {
+			return err
+		}
+		has.Delay = want.Delay
+	}
+	switch {
+	case want.Hold == has.Hold:
+	case want.Hold:
+		err = in.client.HoldCommits(ctx)
+	default:
+		err = in.client.SetAcks(ctx, in.view.Leading.Acks)
+	}
+	if err == nil {
+		has.Hold = want.Hold
+	}
+	return err
 }

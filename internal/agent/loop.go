@@ -28,19 +28,18 @@ const (
 func (a *agent) loop(ctx context.Context) {
 	previous, then := election.Snapshot{}, time.Now()
 	for {
-		a.turnDue.Store(time.Now().Add(a.inputs.settings.StallTimeout + turnMargin).Unix())
+		a.turnDue.Store(time.Now().Add(max(previous.Patience(), a.inputs.settings.StallTimeout) + turnMargin).Unix())
 		s := a.observe(ctx, pace(previous, a.instance))
 		now := time.Now()
 		s.Timers = election.Advance(previous, s, now.Sub(then))
-		if a.disk.level == full {
-			s.Timers.Failing = 0 // replication that fails for lack of room is no reason to give up the data: a clone needs as much
-		}
 		previous, then = s, now
+		a.share(s, now)
 		a.journal.noteReplication(s)
 		a.hub.Publish(s.Status())
 		a.route(s)
 		a.guideProxies(s)
 		a.archive(ctx, s)
+		a.inspect(s)
 
 		action := election.Next(s)
 		if _, exits := action.(election.Exit); exits {
@@ -86,6 +85,7 @@ func (a *agent) observe(ctx context.Context, pace time.Duration) election.Snapsh
 	a.collectTask()
 	a.watchDisk()
 	a.probe(pace)
+	a.collectFindings()
 	a.reconfigure()
 	if event, ok := a.cluster.LeaseEvent(); ok {
 		a.lease, a.journal.leaseFailure = a.lease.AfterEvent(event.Version, event.Record), nil
@@ -108,12 +108,19 @@ func (a *agent) observe(ctx context.Context, pace time.Duration) election.Snapsh
 		Lease:    a.lease,
 		Peers:    a.hub.Peers(ctx, addresses),
 		Nonce:    uuid.NewString(),
+
+		Routed:      a.cluster.Routed(),
+		APITrouble:  a.cluster.HadTrouble(),
+		VolumeFull:  a.disk.level == full,
+		SyncTime:    a.syncTime,
+		Unstartable: !a.madeFolder && a.starts.persistent(),
 	}
 	switch {
 	case a.task != nil:
 		s.Process = election.Busy
 	case a.instance != nil:
 		view := a.instance.view
+		view.Age, view.LogBytes = time.Since(a.instance.asOf), a.disk.logBytes.Load()
 		s.Process, s.Mysqld = election.Up, &view
 	}
 	return s
@@ -130,29 +137,18 @@ func pace(s election.Snapshot, in *instance) time.Duration {
 		return hurriedPace
 	case time.Since(in.acted) > hurryLimit:
 		return idlePace
-	case server.Answer != nil && !server.Backlog().IsEmpty(), server.Following != nil && !server.Following.Connected:
+	case server.Answer != nil && !server.Backlog().IsEmpty(), server.Following != nil && (!server.Following.Connected || led && leader.Server.Leading.Closed):
 		return hurriedPace
 	default:
 		return idlePace
 	}
 }
 
-// route claims the leader Service as soon as this member has won, so that it moves while the server is promoted.
 func (a *agent) route(s election.Snapshot) {
-	if record := s.Lease.Record; record != nil && record.Leader == a.pod && s.Mysqld != nil && record.Lineage.ServerUUID == s.Mysqld.UUID {
-		a.cluster.Route(record.History, record.Term)
+	if s.ClaimsService() {
+		a.cluster.Route(s.Lease.Record.History, s.Lease.Record.Term)
 	} else {
 		a.cluster.Unroute()
-	}
-	if a.cluster.Routed() {
-		a.lastRouted = time.Now()
-	}
-}
-
-// recallRouting is for an agent that restarts in a pod that led, since the pod keeps its address.
-func (a *agent) recallRouting() {
-	if record := a.volume.Record; record != nil && record.LastLeader == a.pod {
-		a.lastRouted = time.Now()
 	}
 }
 

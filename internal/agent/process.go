@@ -10,7 +10,6 @@ import (
 
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/mysqld"
-	"risso.dev/mysql-operator/internal/protocol"
 )
 
 func (a *agent) start(ctx context.Context) error {
@@ -32,16 +31,17 @@ func (a *agent) start(ctx context.Context) error {
 	}()
 	in := &instance{process: process, client: client, ctx: alive, certificate: a.inputs.certificate}
 	in.view.Run = uuid.NewString()
-	a.begin(ctx, "mysqld is starting", in.awaitUp, func(err error) {
+	emptied := a.emptiedTables()
+	a.begin(ctx, "mysqld is starting", func(ctx context.Context) error { return in.awaitUp(ctx, emptied) }, func(err error) {
 		if err != nil {
 			slog.Error("mysqld did not start", "error", err.Error())
 			a.starts.note(err)
-			a.dropSpareFolder()
 			return
 		}
 		slog.Info("mysqld is up", "version", in.view.Version)
 		a.instance, a.starts, in.started = in, failures{}, time.Now().UTC().Truncate(time.Millisecond)
 		go in.keepSurveying()
+		a.noteEmptiedTables(in)
 		if err := a.pinConfig(myCnf); err != nil {
 			a.journal.warnOnce("keeping my.cnf failed", err)
 		}
@@ -49,26 +49,10 @@ func (a *agent) start(ctx context.Context) error {
 	return nil
 }
 
-// dropSpareFolder gives up a folder that does not start and that answers for no write, if an earlier agent made it:
-// that one may have had a newer image.
-func (a *agent) dropSpareFolder() {
-	spare := a.volume.Data == election.Blank || a.volume.Data == election.Cloned
-	votes := a.lease.Record != nil && a.lease.Record.HasVoter(protocol.Voter{Pod: a.pod, ID: a.volume.VoterID})
-	if spare && !votes && !a.madeFolder && a.starts.persistent() {
-		if err := a.store(election.Volume{Boot: a.volume.Boot}); err != nil {
-			a.journal.warnOnce("giving up the data folder failed", err)
-		}
-	}
-}
-
 // awaitUp leaves the instance with a first view, or ended.
-func (in *instance) awaitUp(ctx context.Context) (err error) {
+func (in *instance) awaitUp(ctx context.Context, emptied []string) (err error) {
 	if in.view.UUID, in.view.Version, err = mysqld.AwaitUp(ctx, in.process, in.client); err == nil {
-		probe, cancel := context.WithTimeout(ctx, time.Minute)
-		defer cancel()
-		state, probeErr := in.client.State(probe)
-		if err = probeErr; err == nil {
-			in.take(state)
+		if err = in.firstLook(ctx, emptied); err == nil {
 			return nil
 		}
 	}
@@ -78,21 +62,47 @@ func (in *instance) awaitUp(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *agent) killOnPurpose(s election.Snapshot, why string) error {
-	stuckFor := max(s.Timers.Unresponsive, s.Timers.Stalled)
-	if a.writesStopped = time.Now().Add(-stuckFor); stuckFor >= s.Settings.StallTimeout {
-		a.journal.notice(true, "ServerKilled", "%s killed its mysqld, because %s", a.pod, why)
+func (in *instance) firstLook(ctx context.Context, emptied []string) error {
+	ctx, cancel := context.WithTimeout(ctx, inventoryLimit)
+	defer cancel()
+	inventory, err := takeInventory(ctx, in.client, nil, emptied)
+	if err != nil {
+		return err
 	}
-	if s.Timers.Unresponsive >= s.Settings.StallTimeout {
-		a.crashes++
+	state, err := in.client.State(ctx)
+	if err != nil {
+		return err
 	}
-	a.kill()
+	in.take(state)
+	in.view.Inventory, in.inventory.ended = &inventory, time.Now()
 	return nil
 }
 
-func (a *agent) kill() {
+func (a *agent) kill(s election.Snapshot, action election.Kill) error {
+	uncertain := s.Mysqld.Uncertain != ""
+	if !uncertain {
+		a.writesStopped = time.Now().Add(-max(s.Timers.Unresponsive, s.Timers.Stalled))
+	}
+	if uncertain || action.AtFault && s.Mysqld.Unresponsive {
+		a.crashes++
+	}
+	// A statement also ends with no answer when mysqld dies under it.
+	if action.AtFault && (!uncertain || !a.instance.endsAtOnce()) {
+		a.journal.notice(true, "ServerKilled", "%s killed its mysqld, because %s", a.pod, action.Why)
+	}
 	a.instance.process.Kill()
 	a.awaitEnd("mysqld was killed", func(context.Context, *instance) error { return nil }, func(error) {})
+	return nil
+}
+
+// endsAtOnce allows for a process that has closed its sockets, and has yet to be reaped.
+func (in *instance) endsAtOnce() bool {
+	select {
+	case <-in.process.Done():
+		return true
+	case <-time.After(100 * time.Millisecond):
+		return false
+	}
 }
 
 // shutdown stops a server that has no commit waiting, or ends a task early.
@@ -155,7 +165,7 @@ func (a *agent) initialize(ctx context.Context) error {
 		return a.saveDiverged(ctx)
 	}
 	// The state goes first, or a folder that is left half-made would look like somebody else's.
-	if err := a.store(election.Volume{Boot: a.volume.Boot}); err != nil {
+	if err := a.store(a.volume.Cleared()); err != nil {
 		return err
 	}
 	initCnf := a.inputs.initCnf

@@ -34,7 +34,7 @@ func (a *agent) provision(s election.Snapshot, in *instance) error {
 	}
 	accounts := a.inputs.accounts
 	due := in.accounts != accounts || a.journal.provisionFailure == nil && time.Since(in.provisioned) >= recheckPace
-	if due && in.provisioning == nil && s.Standing().Working && !in.provisions.resting() {
+	if due && in.provisioning == nil && s.MayProvision() && !in.provisions.resting() {
 		in.accounts = accounts
 		in.provisioning = a.inBackground(in, func(ctx context.Context) error { return in.client.Provision(ctx, accounts) })
 	}

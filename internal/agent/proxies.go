@@ -22,9 +22,9 @@ func (a *agent) guideProxies(s election.Snapshot) {
 	}
 	switch standing := s.Standing(); {
 	case standing.Role == protocol.Follower:
-		route.Readable = a.takesReads && !a.instance.state.Offline && a.instance.steppedDown.IsZero() && !s.Stopping
+		route.Readable = a.takesReads && !a.instance.state.Offline && !s.Stopping
 	case standing.Role == protocol.Leader && s.Mysqld.Leading != nil:
-		route.Term, route.Writable, route.Readable = s.Mysqld.Leading.Term, standing.Working, !s.Mysqld.Draining
+		route.Term, route.Writable, route.Readable = s.Mysqld.Leading.Term, standing.Working, !s.Mysqld.Draining && !s.Mysqld.Offline
 	}
 	a.routes.Publish(route)
 }

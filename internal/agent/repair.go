@@ -13,15 +13,54 @@ import (
 )
 
 // rewind cuts what it safely can. Whatever it leaves is found when mysqld is up, and the member is rebuilt.
-func (a *agent) rewind() error {
-	cut, savedTo, err := a.server.Volume.Rewind(func(set gtid.Set) bool { return a.volume.InTail(set).IsEmpty() })
-	switch {
-	case err != nil:
-		a.journal.notice(true, "RewindRefused", "%s was not rewound: %s", a.pod, err)
-	case !cut.IsEmpty():
-		a.journal.notice(false, "Rewound", "%s dropped transactions that no client saw succeed, and saved them in %s: %s", a.pod, savedTo, cut)
+func (a *agent) rewind(ctx context.Context) error {
+	if a.starts.resting() {
+		return errNotYet
 	}
-	return a.store(a.volume.WithoutTail())
+	volume := a.volume
+	var cut gtid.Set
+	var savedTo string
+	a.begin(ctx, "is rewinding its binlog", func(context.Context) (err error) {
+		cut, savedTo, err = a.server.Volume.Rewind(func(set gtid.Set) bool { return volume.InTail(set).IsEmpty() })
+		return err
+	}, func(err error) {
+		switch {
+		case err != nil:
+			a.journal.notice(true, "RewindRefused", "%s was not rewound: %s", a.pod, err)
+		case !cut.IsEmpty() && savedTo == "":
+			a.journal.notice(false, "Rewound", "%s dropped transactions that no client saw succeed, and had no room to save them: %s", a.pod, cut)
+		case !cut.IsEmpty():
+			a.journal.notice(false, "Rewound", "%s dropped transactions that no client saw succeed, and saved them in %s: %s", a.pod, savedTo, cut)
+		}
+		if err := a.store(a.volume.WithoutTail()); err != nil {
+			a.starts.note(err)
+		}
+	})
+	return nil
+}
+
+// examined is the verdict on some errant transactions.
+type examined struct{ all, harmless gtid.Set }
+
+func (a *agent) examine(errant gtid.Set) error {
+	in := a.instance
+	in.view.Examining = true
+	in.examination.start(in.ctx, longestTask, a.poke, func(context.Context) (examined, error) {
+		harmless, err := a.server.Volume.Harmless(errant)
+		return examined{errant, harmless}, err
+	})
+	return nil
+}
+
+// collectExamination counts what could not be read as harmful, since a clone cures that too.
+func (a *agent) collectExamination(in *instance) {
+	if result, ended := in.examination.collect(); ended {
+		if result.err != nil {
+			a.journal.warnOnce("reading errant transactions failed", result.err)
+		}
+		view := &in.view
+		view.Examining, view.Examined, view.Harmless = false, view.Examined.Union(result.value.all), view.Harmless.Union(result.value.harmless)
+	}
 }
 
 // saveDiverged keeps what it can of the transactions that a rebuild is about to wipe.
@@ -40,7 +79,7 @@ func (a *agent) saveDiverged(ctx context.Context) error {
 			fate = fmt.Sprintf("They are saved in %s, but for %d that were purged or did not fit", savedTo, missing.Count())
 		}
 		a.journal.notice(true, "Diverged", "%s is rebuilt, because it held transactions that the leader does not: %.400s. %s", a.pod, diverged, fate)
-		if err := a.store(election.Volume{Boot: a.volume.Boot}); err != nil {
+		if err := a.store(a.volume.Cleared()); err != nil {
 			a.starts.note(err)
 		}
 	})
@@ -65,7 +104,7 @@ func (a *agent) clone(action election.Clone) error {
 		return err
 	}, func(err error) {
 		if err == nil {
-			err = a.store(a.volume.Cloned(action.Record))
+			err = a.store(a.volume.Cloned(action))
 		}
 		if err != nil {
 			if a.clones.note(err); !a.clones.persistent() {

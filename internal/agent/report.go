@@ -15,7 +15,7 @@ func (a *agent) report(s election.Snapshot, wait election.Wait) {
 	standing := s.Standing()
 	report := protocol.Report{Role: standing.Role, Message: wait.Message, Needs: wait.Needs}
 	report.Crashes, report.ReplicationFailure = a.crashes, a.journal.replicationFailure
-	report.Features = protocol.KnownFeatures()
+	report.Features, report.Slowed, report.Tables = protocol.KnownFeatures(), s.Slowed(), s.Tables()
 	if s.Volume.Record != nil {
 		report.Term = s.Volume.Record.Term
 	}
@@ -43,7 +43,7 @@ func (a *agent) report(s election.Snapshot, wait election.Wait) {
 	report.Message, report.Notices = clip(report.Message), a.journal.notices
 	a.ready.Store(report.Ready)
 	a.takesReads = readable
-	a.sample(report)
+	a.sample(s, report)
 	a.cluster.Publish(kube.Publication{Report: report, Readable: readable})
 }
 
@@ -75,7 +75,7 @@ func (a *agent) reportLeader(s election.Snapshot, standing election.Standing, re
 		took := max(time.Since(record.Election.Since), 0).Round(time.Millisecond)
 		a.journal.notice(false, "LeaderChanged", "%s leads in term %d, after %s without a leader: %s", a.pod, record.Term, took, record.Election.Cause)
 		if record.Term > 1 {
-			a.metrics.NoteLeaderChange(record.Election.Preferred != "", took)
+			a.metrics.NoteLeaderChange(record.Election.Preferred != "" && !record.Election.Yielded, took)
 		}
 	}
 	a.instance.freshness.noteLeader(time.Now(), s.Mysqld.Executed)
@@ -97,9 +97,12 @@ func (a *agent) reportFollower(s election.Snapshot, standing election.Standing, 
 	in.freshness.noteOwn(s.Mysqld.Executed)
 	open := standing.Role == protocol.Follower && !in.state.Offline
 	current := in.freshness.within(now, s.Settings.MaxLag)
-	report.Ready = open && standing.Working && in.freshness.caughtUpOnce()
+	report.Ready = (open || standing.Role == protocol.Follower && s.RoutingLags()) && standing.Working && in.freshness.caughtUpOnce()
 	switch {
-	case !standing.Working || current || report.Message != "":
+	case !standing.Working || report.Message != "":
+	case !open && s.RoutingLags():
+		report.Message = "takes no reads yet: it has led, and after an outage of the API server the leader Service may still send clients here"
+	case current:
 	case in.freshness.caughtUpOnce():
 		report.Message = "is behind the leader by more than spec.services.follower.maxLag, and takes no reads"
 	default:

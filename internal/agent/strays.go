@@ -8,7 +8,7 @@ import (
 const strayPace = time.Second
 
 // strays is a follower's watch for writers that were sent to it late. After an outage of the API server, the leader Service
-// can lag far longer than unrouteDelay, and a pool does not give up a session because its writes are refused.
+// can lag for longer than a former leader stays closed, and a pool does not give up a session because its writes are refused.
 type strays struct {
 	// running is set during a look, which alone uses refusals.
 	running  chan error

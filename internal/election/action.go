@@ -47,13 +47,13 @@ type (
 		Volume Volume
 		Why    string
 	}
+)
+
+// Actions on the process. Cut, Initialize, Start, Clone and Shutdown make it Busy until they end.
+type (
 	// Cut takes Volume.InTail transactions off the end of the last binlog, if it understands them, and then stores
 	// Volume.WithoutTail either way.
 	Cut struct{ action }
-)
-
-// Actions on the process. Initialize, Start, Clone and Shutdown make it Busy until they end.
-type (
 	// Initialize saves Volume.Diverged, replaces the data folder with a blank one, and stores Volume.Initialized.
 	Initialize struct{ action }
 	// Start starts mysqld: read-only, with replication stopped and no grant in force.
@@ -63,6 +63,8 @@ type (
 		action
 		Donor  string
 		Record protocol.Record
+		// Losses are the donor's, which its copy shares.
+		Losses []protocol.Loss
 	}
 	// Enlist drops the replication channel that came with a clone, and stores Volume.Enlisted.
 	Enlist struct{ action }
@@ -70,6 +72,8 @@ type (
 	Kill struct {
 		action
 		Why string
+		// AtFault is true if the server has failed, and false if it is merely in the way.
+		AtFault bool
 	}
 	// Shutdown stops mysqld cleanly. It is never asked of a server that could have a commit waiting.
 	Shutdown struct{ action }
@@ -77,8 +81,37 @@ type (
 	Exit struct{ action }
 )
 
+// Actions on clients, whatever part the server has.
+type (
+	// Close takes the server offline, and closes its clients' sessions.
+	Close struct {
+		action
+		Why string
+	}
+	// Open lets clients in.
+	Open struct{ action }
+	// CloseSessions closes just these.
+	CloseSessions struct {
+		action
+		Sessions []protocol.Session
+		Why      string
+	}
+)
+
 // Actions on a server that is not leading.
 type (
+	// MakeReadOnly undoes an administrator's change of super_read_only.
+	MakeReadOnly struct{ action }
+	// Examine starts to read these errant transactions, and then sets Mysqld.Examined and Mysqld.Harmless.
+	Examine struct {
+		action
+		GTIDs gtid.Set
+	}
+	// SetIdempotent has the applier pass over rows that are missing or there already, or stop at them again.
+	SetIdempotent struct {
+		action
+		On bool
+	}
 	// Fence stops the receiver, syncs the relay log, and sets Server.Answer. A drained leader stops leading, and stays read-only.
 	Fence struct {
 		action
@@ -93,7 +126,7 @@ type (
 		Leader string
 		Grant  protocol.Grant
 	}
-	// Promote makes the server writable, with no grant in force but these, and sets Server.Leading.
+	// Promote makes the server writable, with no grant in force but these, and sets Server.Leading. It stays Closed.
 	Promote struct {
 		action
 		Term       uint64
@@ -114,17 +147,38 @@ type (
 		action
 		Pod string
 	}
-	// SetAcks sets how many followers a commit waits for.
+	// SetAcks sets how many followers a commit waits for. With none, it is also for a server that has stopped leading.
 	SetAcks struct {
 		action
 		Acks int
 	}
 	// PassBarrier starts to commit an empty transaction.
 	PassBarrier struct{ action }
-	// Drain sets Mysqld.Draining, closes the sessions, and tries for a short while to make the server read-only.
+	// Drain sets Mysqld.Draining, does what Close does, ends the Throttle, and then tries for a short while to make the
+	// server read-only.
 	Drain struct{ action }
-	// Resume undoes Drain.
+	// Resume undoes Drain, but leaves the server Closed.
 	Resume struct{ action }
+	// Release closes the clients, and then lets the commits that are waiting end with only so many acknowledgements.
+	Release struct {
+		action
+		Acks int
+	}
+	// ShutOut closes an outside replica's session, and takes from its account the right to replicate.
+	ShutOut struct {
+		action
+		Session protocol.Session
+	}
+	// Cover adds these GTIDs to Leading.Covered, and starts to commit an empty transaction under each.
+	Cover struct {
+		action
+		GTIDs gtid.Set
+	}
+	// SetThrottle sets Mysqld.Throttle.
+	SetThrottle struct {
+		action
+		Throttle Throttle
+	}
 )
 
 // Admission asks for a protocol.Grant.

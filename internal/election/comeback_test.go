@@ -3,6 +3,7 @@ package election_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/protocol"
@@ -23,6 +24,7 @@ func unvoted(c *cluster) {
 	c.record.Voters = c.record.Voters[:2]
 	c.mysqld(0).Leading.Grants = c.mysqld(0).Leading.Grants[:1]
 	c.mysqld(2).Following, c.mysqld(2).Answer = nil, &protocol.Answer{Term: 5}
+	c.mysqld(2).Offline, c.members[2].Timers.AwaitingRebuild = true, time.Second
 }
 
 func diverged(c *cluster) {
@@ -79,7 +81,7 @@ func TestComingBack(t *testing.T) {
 		}, "Wait"},
 		{"a whole clone enlists with no record in the Lease", 3, 2, func(c *cluster) {
 			c.loseLease()
-			c.members[2].Volume = election.Volume{}.Cloned(c.record)
+			c.members[2].Volume = election.Volume{}.Cloned(election.Clone{Record: c.record})
 		}, "Enlist"},
 		{"a clone not yet begun is then given up", 3, 2, func(c *cluster) {
 			c.loseLease()

@@ -16,12 +16,15 @@ func (s Snapshot) elect() Action {
 	if !answers(&s.Mysqld.Server, record.Term) {
 		return Fence{Term: record.Term}
 	}
-	if action := s.keepApplying(); action != nil {
+	if action := cmp.Or(s.keepApplying(), s.unblockApplier()); action != nil {
 		return action
 	}
 	ballot := s.ballot()
 	if len(ballot)+s.excused(ballot) < record.Quorum() {
 		return s.awaitAnswers(ballot)
+	}
+	if !s.lastLeaderClosed(ballot) {
+		return Wait{}
 	}
 	// Nobody holds more than the last leader, so its chosen successor need hear no other.
 	appointed := record.Election.Preferred == s.Pod && slices.Contains(pods(ballot), record.LastLeader)
@@ -36,6 +39,10 @@ func (s Snapshot) elect() Action {
 	overdue := s.Timers.Record >= s.Settings.ElectionTimeout && slices.Contains(pods(candidates), s.Pod)
 	if candidates[0].Pod != s.Pod && !overdue {
 		return Wait{}
+	}
+	// Its readers could block its applier, and once it leads they would take what they read for current.
+	if !s.Mysqld.Offline {
+		return Close{Why: "it is about to lead"}
 	}
 	record = revised(record)
 	record.Leader, record.LastLeader = s.Pod, s.Pod
@@ -83,17 +90,20 @@ func (s Snapshot) candidates(ballot []protocol.Status) []protocol.Status {
 		required = required.Union(record.Lineage.Inside(member.Server.Answer.Held))
 	}
 	candidates := slices.DeleteFunc(slices.Clone(ballot), func(member protocol.Status) bool {
-		stuck := member.Server.ApplierError != "" && !member.Server.Backlog().IsEmpty()
-		return stuck || !member.Server.Answer.Held.Contains(required)
+		return cannotApply(member) || !member.Server.Answer.Held.Contains(required)
 	})
 	inside := func(m protocol.Status) bool { return record.Lineage.Outside(m.Server.Answer.Held).IsEmpty() }
 	preferred := func(m protocol.Status) bool { return m.Pod == record.Election.Preferred }
+	whole := func(m protocol.Status) bool {
+		return !slices.ContainsFunc(ballot, func(other protocol.Status) bool { return len(onlyOn(other, m)) > 0 })
+	}
 	incumbent := func(m protocol.Status) bool { return m.Pod == record.LastLeader }
 	slices.SortFunc(candidates, func(a, b protocol.Status) int {
 		return cmp.Or(
 			favor(inside(a), inside(b)),
 			favor(!a.Stopping, !b.Stopping),
 			favor(preferred(a), preferred(b)),
+			favor(whole(a), whole(b)),
 			s.compareSuccessors(a, b),
 			favor(incumbent(a), incumbent(b)),
 			cmp.Compare(a.Server.Answer.Backlog, b.Server.Answer.Backlog),
@@ -101,6 +111,10 @@ func (s Snapshot) candidates(ballot []protocol.Status) []protocol.Status {
 		)
 	})
 	return candidates
+}
+
+func cannotApply(member protocol.Status) bool {
+	return member.Server.ApplierError != "" && !member.Server.Backlog().IsEmpty()
 }
 
 // compareSuccessors puts the oldest MySQL first, because a newer one can follow it, and then the pods that are staying.

@@ -3,6 +3,7 @@ package election_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/protocol"
@@ -79,6 +80,7 @@ func TestMissingMembersAreNamed(t *testing.T) {
 		{"nor by a diverged survivor", 3, 2, func(c *cluster) {
 			c.wipe(0, 1)
 			c.mysqld(2).Executed, c.mysqld(2).Following, c.mysqld(2).Answer = foreign, nil, &protocol.Answer{Term: 5}
+			c.mysqld(2).Offline = true
 		}, "QuorumLost …"},
 		{"nobody, if all are wiped", 3, 1, func(c *cluster) { c.wipe(0, 1, 2) }, "QuorumLost every member's volume is new, …"},
 		{"voters whose pods do not run", 3, 0, func(c *cluster) { c.wipe(0); c.settings.Replicas, c.settings.Pods = 1, 1 },
@@ -100,13 +102,14 @@ func TestSuspicion(t *testing.T) {
 		{"a late status is no cause", 2, 1, func(c *cluster) { outrun(c); c.members[1].Timers.Record = 0 }, "Wait is connecting to m-0"},
 		{"unless it stays so", 2, 1, outrun, "Swap: opening an election: mysqld stopped on m-0 …"},
 		{"replication speaks for a silent agent", 2, 1, func(c *cluster) { c.away[0] = true }, "Wait"},
-		{"a stalled leader resigns", 3, 0, func(c *cluster) { c.members[0].Timers.Stalled = stallTimeout },
-			"Kill Why:it could not commit for 5s"},
-		{"but not for a follower that needs a rebuild", 3, 0, func(c *cluster) {
-			c.lose(1)
-			c.members[0].Timers.Stalled = stallTimeout
-			c.mysqld(2).Executed, c.mysqld(2).Following = foreign, nil
-		}, "Wait leads, but cannot commit …"},
+		{"a stalled leader resigns", 3, 0, func(c *cluster) { c.members[0].Timers.StalledAlone = stallTimeout },
+			"Kill Why:it could not commit for 5s …"},
+		{"but not with a large commit still to sync", 3, 0, func(c *cluster) {
+			c.members[0].Timers.StalledAlone, c.mysqld(0).LogBytes = stallTimeout, 1<<30
+		}, "Wait"},
+		{"nor on a slow disk", 3, 0, func(c *cluster) {
+			c.members[0].Timers.StalledAlone, c.members[0].SyncTime = stallTimeout, 2*time.Second
+		}, "Wait"},
 	})
 }
 

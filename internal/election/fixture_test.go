@@ -68,7 +68,7 @@ func (c *cluster) openElection() {
 	c.record.Term, c.record.Leader = 6, ""
 	for _, m := range c.members {
 		m.Timers.Record = time.Second
-		m.Mysqld.Leading, m.Mysqld.Following = nil, nil
+		m.Mysqld.Leading, m.Mysqld.Following, m.Mysqld.Offline = nil, nil, true
 		m.Mysqld.Answer = &protocol.Answer{Term: 6, Held: m.Mysqld.Held(), Backlog: m.Mysqld.Backlog().Count()}
 	}
 }
@@ -89,7 +89,7 @@ func (c *cluster) wipe(ordinals ...int) {
 	for _, i := range ordinals {
 		m := c.members[i]
 		m.Volume = election.Volume{Data: election.Blank, VoterID: fmt.Sprint("blank", i)}
-		m.Mysqld = &election.Mysqld{Server: protocol.Server{Run: "new", Version: "8.4.2"}}
+		m.Mysqld = &election.Mysqld{Server: protocol.Server{Run: "new", Version: "8.4.2"}, Offline: true}
 		m.Timers.Leaderless, m.Timers.ReplicationSilence = time.Hour, time.Hour
 	}
 }

@@ -1,6 +1,7 @@
 package election
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,12 +12,20 @@ import (
 func (s Snapshot) follow() Action {
 	term, server := s.record().Term, &s.Mysqld.Server
 	// What it holds is checked against the lineage only once nothing more can come from an earlier leader.
-	if !answers(server, term) && (!follows(server, term) || !s.diverged().IsEmpty()) {
+	if !answers(server, term) && !follows(server, term) {
 		return Fence{Term: term}
 	}
 	// The tail is dropped first: with it, a crash would bring this copy back under a second server_id, and the leader
 	// would count the acknowledgements of both.
-	return s.first(Snapshot.replaceLeader, Snapshot.tidyVolume, Snapshot.takeGrant, Snapshot.keepApplying, Snapshot.explainFollower)
+	return s.first(
+		Snapshot.replaceLeader,
+		Snapshot.tidyVolume,
+		Snapshot.examineErrant,
+		Snapshot.takeGrant,
+		Snapshot.keepApplying,
+		Snapshot.unblockApplier,
+		Snapshot.explainFollower,
+	)
 }
 
 // suspicion says why the leader should be replaced, if it should.
@@ -40,7 +49,7 @@ func (s Snapshot) suspicion() string {
 		return record.Leader + " lost its data"
 	case leads(leader.Server, record.Term):
 	case answers(leader.Server, record.Term):
-		if s.Timers.Unpromoted >= s.Settings.StallTimeout {
+		if s.Timers.Unpromoted >= s.Patience() {
 			return record.Leader + " was chosen and did not take over"
 		}
 	// The watch can outrun the stream, so a status that knows of no win may be from before the leader answered.
@@ -89,7 +98,8 @@ func grantOf(leading *protocol.Leading, pod string) (protocol.Grant, bool) {
 
 func (s Snapshot) takeGrant() Action {
 	grant, ok := s.grant()
-	if !ok || s.unfit() != "" || s.yields() {
+	// An unfit member goes on only for as long as it votes, because writes may need it until then.
+	if !ok || !s.canFollow() || s.unfit() != "" && !s.record().HasVoter(s.voter()) || s.yields() {
 		return nil
 	}
 	following := s.Mysqld.Following
@@ -123,18 +133,12 @@ func (s Snapshot) tidyVolume() Action {
 	case volume.Imported && s.record().Lineage.Outside(s.Mysqld.Executed).IsEmpty():
 		volume.Imported = false
 		return Store{Volume: volume, Why: "what was imported is in the lineage"}
+	case volume.Rebuilds.Count > 0 && s.Timers.Fit >= rebuildMemory:
+		volume.Rebuilds = Rebuilds{}
+		return Store{Volume: volume, Why: "its last rebuild has held"}
 	default:
 		return nil
 	}
-}
-
-// keepApplying restarts the applier: a voter must apply what it acknowledged, and some errors pass.
-func (s Snapshot) keepApplying() Action {
-	needed := s.Mysqld.Following != nil || !s.Mysqld.Backlog().IsEmpty()
-	if needed && !s.Mysqld.Applying && (s.Mysqld.ApplierError == "" || s.Timers.ApplierStopped >= threadRetry) {
-		return Apply{}
-	}
-	return nil
 }
 
 func (s Snapshot) explainFollower() Action {
@@ -143,14 +147,12 @@ func (s Snapshot) explainFollower() Action {
 		return s.explainSuspicion()
 	}
 	if why := s.unfit(); why != "" {
-		if obstacle := s.rebuildObstacle(why); obstacle != nil {
-			return obstacle
-		}
-		return waitf("%s. It will be rebuilt once the other voters hold every write", why)
+		return s.explainUnfit(why)
+	}
+	if wait := cmp.Or(s.explainOnlyCopy(), s.explainApplier()); wait != nil {
+		return wait
 	}
 	switch {
-	case s.Mysqld.ApplierError != "":
-		return waitf("its applier has stopped: %s", s.Mysqld.ApplierError)
 	case s.Mysqld.ReceiverError != "":
 		return waitf("%s", s.Mysqld.ReceiverError)
 	case s.scaledIn(s.Pod):

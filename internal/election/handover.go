@@ -31,6 +31,16 @@ func (s Snapshot) handoverCause() string {
 
 // successors returns the followers that would serve the handover's cause, best first.
 func (s Snapshot) successors() []protocol.Status {
+	all := s.possibleSuccessors()
+	whole := slices.DeleteFunc(slices.Clone(all), func(peer protocol.Status) bool { return len(onlyOn(s.rows(), peer)) > 0 })
+	if s.Stopping && len(whole) == 0 {
+		return all // the pod goes either way, and its volume keeps those rows
+	}
+	return whole
+}
+
+// possibleSuccessors includes those that lack rows of which this leader has the only copy.
+func (s Snapshot) possibleSuccessors() []protocol.Status {
 	request, requested := s.newRequest(protocol.Switchover, s.record())
 	successors := slices.DeleteFunc(s.acknowledgers(), func(peer protocol.Status) bool {
 		switch {
@@ -74,6 +84,12 @@ func (s Snapshot) beginHandover() Action {
 	}
 	if s.Stopping && s.Timers.Stopping >= handoverPatience {
 		return Drain{}
+	}
+	if s.Timers.Handover < s.handoverWait() && s.Timers.SinceLongWrite < settleTime || s.Mysqld.Comparing {
+		return nil
+	}
+	if action := s.endLongWrites(); action != nil || len(s.rollbacks()) > 0 {
+		return action
 	}
 	// A rollout is in no hurry, and takes this member away next. One that is still catching up would slow the election.
 	lagging := func(peer protocol.Status) bool { return !s.nearlyCaughtUp(peer) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/version"
 )
@@ -30,7 +29,9 @@ func (s Snapshot) prepareVolume() Action {
 	case data == NoData:
 		return Initialize{}
 	case data == Cloning && (s.Process == Stopped || s.leaseLost()):
-		return Store{Volume: s.Volume.givenUp(gtid.Set{}), Why: "a clone did not finish"}
+		return Store{Volume: s.Volume.Cleared(), Why: "a clone did not finish"}
+	case s.Process == Stopped && s.Unstartable && (s.Lease.Record == nil || !s.Lease.Record.HasVoter(s.voter())):
+		return Store{Volume: s.Volume.Cleared(), Why: "it answers for no write, and a newer image may have made it"}
 	case s.Process == Stopped:
 		return Start{}
 	case data == Cloned:
@@ -48,7 +49,7 @@ func (s Snapshot) join() Action {
 	donor, why := s.donor()
 	switch {
 	case donor == "" && s.Volume.Data == Cloning:
-		return Store{Volume: s.Volume.givenUp(gtid.Set{}), Why: "there is no donor any more"}
+		return Store{Volume: s.Volume.Cleared(), Why: "there is no donor any more"}
 	case donor == "":
 		return why
 	case s.Volume.Data == Blank:
@@ -56,7 +57,7 @@ func (s Snapshot) join() Action {
 		volume.Data, volume.VoterID = Cloning, ""
 		return Store{Volume: volume, Why: "cloning from " + donor}
 	default:
-		return Clone{Donor: donor, Record: *s.Lease.Record}
+		return Clone{Donor: donor, Record: *s.Lease.Record, Losses: s.peer(donor).Status.Losses}
 	}
 }
 
@@ -71,7 +72,7 @@ func (s Snapshot) donor() (string, Wait) {
 		return "", waitf("waits to be cloned until the transactions from elsewhere on %s are dealt with", leader.Pod)
 	}
 	healthy := slices.DeleteFunc(s.present(), func(peer protocol.Status) bool {
-		return !record.HasVoter(peer.Voter()) || !replicates(peer, record.Term) ||
+		return !record.HasVoter(peer.Voter()) || !replicates(peer, record.Term) || !sameRows(peer, leader) ||
 			// The clone account must have reached it, and the leader must still have the binlogs that follow.
 			peer.Server.Executed.IsEmpty() || !peer.Server.Executed.Contains(leader.Server.Purged)
 	})

@@ -1,7 +1,7 @@
 package election
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"risso.dev/mysql-operator/internal/gtid"
@@ -23,38 +23,25 @@ func (s Snapshot) lead() Action {
 		Snapshot.enforceRecord,
 		Snapshot.resignIfStalled,
 		Snapshot.admit,
+		Snapshot.letClientsIn,
+		Snapshot.throttle,
 		Snapshot.markVolume,
 		Snapshot.answerRequests,
 		Snapshot.beginHandover,
+		Snapshot.coverErrant,
 		Snapshot.changeVoters,
 		Snapshot.explainLeader,
 	)
 }
 
-// takeOver promotes the winner once it has applied all that it holds.
-func (s Snapshot) takeOver() Action {
-	record, server := s.record(), &s.Mysqld.Server
-	switch {
-	case !answers(server, record.Term) || server.UUID != record.Lineage.ServerUUID || !server.Held().Contains(record.Lineage.GTIDs):
-		return s.open("mysqld restarted on " + s.Pod)
-	case server.Backlog().IsEmpty():
-		return s.relax(Promote{Term: record.Term, Acks: record.Acks, Admissions: s.admissions(&protocol.Leading{})})
-	case server.ApplierError != "":
-		return s.open(s.Pod + " could not apply its backlog")
-	case !server.Applying:
-		return Apply{}
-	case s.Timers.Record < answerGrace:
-		return Wait{}
-	default:
-		return waitf("is the new leader, and is applying its backlog before it takes writes")
-	}
-}
-
 // enforceRecord makes the server at least as strict as the record.
 func (s Snapshot) enforceRecord() Action {
 	record, leading := s.record(), s.leading()
-	if leading.Acks < record.Acks {
-		return SetAcks{Acks: record.Acks}
+	if leading.Acks < s.leastAcks() {
+		return SetAcks{Acks: s.leastAcks()}
+	}
+	if s.accountsLocked() {
+		return nil
 	}
 	for _, grant := range leading.Grants {
 		if grant.Acknowledges && !record.HasVoter(grant.Voter) {
@@ -64,22 +51,13 @@ func (s Snapshot) enforceRecord() Action {
 	return nil
 }
 
-// resignIfStalled ends a leader that cannot commit although the voters are there, for then the fault may be its own.
-// One without its followers keeps waiting: no other could do better.
-func (s Snapshot) resignIfStalled() Action {
-	record := s.record()
-	others := count(s.runningVoters(), func(peer protocol.Status) bool { return peer.Unfit == "" })
-	if s.Timers.Stalled < s.Settings.StallTimeout || others == 0 || others < record.Acks || 1+others < record.Quorum() {
-		return nil
-	}
-	return Kill{Why: fmt.Sprintf("it could not commit for %s", s.Settings.StallTimeout)}
-}
-
 func (s Snapshot) admit() Action {
 	admissions := s.admissions(s.leading())
 	switch {
 	case len(admissions) == 0:
 		return nil
+	case s.accountsLocked():
+		return s.breakAccountLock(admissions)
 	case slices.ContainsFunc(admissions, func(admission Admission) bool { return admission.Acknowledges }):
 		return s.relax(Admit{Admissions: admissions})
 	default:
@@ -94,7 +72,7 @@ func (s Snapshot) admissions(leading *protocol.Leading) []Admission {
 	var admissions []Admission
 	for _, peer := range s.present() {
 		votes := record.HasVoter(peer.Voter())
-		if !s.inTerm(peer) || peer.Server == nil || peer.VoterID == "" || peer.Unfit != "" ||
+		if !s.inTerm(peer) || peer.Server == nil || peer.VoterID == "" || peer.Unfit != "" && !(votes && peer.CanFollow) ||
 			peer.Voter() == leaver || !votes && s.scaledIn(peer.Pod) {
 			continue
 		}
@@ -133,13 +111,16 @@ func (s Snapshot) canCommit() bool {
 	return s.leading() != nil && len(s.acknowledgers()) >= s.leading().Acks
 }
 
-func (s Snapshot) ownForeignGTIDs() gtid.Set { return s.record().Lineage.Outside(s.Mysqld.Executed) }
+func (s Snapshot) ownForeignGTIDs() gtid.Set {
+	return s.record().Lineage.Outside(s.Mysqld.Executed).Minus(s.leading().Covered)
+}
 
 // markVolume keeps the marks on a leader's volume true.
 func (s Snapshot) markVolume() Action {
 	volume := s.Volume
 	volume.Doubtful, volume.Imported = false, !s.ownForeignGTIDs().IsEmpty()
-	if volume.Doubtful == s.Volume.Doubtful && volume.Imported == s.Volume.Imported {
+	volume.Unlogged = s.Mysqld.Unlogged
+	if volume.Doubtful == s.Volume.Doubtful && volume.Imported == s.Volume.Imported && slices.Equal(volume.Unlogged, s.Volume.Unlogged) {
 		return nil
 	}
 	return Store{Volume: volume, Why: "it leads"}
@@ -153,8 +134,11 @@ func (s Snapshot) explainLeader() Action {
 	}
 	if !s.canCommit() && s.Timers.Record >= answerGrace {
 		wait := waitf("leads, but cannot commit until %d of its followers are connected", s.leading().Acks)
+		if s.leading().Acks > s.record().Acks && s.leading().Acks == s.leastAcks() {
+			wait.Message += ", which spec.failover.minCopies asks for"
+		}
 		wait.Needs = s.record().VoterPods()
 		return wait
 	}
-	return nil
+	return cmp.Or(s.explainUnlogged(), s.explainHandover(), s.explainLocks(), s.explainClosed(), s.explainThrottle())
 }

@@ -5,13 +5,16 @@
 // durations only decide when to try. docs/failover.md gives the protocol in prose.
 package election
 
+import "cmp"
+
 // A rule returns nil when it has nothing to say.
 type rule func(Snapshot) Action
 
 // Next returns the one thing that the member should do now.
 func Next(s Snapshot) Action {
-	return s.first(
+	action := s.first(
 		Snapshot.halt,
+		Snapshot.shutOutOutsiders,
 		Snapshot.exit,
 		Snapshot.readLease,
 		Snapshot.prepareVolume,
@@ -23,6 +26,10 @@ func Next(s Snapshot) Action {
 		Snapshot.restart,
 		Snapshot.takePart,
 	)
+	if _, waits := action.(Wait); waits {
+		return cmp.Or(s.upkeep(), action)
+	}
+	return action
 }
 
 func (s Snapshot) first(rules ...rule) Action {

@@ -67,10 +67,12 @@ func (s Snapshot) answerTo(request protocol.Request) protocol.Outcome {
 func (s Snapshot) switchoverObstacle(pod string) string {
 	peer, heard := s.Heard(pod)
 	switch {
-	case s.canHandOver() && s.Timers.Handover >= handoverPatience:
-		return fmt.Sprintf("no successor caught up within %s", handoverPatience)
+	case s.canHandOver() && s.Timers.Handover >= s.switchoverPatience():
+		return fmt.Sprintf("no successor caught up within %s", s.switchoverPatience())
 	case s.canHandOver():
 		return ""
+	case s.onlyCopyObstacle() != "":
+		return s.onlyCopyObstacle()
 	case !s.ownForeignGTIDs().IsEmpty():
 		return "the leader holds transactions from another server"
 	case pod == "":
@@ -100,7 +102,7 @@ func (s Snapshot) progressOf(outcome protocol.Outcome) protocol.Outcome {
 		return outcome
 	}
 	if outcome.Type != protocol.Rebuild {
-		if !s.canCommit() {
+		if (s.leading().Closed || !s.canCommit()) && !s.blockedByMinCopies() {
 			return outcome
 		}
 		moved := outcome.Pod == s.Pod || outcome.Pod == "" && outcome.VoterID != s.Volume.VoterID

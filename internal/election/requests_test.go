@@ -28,7 +28,7 @@ func TestSwitchover(t *testing.T) {
 		{"then stops writes", 3, 0, to("m-1"), "Drain"},
 		{"opens the election once drained", 3, 0, to("m-1", drained), "Swap: handing over to m-1: … term 6, …) Running"},
 		{"to any member picks one that has caught up", 3, 0, to("", drained, lagging), "Swap: handing over to m-2: …"},
-		{"takes writes while the successor lags", 3, 0, to("m-1", lagging), "Wait"},
+		{"takes writes while the successor lags", 3, 0, to("m-1", lagging), "Wait waits to hand over until m-1 has caught up"},
 		{"takes writes again if it falls behind", 3, 0, to("m-1", drained, lagging, func(c *cluster) {
 			c.members[0].Timers.Draining = time.Second
 		}), "Resume"},
@@ -67,7 +67,7 @@ func TestSteppingDownForARollout(t *testing.T) {
 		{"stops writes", 3, 0, after(2 * time.Second), "Drain"},
 		{"waits for every follower to catch up", 3, 0, after(2*time.Second, 1), "Wait"},
 		{"but not for ever", 3, 0, after(time.Minute, 1), "Drain"},
-		{"unless none has", 3, 0, after(time.Minute, 1, 2), "Wait"},
+		{"unless none has", 3, 0, after(time.Minute, 1, 2), "Wait waits to hand over until m-1 has caught up"},
 	})
 }
 

@@ -14,7 +14,7 @@ type ablation struct {
 	see    func(*election.Snapshot)
 	decide func(election.Snapshot, election.Action) election.Action
 
-	keepsPasswords, skipsFenceSync, forgetsReboots, keepsVoterID bool
+	keepsPasswords, skipsFenceSync, forgetsReboots, keepsVoterID, keepsNoLease bool
 }
 
 // searchLimit is how many runs may pass before one must break.
@@ -64,6 +64,22 @@ func TestSimulationMissesNoRule(t *testing.T) {
 		{
 			"relaxing follows a confirmed swap", ablation{see: everySwapConfirmed},
 			mix{replicas: []int{1}, faults: []fault{scaling}, aim: loseSwapThatRaisesAcks}, tooFewHolders,
+		},
+		{
+			"a leader closes when its lease has run out", ablation{keepsNoLease: true, see: everyPeerConfirms},
+			mix{replicas: []int{3}, faults: []fault{isolation}}, staleLeader,
+		},
+		{
+			"a winner waits for the last leader's lease", ablation{see: nobodyBacksLastLeader},
+			mix{replicas: []int{3}, faults: []fault{leaseLoss}, aim: isolateLeaderAtAdoption}, staleLeader,
+		},
+		{
+			"a leader opens once its followers hold what it does", ablation{decide: openAtOnce},
+			mix{replicas: []int{3}, faults: []fault{unsentWrite}, aim: isolateAtPromotion}, tooFewHolders,
+		},
+		{
+			"an outside replica is shut out", ablation{see: hideOutsiders},
+			mix{replicas: []int{3}, faults: []fault{outsideReplica}}, tooFewHolders,
 		},
 	} {
 		t.Run(test.rule, func(t *testing.T) {
@@ -123,6 +139,60 @@ func hideRelayLogOutsideLineage(s *election.Snapshot) {
 }
 
 func everySwapConfirmed(s *election.Snapshot) { s.Lease.Own = true }
+
+func everyPeerConfirms(s *election.Snapshot) {
+	for i := range s.Peers {
+		s.Peers[i].Unconfirmed = 0
+	}
+}
+
+func nobodyBacksLastLeader(s *election.Snapshot) {
+	for i, peer := range s.Peers {
+		if peer.Status != nil {
+			status := *peer.Status
+			status.BacksLastLeader, s.Peers[i].Status = false, &status
+		}
+	}
+	if record := s.Volume.Record; record != nil && record.Leader == "" {
+		s.Settings.Features = nil
+	}
+}
+
+// isolateLeaderAtAdoption opens an election that no silence has led to, and keeps the leader from hearing of it.
+func isolateLeaderAtAdoption(w *world, m *member, action election.Action) {
+	if swap, ok := action.(election.Swap); ok && swap.Record.Term > w.ledger.record.Term+1 && w.leader() != nil && w.leader() != m {
+		w.isolate(w.leader(), longestFault, bothLayers...)
+		w.leader().apiDownUntil = w.now + longestFault
+	}
+}
+
+// unsentWrite leaves a write on the leader alone, and makes the next election need that member as it is.
+var unsentWrite = fault{"unsent write", func(w *world, m *member, period time.Duration) {
+	if leader := w.leader(); leader != nil && leader != m {
+		w.writeOnlyTo(leader, leader)
+		leader.killMysqld()
+		m.killAgent(period)
+	}
+}}
+
+func isolateAtPromotion(w *world, m *member, action election.Action) {
+	if _, promotes := action.(election.Promote); promotes {
+		w.isolate(m, time.Second, replication)
+	}
+}
+
+func openAtOnce(s election.Snapshot, action election.Action) election.Action {
+	if s.Mysqld != nil && s.Mysqld.Leading != nil && s.Mysqld.Leading.Closed && !s.Mysqld.Draining && s.Timers.Record < tick {
+		return election.Open{}
+	}
+	return action
+}
+
+func hideOutsiders(s *election.Snapshot) {
+	if s.Mysqld != nil {
+		s.Mysqld.Outsiders = nil
+	}
+}
 
 func leadAgainAfterCut(w *world, m *member, action election.Action) {
 	if _, cuts := action.(election.Cut); cuts {

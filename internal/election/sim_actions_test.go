@@ -2,6 +2,7 @@ package election_test
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"risso.dev/mysql-operator/internal/election"
@@ -38,6 +39,9 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 		}
 		if d.volume.Data == election.Member && action.Volume.Data == election.NoData {
 			w.counts["rebuilds"]++
+			if slices.ContainsFunc(w.running(), func(m *member) bool { return m.disk.volume.Data != election.Member }) {
+				w.counts["rebuilds during another"]++
+			}
 			if w.ledger.record.HasVoter(a.voter()) && !w.ablation.keepsVoterID {
 				w.violate(misstep, "%s gave up its data while it was a voter", a.pod)
 			}
@@ -46,8 +50,10 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 		d.volume = action.Volume
 	case election.Cut:
 		a.cut()
-		return
 	case election.Kill:
+		if action.AtFault {
+			w.counts["kills"]++
+		}
 		a.killMysqld()
 	case election.Initialize:
 		d.data = data{}
@@ -95,9 +101,9 @@ func (a *agent) runSQL(action election.Action) {
 	case election.Promote:
 		server.promote(action)
 	case election.Admit:
-		server.admit(action.Admissions)
+		server.changeAccounts(func() { server.admit(action.Admissions) })
 	case election.Revoke:
-		server.revoke(action.Pod)
+		server.changeAccounts(func() { server.revoke(action.Pod) })
 	case election.SetAcks:
 		server.setAcks(action.Acks)
 	case election.PassBarrier:
@@ -107,16 +113,18 @@ func (a *agent) runSQL(action election.Action) {
 		server.draining = false
 		server.setDrained(false)
 	case election.Drain:
-		server.draining = true
+		server.draining, server.throttle = true, election.Throttle{}
+		server.closeClients()
+		server.release()
 		a.after(w.between(5*ms, 15*ms), func() {
-			if server.responsive() && !server.disk.waiting() {
+			if server.responsive() && !server.disk.waiting() && w.now >= server.clients.rollbackUntil {
 				server.setDrained(true)
 			}
 			a.step()
 		})
 		return
 	default:
-		w.violate(misstep, "the simulation does not know %T", action)
+		server.dealWithClients(action)
 	}
 	a.after(w.between(ms, 4*ms), a.step)
 }
@@ -137,9 +145,9 @@ func (a *agent) begin(work *job, finish func()) {
 func (a *agent) clone(clone election.Clone) {
 	w, donor := a.w, a.w.member(clone.Donor).server()
 	a.begin(&job{}, func() {
-		if donor != nil && donor.responsive() && w.reaches(replication, donor.member, a.member) {
+		if donor != nil && donor.responsive() && donor.servesClones() && w.reaches(replication, donor.member, a.member) {
 			w.counts["clones"]++
-			a.disk.data, a.disk.volume = donor.disk.clone(), a.disk.volume.Cloned(clone.Record)
+			a.disk.data, a.disk.volume = donor.disk.clone(), a.disk.volume.Cloned(clone)
 		}
 	})
 }
@@ -153,9 +161,13 @@ func (a *agent) cut() {
 	if understood := !w.troubled || w.chance(90); understood && d.cut(d.volume.InTail(gtidsOf(d.binlog))) > 0 {
 		w.counts["rewinds"]++
 	}
-	a.after(w.between(ms, 8*ms), func() {
-		d.volume = d.volume.WithoutTail()
-		a.step()
+	work := &job{}
+	a.job = work
+	a.after(w.between(ms, 100*ms), func() {
+		if a.job == work {
+			a.job, d.volume = nil, d.volume.WithoutTail()
+			a.wake()
+		}
 	})
 }
 

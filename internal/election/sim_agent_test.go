@@ -20,6 +20,7 @@ const (
 type agent struct {
 	*member
 	settings protocol.Settings
+	born     time.Duration
 	stopping bool
 	mysqld   *server
 	// job is set while the process is Busy.
@@ -48,6 +49,8 @@ type peerView struct {
 	sent, status *protocol.Status
 	lastSign     time.Duration
 	refused      bool
+	// beat is when the peer sent what was last heard, and confirmed when this agent sent what the peer had heard by then.
+	beat, confirmed time.Duration
 }
 
 // after runs do later, unless the agent has died. A pause holds it back.
@@ -81,13 +84,17 @@ func (a *agent) sleep() {
 	})
 }
 
-func (a *agent) hear(from *member, status *protocol.Status) {
+func (a *agent) hear(from *member, status *protocol.Status, beat, echo time.Duration) {
 	view := &a.peers[from.ordinal]
 	if view.refused != (status == nil) || status != nil && status != view.sent {
 		a.wake()
 	}
 	if view.refused = status == nil; view.refused {
 		return
+	}
+	view.beat = beat
+	if echo >= a.born {
+		view.confirmed = max(view.confirmed, echo)
 	}
 	if view.lastSign = a.w.now; status != view.sent {
 		view.sent, view.status = status, withOwnGrant(status, a.pod)
@@ -108,6 +115,9 @@ func (a *agent) step() {
 		a.tellPeers(a.published)
 	}
 	a.w.ledger.archive(s)
+	if s.ClaimsService() && w.now >= a.apiDownUntil && s.Lease.Record.Term >= w.routedTerm {
+		w.routed, w.routedTerm = a.member, s.Lease.Record.Term
+	}
 	action := election.Next(s)
 	if w.ablation.decide != nil {
 		action = w.ablation.decide(s, action)
@@ -158,7 +168,7 @@ func (a *agent) observe() election.Snapshot {
 	a.lease.Resting = a.w.now < a.restingUntil
 	s := election.Snapshot{
 		Pod: a.pod, Settings: a.settings, Stopping: a.stopping, Volume: a.disk.volume, Lease: a.lease,
-		Nonce: a.w.newID(a.name()), Peers: make([]election.Peer, 0, a.settings.Pods),
+		Nonce: a.w.newID(a.name()), Peers: a.peerViews(), Routed: a.w.routed == a.member,
 	}
 	switch {
 	case a.job != nil:
@@ -166,14 +176,33 @@ func (a *agent) observe() election.Snapshot {
 	case a.mysqld != nil:
 		s.Process, s.Mysqld = election.Up, a.mysqld.observe()
 	}
+	return s
+}
+
+func (a *agent) peerViews() []election.Peer {
+	peers := make([]election.Peer, 0, a.settings.Pods)
 	for _, peer := range a.w.members[:a.settings.Pods] {
 		if view := a.peers[peer.ordinal]; peer != a.member {
-			s.Peers = append(s.Peers, election.Peer{
-				Pod: peer.pod, Status: view.status, Silence: a.w.now - view.lastSign, Refused: view.refused,
+			peers = append(peers, election.Peer{
+				Pod: peer.pod, Status: view.status, Silence: a.w.now - view.lastSign, Refused: view.refused, Unconfirmed: a.w.now - view.confirmed,
 			})
 		}
 	}
-	return s
+	return peers
+}
+
+// guardLease goes on while the loop waits for the API server.
+func (a *agent) guardLease() {
+	s := a.previous
+	s.Peers = a.peerViews()
+	s.Timers.Unacknowledged += a.w.now - a.lastStep
+	left := s.LeaseLeft()
+	if server := a.mysqld; left <= 0 && server != nil && server.responsive() && !server.offline && !a.w.ablation.keepsNoLease {
+		a.w.logf("%s closes, because its lease has run out", a.pod)
+		a.w.counts["leases that ran out"]++
+		server.closeClients()
+	}
+	a.after(min(max(left, electionTimeout/16), electionTimeout/2), a.guardLease)
 }
 
 // name starts the member's ids, so that a trace shows whose GTIDs are whose.

@@ -2,6 +2,7 @@ package election_test
 
 import (
 	"slices"
+	"time"
 
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/gtid"
@@ -16,6 +17,10 @@ type transaction struct {
 	awaited bool
 	// errant is true if a person made it on a follower.
 	errant bool
+	// harmless is true if it changed no data.
+	harmless bool
+	// applyCost is how long it takes an applier.
+	applyCost time.Duration
 }
 
 // transactions is a set of payloads.
@@ -97,9 +102,9 @@ func (d *data) receive(txn *transaction) {
 	d.holds.add(txn)
 }
 
-func (d *data) applyRelayLog() {
-	d.binlog = append(d.binlog, d.relay...)
-	d.relay, d.synced = nil, 0
+func (d *data) applyNext() {
+	d.binlog = append(d.binlog, d.relay[0])
+	d.relay, d.synced = d.relay[1:], max(d.synced-1, 0)
 	d.commitUpTo(len(d.binlog))
 }
 

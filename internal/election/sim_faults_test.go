@@ -104,15 +104,9 @@ var (
 			w.after(period, func() { d.broken = false })
 		}
 	}}
-	errantWrite = fault{"errant transaction", func(w *world, m *member, _ time.Duration) {
-		if server := m.server(); server != nil && server.responsive() && server.receiver.follow != nil {
-			txn := w.ledger.newTransaction(server.uuid, m.disk.nextNumber(server.uuid))
-			txn.errant = true
-			m.disk.log(txn)
-			m.disk.commitUpTo(len(m.disk.binlog))
-		}
-	}}
-	binlogPurge = fault{"binlog purge", func(_ *world, m *member, _ time.Duration) {
+	errantWrite    = fault{"errant transaction", func(_ *world, m *member, _ time.Duration) { m.logErrant(false) }}
+	harmlessErrant = fault{"harmless errant transaction", func(_ *world, m *member, _ time.Duration) { m.logErrant(true) }}
+	binlogPurge    = fault{"binlog purge", func(_ *world, m *member, _ time.Duration) {
 		if server := m.server(); server != nil {
 			// MySQL keeps what a connected follower is still reading.
 			position := m.disk.committed
@@ -127,6 +121,7 @@ var (
 
 	scaling = fault{"scaling", func(w *world, _ *member, _ time.Duration) {
 		w.operator.spec.Replicas = w.rand.IntN(maxMembers + 1)
+		w.operator.spec.MinCopies = min(w.operator.spec.MinCopies, w.operator.spec.Replicas)
 		w.logf("replicas: %d", w.operator.spec.Replicas)
 	}}
 	cordon = fault{"cordon", func(w *world, m *member, period time.Duration) {
@@ -145,7 +140,17 @@ var allFaults = []fault{
 	isolation, partition, oneWayCut, lateStatuses, slowReplication, strandedTail,
 	apiOutage, lostSwaps, lateWatch, leaseLoss,
 	blockedApplier, brokenApplier, errantWrite, binlogPurge,
+	harmlessErrant, slowApplier, slowStatement, blockingReader, longStatement, largeCommit, backupLock, outsideReplica,
 	scaling, cordon, switchover, rebuild,
+}
+
+func (m *member) logErrant(harmless bool) {
+	if server := m.server(); server != nil && server.responsive() && server.receiver.follow != nil {
+		txn := m.w.ledger.newTransaction(server.uuid, m.disk.nextNumber(server.uuid))
+		txn.errant, txn.harmless = true, harmless
+		m.disk.log(txn)
+		m.disk.commitUpTo(len(m.disk.binlog))
+	}
 }
 
 func (w *world) writeOnlyTo(leader, follower *member) {

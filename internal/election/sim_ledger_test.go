@@ -16,6 +16,7 @@ const (
 	outsideLineage   breach = "an acknowledged write is outside the lineage"
 	tooFewHolders    breach = "too few voters hold an acknowledged write"
 	leaderLacksWrite breach = "a serving leader lacks an acknowledged write"
+	staleLeader      breach = "a replaced leader is open to clients"
 	reusedGTID       breach = "one GTID names two transactions"
 	divergedFollower breach = "a diverged member follows"
 	misstep          breach = "an action was unsafe or late"
@@ -78,6 +79,37 @@ func (l *ledger) acknowledge(by *server, txn *transaction) {
 	}
 }
 
+// read holds what a client can see on an open leader to the same promise as what that acknowledges.
+func (l *ledger) read(on *server) {
+	if on.leading.Term != l.record.Term {
+		return
+	}
+	for _, txn := range on.disk.binlog[on.clients.read:on.disk.committed] {
+		if !txn.harmless && !slices.Contains(l.acknowledged, txn) {
+			l.w.counts["rows read that no client saw succeed"]++
+			l.acknowledged = append(l.acknowledged, txn)
+		}
+	}
+	on.clients.read = on.disk.committed
+}
+
+// checkOpenLeaders exempts one that cannot act, and one that a person has overruled.
+func (l *ledger) checkOpenLeaders() {
+	successor := l.w.leader()
+	if successor == nil || successor.server() == nil || !successor.server().takesWrites() || successor.server().leading.Term != l.record.Term {
+		return
+	}
+	for _, m := range l.w.members {
+		old := m.server()
+		if m == successor || old == nil || !old.takesWrites() || l.w.counts["forced leaders"]+l.w.counts["new histories"] > 0 {
+			continue
+		}
+		if l.w.now > max(m.agent.pausedUntil, old.frozenUntil)+tick && m.agent.settings.Enables(protocol.LeaderLease) {
+			l.w.violate(staleLeader, "%s is open in term %d, and %s in term %d", m.pod, old.leading.Term, successor.pod, l.record.Term)
+		}
+	}
+}
+
 // archive holds what a leader would archive to the same promise as what it acknowledges.
 func (l *ledger) archive(s election.Snapshot) {
 	secured, _, ok := s.Secured()
@@ -103,6 +135,9 @@ func (l *ledger) recorded(record protocol.Record) {
 	w, old := l.w, l.record
 	w.logf("LEASE term %d.%d leader %q voters %v acks %d", record.Term, record.Revision, record.Leader, record.Voters, record.Acks)
 	l.record = record
+	if record.Acks == 0 {
+		w.counts["records with no acks"]++
+	}
 	switch {
 	case old.History != "" && record.History != old.History:
 		l.startOver(old)
@@ -113,7 +148,9 @@ func (l *ledger) recorded(record protocol.Record) {
 		l.forced = nil
 	case record.Leader != "" && old.Leader == "":
 		w.counts["elections"]++
-		if record.Leader == record.Election.Preferred {
+		if record.Election.Yielded {
+			w.counts["yields"]++
+		} else if record.Leader == record.Election.Preferred {
 			w.counts["handovers"]++
 		}
 	case record.Term > old.Term+1:
@@ -152,6 +189,7 @@ func (l *ledger) excuse(m *member) {
 // check runs after every event.
 func (l *ledger) check() {
 	l.checkHolders()
+	l.checkOpenLeaders()
 	for _, m := range l.w.members {
 		if server := m.server(); server != nil && server.leading != nil && server.leading.Term == l.record.Term {
 			for _, txn := range l.acknowledged {
@@ -210,7 +248,7 @@ func (l *ledger) checkHolders() {
 // checkFollower runs when a receiver connects. The leader's rows would be applied on top of any that it lacks.
 func (l *ledger) checkFollower(follower, leader *server) {
 	for _, txn := range follower.disk.all() {
-		if !txn.errant && !leader.disk.holds.has(txn) {
+		if !txn.errant && !txn.harmless && leader.leading != nil && !leader.disk.holds.has(txn) {
 			l.w.violate(divergedFollower, "%s follows %s, which lacks its %s", follower.pod, leader.pod, txn.gtid)
 		}
 	}

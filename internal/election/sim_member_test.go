@@ -21,6 +21,8 @@ type member struct {
 	// No agent starts before downUntil, and the host answers nothing before darkUntil.
 	downUntil, darkUntil time.Duration
 	applierBlockedUntil  time.Duration
+	// Until slowUntil, each transaction takes the applier applyCost.
+	slowUntil, applyCost time.Duration
 	// Until these, no call reaches the API server, swaps time out, and the watch is held back.
 	apiDownUntil, swapsLostUntil, watchLateUntil time.Duration
 }
@@ -40,10 +42,11 @@ func (m *member) startAgent(settings protocol.Settings) {
 	if m.w.ablation.forgetsReboots {
 		m.disk.volume.Doubtful = false
 	}
-	m.agent = &agent{member: m, settings: settings, lastStep: m.w.now}
+	m.agent = &agent{member: m, settings: settings, born: m.w.now, lastStep: m.w.now}
 	for i := range m.agent.peers {
-		m.agent.peers[i].lastSign = m.w.now
+		m.agent.peers[i] = peerView{lastSign: m.w.now, beat: -time.Hour, confirmed: -time.Hour}
 	}
+	m.agent.guardLease()
 	m.agent.wake()
 }
 
@@ -67,7 +70,11 @@ func (m *member) tellPeers(status *protocol.Status) {
 	}
 	for _, peer := range m.w.members {
 		if listener := peer.agent; listener != nil && peer != m {
-			m.w.transmit(streams, m, peer, func() { listener.hear(m, status) })
+			beat, echo := m.w.now, -time.Hour
+			if m.agent != nil {
+				echo = m.agent.peers[peer.ordinal].beat
+			}
+			m.w.transmit(streams, m, peer, func() { listener.hear(m, status, beat, echo) })
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -29,6 +30,14 @@ type server struct {
 	receiver     receiver
 	applying     bool
 	applierError string
+	applierFault election.ApplierFault
+	// appliedAt is when the transaction at the head of the relay log will be applied, or 0 if that has not begun.
+	appliedAt time.Duration
+
+	offline, semiSync  bool
+	throttle           election.Throttle
+	examined, harmless gtid.Set
+	clients            clients
 
 	// probe is the last look at the server, which an agent may use until probeExpiry or its next statement.
 	probe       election.Mysqld
@@ -38,14 +47,16 @@ type server struct {
 func (m *member) newServer() *server {
 	m.disk.commitUpTo(len(m.disk.binlog))
 	m.disk.reindex()
-	return &server{member: m, run: m.w.newID("run"), uuid: m.disk.volume.ServerUUID}
+	return &server{member: m, run: m.w.newID("run"), uuid: m.disk.volume.ServerUUID, offline: true}
 }
 
 func (s *server) alive() bool { return s.server() == s }
 
 func (s *server) responsive() bool { return s.alive() && s.w.now >= s.frozenUntil }
 
-func (s *server) takesWrites() bool { return s.responsive() && s.leading != nil && !s.draining }
+func (s *server) takesWrites() bool {
+	return s.responsive() && s.leading != nil && !s.draining && !s.offline
+}
 
 func (s *server) observe() *election.Mysqld {
 	if s.w.now >= s.probeExpiry {
@@ -55,16 +66,19 @@ func (s *server) observe() *election.Mysqld {
 				Run: s.run, UUID: s.uuid, Version: "8.4.2",
 				Executed: s.disk.executed, Received: s.disk.received, Purged: s.disk.purgedGTID,
 				Applying: s.applying, ApplierError: s.applierError, Following: s.receiver.following(),
+				Unresponsive: !s.responsive(), LogBytes: s.logBytes(),
 			},
-			Unresponsive:  !s.responsive(),
+			Offline: s.offline, WaitsForAcks: s.semiSync, ApplierFault: s.applierFault, Activity: s.activity(), Outsiders: s.outsiders(),
 			Receiving:     s.receiver.running,
 			ReceiverError: s.receiver.refusal,
 			Heartbeats:    s.receiver.heartbeats,
-			Committing:    s.disk.waiting(),
+			Pending:       gtidsOf(s.disk.binlog[s.disk.committed:]),
 		}
 	}
 	observed := s.probe
 	observed.Answer, observed.Leading, observed.Draining = s.answer, s.leading, s.draining
+	observed.Age = s.w.now + s.w.probeAge - s.probeExpiry
+	observed.Throttle, observed.Examined, observed.Harmless = s.throttle, s.examined, s.harmless
 	switch {
 	case s.barrier > s.disk.committed:
 		observed.Barrier = election.BarrierPending
@@ -75,9 +89,14 @@ func (s *server) observe() *election.Mysqld {
 }
 
 // commit logs a transaction, which then waits for its acknowledgements.
-func (s *server) commit(awaited bool) {
+func (s *server) commit(awaited bool) *transaction {
 	txn := s.w.ledger.newTransaction(s.uuid, s.disk.nextNumber(s.uuid))
-	txn.awaited = awaited
+	txn.awaited, txn.harmless = awaited, !awaited
+	s.log(txn)
+	return txn
+}
+
+func (s *server) log(txn *transaction) {
 	s.disk.log(txn)
 	for _, c := range s.connections() {
 		c.send()
@@ -87,17 +106,23 @@ func (s *server) commit(awaited bool) {
 
 // release ends the commits that enough followers have acknowledged.
 func (s *server) release() {
-	if s.leading == nil || !s.responsive() {
+	if s.leading == nil || !s.responsive() || s.throttle.Hold || s.w.now < s.clients.flushUntil {
 		return
 	}
+	if !s.offline {
+		defer s.w.ledger.read(s)
+	}
 	position := len(s.disk.binlog)
+	if s.outsiderAcknowledges() {
+		s.acked["outsider"] = position
+	}
 	if acks := s.leading.Acks; acks > len(s.acked) {
 		return
 	} else if acks > 0 {
 		position = slices.Sorted(maps.Values(s.acked))[len(s.acked)-acks]
 	}
 	for _, txn := range s.disk.commitUpTo(position) {
-		if txn.awaited {
+		if txn.awaited && !slices.Contains(s.clients.abandoned, txn) {
 			s.w.ledger.acknowledge(s, txn)
 		}
 	}
@@ -115,7 +140,10 @@ func (s *server) changeLeading(change func(*protocol.Leading)) {
 
 func (s *server) promote(promote election.Promote) {
 	s.answer, s.applying, s.receiver = nil, false, receiver{}
-	s.leading = &protocol.Leading{Term: promote.Term, Acks: promote.Acks, Provisioned: s.disk.committed > 0}
+	s.closeClients()
+	s.dropFollowers()
+	s.semiSync = promote.Acks > 0
+	s.leading = &protocol.Leading{Term: promote.Term, Acks: promote.Acks, Provisioned: s.disk.committed > 0, Closed: true}
 	s.passwords, s.acked = map[string]string{}, map[string]int{}
 	s.admit(promote.Admissions)
 }
@@ -148,7 +176,10 @@ func (s *server) revoke(pod string) {
 }
 
 func (s *server) setAcks(acks int) {
-	s.barrier = 0
+	s.barrier, s.semiSync, s.throttle.Hold = 0, acks > 0, false
+	if s.leading == nil {
+		return
+	}
 	s.changeLeading(func(leading *protocol.Leading) { leading.Acks = acks })
 	s.release()
 }
@@ -166,8 +197,8 @@ func (s *server) fence(term uint64) {
 	if s.leading != nil && !s.leading.Drained {
 		s.w.violate(misstep, "%s was fenced while it could commit", s.pod)
 	}
-	s.dropFollowers()
-	s.leading, s.draining, s.barrier, s.passwords = nil, false, 0, nil
+	// Its followers stay connected, and their passwords work, until it is promoted again.
+	s.leading, s.draining, s.barrier = nil, false, 0
 	s.receiver.stop()
 	if !s.w.ablation.skipsFenceSync {
 		s.disk.syncRelayLog()
@@ -186,13 +217,26 @@ func (s *server) startApplier() {
 	s.apply()
 }
 
+// apply goes as far as it can by now. Semi-sync that was left on as a source hangs it.
 func (s *server) apply() {
-	switch {
-	case !s.responsive() || !s.applying || len(s.disk.relay) == 0 || s.w.now < s.applierBlockedUntil:
-	case s.disk.broken:
-		s.applying, s.applierError = false, "a row is missing"
-	default:
-		s.disk.applyRelayLog()
-		s.applierError = ""
+	for s.responsive() && s.applying && len(s.disk.relay) > 0 && s.w.now >= s.applierBlockedUntil && !s.semiSync && !s.readerBlocks() {
+		if s.disk.broken {
+			s.applying, s.applierError, s.applierFault = false, "a row is missing", election.DataDiffers
+			return
+		}
+		if s.appliedAt == 0 {
+			cost := s.disk.relay[0].applyCost
+			if s.w.now < s.slowUntil {
+				cost += s.applyCost
+			}
+			if s.appliedAt = s.w.now + cost; cost > 0 {
+				s.w.after(cost, s.apply)
+			}
+		}
+		if s.w.now < s.appliedAt {
+			return
+		}
+		s.disk.applyNext()
+		s.appliedAt, s.applierError = 0, ""
 	}
 }

@@ -28,7 +28,8 @@ type mix struct {
 // simulate founds a cluster, troubles it, and then demands that it recover.
 func simulate(seed uint64, m mix, without ablation, trace io.Writer) *world {
 	w := newWorld(seed, trace)
-	if m.replicas == nil {
+	open := m.replicas == nil
+	if open {
 		m.replicas = []int{1, 2, 2, 3, 3, 3, 3, 4, 5, 5, 6, 7}
 	}
 	// A few kinds of fault at a time meet each other far more often than all kinds would.
@@ -39,6 +40,13 @@ func simulate(seed uint64, m mix, without ablation, trace io.Writer) *world {
 	}
 	w.mix, w.ablation, w.probeAge = m, without, pick(w, []time.Duration{0, tick})
 	w.start(pick(w, m.replicas))
+	switch spec := &w.operator.spec; {
+	case !open:
+	case w.chance(10):
+		spec.Features = nil
+	case w.chance(15):
+		spec.MinCopies = 1 + w.rand.IntN(spec.Replicas)
+	}
 	if w.chance(85) {
 		w.runUntil(recoveryLimit, func() bool { return len(w.ledger.acknowledged) > 0 })
 	}
@@ -124,6 +132,7 @@ func (w *world) demandRecovery() {
 		case !forced && w.saysQuorumLost() && w.ledger.quorumDestroyed():
 			forced = true
 			w.forceLeader()
+		case w.rebuildIfAsked():
 		case w.ledger.record.Leader == "":
 			// With no leader to clone from, only mending an applier can free the writes in its relay log.
 			for _, m := range w.members {
@@ -152,6 +161,9 @@ func (w *world) ailment() string {
 		if !standing.Working || (standing.Role == protocol.Leader) != (m.pod == record.Leader) || m.agent.wait.Message != "" {
 			return m.pod + " is not working: " + m.agent.wait.Message
 		}
+		if m.server() == nil || m.server().offline {
+			return m.pod + " is closed"
+		}
 		if !slices.Equal(m.disk.holds, w.leader().disk.holds) || !m.disk.executed.Equal(w.leader().disk.executed) {
 			return m.pod + " differs from the leader"
 		}
@@ -170,6 +182,22 @@ func (w *world) staysCalm() bool {
 	before, writes := changes(), w.counts["acknowledged writes"]
 	disturbed := w.runUntil(calmPeriod, func() bool { return changes() != before })
 	return !disturbed && w.counts["acknowledged writes"] > writes && w.runUntil(tick, func() bool { return w.ailment() == "" })
+}
+
+// rebuildIfAsked does what the status tells a person to, for a member that the agents will not rebuild unasked.
+func (w *world) rebuildIfAsked() bool {
+	request, _ := w.operator.spec.Request(protocol.Rebuild)
+	if outcome, _ := w.ledger.record.Outcome(protocol.Rebuild); outcome.ID != request.ID || outcome.State == protocol.Running {
+		return false
+	}
+	for _, m := range w.running() {
+		if reason := m.agent.wait.Reason; m.agent.idle && (reason == protocol.ReasonRebuildFailed || reason == protocol.ReasonRebuildNeeded) {
+			w.counts["rebuilds that took a person"]++
+			w.operator.request(protocol.Rebuild, m.pod)
+			return true
+		}
+	}
+	return false
 }
 
 func (w *world) saysQuorumLost() bool {

@@ -15,6 +15,7 @@ const (
 
 	electionTimeout = 2 * time.Second
 	stallTimeout    = 5 * time.Second
+	handoverWait    = 6 * time.Second
 	// tick is the period of an idle agent's loop, of heartbeats, and of a receiver's attempts to connect.
 	tick = 250 * time.Millisecond
 	ms   = time.Millisecond
@@ -32,6 +33,9 @@ type world struct {
 	api      apiServer
 	operator operator
 	ledger   ledger
+	// routed is the member that the leader Service points at, since routedTerm.
+	routed     *member
+	routedTerm uint64
 
 	mix      mix
 	ablation ablation
@@ -71,6 +75,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 func (w *world) start(replicas int) {
 	w.operator.spec = protocol.Settings{
 		Replicas: replicas, ElectionTimeout: electionTimeout, StallTimeout: stallTimeout, AutoRebuild: true,
+		Features: protocol.KnownFeatures(), MaxBacklog: time.Second, HandoverWait: handoverWait, MaxLag: stallTimeout,
 	}
 	w.every(tick, w.operator.reconcile)
 	for _, m := range w.members {

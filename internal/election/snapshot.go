@@ -24,6 +24,17 @@ type Snapshot struct {
 	Timers Timers
 	// Nonce is a random UUID, new in every snapshot.
 	Nonce string
+
+	// Routed is true if the leader Service was last seen pointing at this pod.
+	Routed bool
+	// APITrouble is true for a while after the API server could not be reached. kube-proxy may then lag far behind.
+	APITrouble bool
+	// VolumeFull is true while the volume has no room left.
+	VolumeFull bool
+	// SyncTime is how long the volume last took to store the member's state.
+	SyncTime time.Duration
+	// Unstartable is true if mysqld keeps failing on a data directory that an earlier agent made.
+	Unstartable bool
 }
 
 // Process is the state of mysqld's process.
@@ -37,37 +48,6 @@ const (
 	Up
 )
 
-// Mysqld is the member's own server: what the peers are told, and what only this agent needs.
-type Mysqld struct {
-	protocol.Server
-	// Unresponsive is true while a probe is overdue. The other fields are then from the last one.
-	Unresponsive bool
-
-	// Receiving is true while the receiver runs, connected or not.
-	Receiving bool
-	// ReceiverError is set if the leader has refused to send what this server needs.
-	ReceiverError string
-	// Heartbeats counts those that came from the leader's mysqld.
-	Heartbeats uint64
-
-	// Committing is true while transactions are in the binlog, and not yet committed.
-	Committing bool
-	// Draining is true from Drain until Resume or Fence, whether or not the server became Drained.
-	Draining bool
-	Barrier  Barrier
-}
-
-// Barrier is the state of an empty transaction begun since the leader last changed who acknowledges. Once it has
-// passed, enough of those who may acknowledge now hold everything before it.
-type Barrier int
-
-// The states of a barrier.
-const (
-	NoBarrier Barrier = iota
-	BarrierPending
-	BarrierPassed
-)
-
 // Peer is another member, as its stream shows it.
 type Peer struct {
 	Pod string
@@ -77,6 +57,8 @@ type Peer struct {
 	Silence time.Duration
 	// Refused is true if its agent is known not to be listening.
 	Refused bool
+	// Unconfirmed is the age of the newest heartbeat of this member's that the peer has said it heard.
+	Unconfirmed time.Duration
 }
 
 // Status returns what the member tells its peers. Each may be sent only its own grant.
@@ -88,16 +70,23 @@ func (s Snapshot) Status() protocol.Status {
 		Record:   s.Volume.Record,
 		Doubtful: s.Volume.Doubtful,
 		Stopping: s.Stopping,
+		Tables:   s.Volume.tables(),
+		Losses:   s.Volume.Losses,
 	}
 	if s.Mysqld != nil {
 		server := s.Mysqld.Server
-		status.Server = &server
+		if s.leading() != nil && s.awaitsAppliers() {
+			leading := *server.Leading
+			leading.AwaitsAppliers, server.Leading = true, &leading
+		}
+		status.Server, status.Backlog = &server, s.Backlog()
 	}
 	if s.leaseLost() {
 		status.LostLease = s.Lease.Version
 	}
 	if s.hasCurrentRecord() {
-		status.Unfit = s.unfit()
+		status.Unfit, status.Harmless, status.BacksLastLeader = s.unfit(), s.coverable(), s.backsLastLeader()
+		status.CanFollow, status.AwaitsRebuild = status.Unfit != "" && s.canFollow(), s.awaitsRebuild()
 		if s.suspicion() != "" {
 			status.Suspects = s.record().Term
 		}
@@ -170,7 +159,7 @@ func (s Snapshot) ServingLeader() (protocol.Status, bool) {
 
 // foreignGTIDs returns what a serving leader holds from elsewhere, as after the import of a dump.
 func foreignGTIDs(leader protocol.Status) gtid.Set {
-	return leader.Record.Lineage.Outside(leader.Server.Executed)
+	return leader.Record.Lineage.Outside(leader.Server.Executed).Minus(leader.Server.Leading.Covered)
 }
 
 func leads(server *protocol.Server, term uint64) bool {

@@ -20,14 +20,14 @@ func (s Snapshot) Standing() Standing {
 	case s.Mysqld == nil:
 		return Standing{Role: protocol.Unknown}
 	case record.Leader == s.Pod && record.HasVoter(s.voter()):
-		stuck := max(s.Timers.Stalled, s.Timers.Unresponsive) >= s.Settings.StallTimeout/2
-		return Standing{Role: protocol.Leader, Working: s.canCommit() && !s.Mysqld.Draining && !stuck}
+		stuck := s.Timers.Stalled >= s.commitPatience()/2 || s.Timers.Unresponsive >= s.Patience()/2
+		return Standing{Role: protocol.Leader, Working: s.canCommit() && !s.leading().Closed && !s.Mysqld.Draining && !stuck}
 	case !s.diverged().IsEmpty():
 		return Standing{Role: protocol.Diverged}
 	case !record.HasVoter(s.voter()):
 		return Standing{Role: protocol.Joining}
 	default:
-		stuck := s.Timers.Unresponsive >= s.Settings.StallTimeout/2
+		stuck := s.Timers.Unresponsive >= s.Patience()/2
 		return Standing{Role: protocol.Follower, Working: replicates(s.Status(), record.Term) && s.suspicion() == "" && !stuck}
 	}
 }

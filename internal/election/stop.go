@@ -8,8 +8,16 @@ func (s Snapshot) halt() Action {
 	if s.Mysqld == nil {
 		return nil
 	}
-	if s.Timers.Unresponsive >= s.Settings.StallTimeout {
-		return Kill{Why: fmt.Sprintf("mysqld did not answer for %s", s.Settings.StallTimeout)}
+	if s.Mysqld.Uncertain != "" {
+		// A statement that took effect later, such as one that starts the receiver, could break a promise made meanwhile.
+		return Kill{Why: "its state is not known after " + s.Mysqld.Uncertain, AtFault: true}
+	}
+	if s.Timers.Unresponsive >= s.Patience() {
+		return Kill{Why: fmt.Sprintf("mysqld did not answer for %s", s.Settings.StallTimeout), AtFault: true}
+	}
+	if s.Timers.GrantsFailing >= grantPatience {
+		// An import may have replaced the followers' accounts. The next start makes them again.
+		return Kill{Why: "it cannot admit its followers: " + s.Mysqld.GrantError, AtFault: true}
 	}
 	if leading := s.leading(); leading != nil && !leading.Drained && s.deposed(leading.Term) {
 		return Kill{Why: "it was deposed"}

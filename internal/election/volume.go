@@ -24,6 +24,21 @@ type Volume struct {
 	Imported bool `json:"imported,omitempty"`
 	// Diverged is what to save from the old data before that is wiped.
 	Diverged gtid.Set `json:"diverged,omitzero"`
+
+	// Rebuilds outlasts the data, so that a rebuild that does not help is noticed.
+	Rebuilds Rebuilds `json:"rebuilds,omitzero"`
+	// Unlogged lists the tables that were changed with the binlog off while it led. It may hold their only copy.
+	Unlogged []string `json:"unlogged,omitempty"`
+	// Emptied has an entry for each table whose rows a clone or a restart took. Once the table is InnoDB's, the entry
+	// moves to Losses for good.
+	Emptied []protocol.Loss `json:"emptied,omitempty"`
+	Losses  []protocol.Loss `json:"losses,omitempty"`
+}
+
+// Rebuilds counts the times that a member has given up its data unasked in one term.
+type Rebuilds struct {
+	Term  uint64 `json:"term"`
+	Count int    `json:"count"`
 }
 
 // Data says what the data folder holds.
@@ -53,12 +68,12 @@ func (v Volume) Booted(bootID string) Volume {
 
 // Initialized returns the volume with a blank data folder. Its identities are new, so that no GTID is ever reused.
 func (v Volume) Initialized(serverUUID, voterID string) Volume {
-	return Volume{Data: Blank, ServerUUID: serverUUID, VoterID: voterID, Boot: v.Boot}
+	return Volume{Data: Blank, ServerUUID: serverUUID, VoterID: voterID, Boot: v.Boot, Rebuilds: v.Rebuilds}
 }
 
-// Cloned returns the volume with a whole copy of this record's history.
-func (v Volume) Cloned(record protocol.Record) Volume {
-	v.Data, v.Record = Cloned, &record
+// Cloned returns the volume with a whole copy of the donor's data.
+func (v Volume) Cloned(clone Clone) Volume {
+	v.Data, v.Record, v.Losses = Cloned, &clone.Record, clone.Losses
 	return v
 }
 
@@ -84,5 +99,8 @@ func (v Volume) WithoutTail() Volume {
 // givenUp returns the volume with no claim to its data. The voter id goes first, so that an emptied volume never
 // answers for writes that it held.
 func (v Volume) givenUp(diverged gtid.Set) Volume {
-	return Volume{Boot: v.Boot, Diverged: diverged}
+	return Volume{Boot: v.Boot, Diverged: diverged, Rebuilds: v.Rebuilds}
 }
+
+// Cleared returns the volume with no data, and nothing left to save.
+func (v Volume) Cleared() Volume { return v.givenUp(gtid.Set{}) }

@@ -15,6 +15,10 @@ func (s Snapshot) changeVoters() Action {
 		return s.relaxAcks()
 	}
 	steps := []rule{Snapshot.dismiss, Snapshot.addVoter, Snapshot.goAlone, Snapshot.removeVoter, Snapshot.raiseAcks, Snapshot.relaxAcks}
+	if s.accountsLocked() {
+		// The other steps change a follower's account, or rely on that having been done.
+		steps = []rule{Snapshot.goAlone, Snapshot.relaxAcks}
+	}
 	for _, step := range steps {
 		if action := step(s); action != nil {
 			return action
@@ -56,15 +60,15 @@ func (s Snapshot) leaves(voter protocol.Voter) bool {
 		return false
 	}
 	peer, heard := s.Heard(voter.Pod)
-	if s.scaledIn(voter.Pod) || s.wiped(voter) || heard && s.inTerm(peer) && peer.Unfit != "" {
+	if s.scaledIn(voter.Pod) || s.wiped(voter) || heard && s.inTerm(peer) && peer.Unfit != "" && (!peer.CanFollow || s.canSpare(peer)) {
 		return true
 	}
-	if s.Settings.Replicas != 2 {
+	if s.Settings.Replicas != 2 || s.minAcks() > 0 {
 		return false
 	}
 	link := s.peer(voter.Pod)
 	return link.Refused || link.Silence >= s.Settings.ElectionTimeout || heard && (peer.Server == nil || peer.Stopping) ||
-		s.Timers.Stalled >= s.Settings.StallTimeout/2
+		s.Timers.Stalled >= s.commitPatience()/2
 }
 
 // goAlone needs no barrier, because the leader holds every write.
@@ -108,7 +112,13 @@ func (s Snapshot) removeVoter() Action {
 	}
 	record.Voters = slices.DeleteFunc(record.Voters, func(voter protocol.Voter) bool { return voter == leaver })
 	record.Acks = min(record.Acks, protocol.SettledAcks(len(record.Voters)))
-	return s.afterBarrier(Swap{Record: record, Why: "removing the voter " + leaver.Pod})
+	swap := Swap{Record: record, Why: "removing the voter " + leaver.Pod}
+	if s.blockedByMinCopies() && s.holders(s.Mysqld.Executed, leaver) >= s.record().Acks {
+		// No barrier can pass. None is needed either: what has committed is seen to be held by the others, and a later
+		// commit needs one acknowledgement more than the record does, which makes up for the leaver's.
+		return swap
+	}
+	return s.afterBarrier(swap)
 }
 
 func (s Snapshot) raiseAcks() Action {
@@ -120,15 +130,15 @@ func (s Snapshot) raiseAcks() Action {
 		return nil
 	case s.leading().Acks < target:
 		return SetAcks{Acks: target}
-	case s.leading().Acks > target:
-		return s.relax(SetAcks{Acks: target})
+	case s.leading().Acks > max(target, s.minAcks()):
+		return s.relax(SetAcks{Acks: max(target, s.minAcks())})
 	}
 	record.Acks = target
 	return s.afterBarrier(Swap{Record: record, Why: "raising acks"})
 }
 
 func (s Snapshot) relaxAcks() Action {
-	if acks := s.record().Acks; s.leading().Acks > acks {
+	if acks := s.leastAcks(); s.leading().Acks > acks {
 		return s.relax(SetAcks{Acks: acks})
 	}
 	return nil

@@ -3,6 +3,7 @@ package gtid
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -97,6 +98,21 @@ func (s Set) Count() int64 {
 		}
 	}
 	return count
+}
+
+// All yields each transaction as a set of its own.
+func (s Set) All() iter.Seq[Set] {
+	return func(yield func(Set) bool) {
+		for from, spans := range s.spans {
+			for _, span := range spans {
+				for number := span.first; number <= span.last; number++ {
+					if !yield(Of(from.uuid, from.tag, number)) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // merge sorts spans in place and joins those that touch.

@@ -51,7 +51,7 @@ func Open(address, password string) (*Client, error) {
 	// A login can block behind a commit that waits, so the sessions that would end that wait are kept.
 	local.SetMaxIdleConns(3)
 	logged.SetMaxIdleConns(0)
-	upkeep.SetMaxIdleConns(1)
+	upkeep.SetMaxIdleConns(3)
 	return &Client{local: local, logged: logged, upkeep: upkeep, unlocked: map[int]bool{}}, nil
 }
 
@@ -102,7 +102,9 @@ func (c *Client) exec(ctx context.Context, statement string, args ...any) error 
 
 // The server's error numbers that mean something here.
 const (
+	errKeyNotFound      = 1032
 	errShuttingDown     = 1053
+	errDuplicateKey     = 1062
 	errSyntax           = 1064
 	errNoSuchThread     = 1094
 	errLockTimeout      = 1205
@@ -130,6 +132,11 @@ func errorNumber(err error) uint16 {
 
 // Refused reports whether the server itself answered with this error. After any other, the statement may still run.
 func Refused(err error) bool { return errorNumber(err) != 0 }
+
+// Locked reports whether a statement gave up waiting for another session's lock.
+func Locked(err error) bool {
+	return errorNumber(err) == errLockTimeout || errorNumber(err) == errDeadlock || errorNumber(err) == errAccountCacheLock
+}
 
 // PasswordRefused reports whether the server's policy for passwords is the cause.
 func PasswordRefused(err error) bool {

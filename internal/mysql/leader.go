@@ -17,10 +17,9 @@ import (
 // Passwords gives each follower's replication password, by its ordinal. An empty one locks the account.
 type Passwords map[int]string
 
-// Promote makes a server that has applied its relay log take writes. Only these followers can acknowledge them.
+// Promote makes a server that has applied its relay log take writes, which only these followers can acknowledge. It
+// leaves the server offline.
 func (c *Client) Promote(ctx context.Context, acks int, followers Passwords) error {
-	// Root can write as soon as super_read_only is off, which changing a password needs. By then a commit must wait
-	// for its acknowledgements, and nobody with a password of an earlier term may be able to give one.
 	if err := c.GoOffline(ctx); err != nil {
 		return err
 	}
@@ -31,7 +30,13 @@ func (c *Client) Promote(ctx context.Context, acks int, followers Passwords) err
 	if err := c.exec(ctx, "FLUSH LOCAL BINARY LOGS"); err != nil {
 		return err
 	}
-	if err := c.SetAcks(ctx, acks); err != nil {
+	// Root can write as soon as super_read_only is off, which changing a password needs. If this run has led before,
+	// passwords of that term still work then. So commits are held until those are void, and root has been closed again.
+	guarded, firstAcks := acks > 0 && len(c.unlocked) > 0, acks
+	if guarded {
+		firstAcks = unreachableAcks
+	}
+	if err := c.SetAcks(ctx, firstAcks); err != nil {
 		return err
 	}
 	if err := c.exec(ctx, "SET GLOBAL super_read_only = OFF"); err != nil {
@@ -45,12 +50,20 @@ func (c *Client) Promote(ctx context.Context, acks int, followers Passwords) err
 	if err := c.setPasswords(ctx, everyone); err != nil {
 		return err
 	}
+	if guarded {
+		if err := c.closeClientsAndFollowers(ctx); err != nil {
+			return err
+		}
+		if err := c.SetAcks(ctx, acks); err != nil {
+			return err
+		}
+	}
 	return c.MakeWritable(ctx)
 }
 
 // MakeWritable is the one place that lets users write: at the end of Promote, and to undo Drain.
 func (c *Client) MakeWritable(ctx context.Context) error {
-	return c.exec(ctx, "SET GLOBAL read_only = OFF, GLOBAL offline_mode = OFF")
+	return c.exec(ctx, "SET GLOBAL read_only = OFF")
 }
 
 // MakeReadOnly waits about a second for the commits under way. Once it has succeeded there is none, and none can begin.
@@ -58,8 +71,13 @@ func (c *Client) MakeReadOnly(ctx context.Context) error {
 	return c.exec(ctx, "SET GLOBAL super_read_only = ON")
 }
 
-// Drain is MakeReadOnly that lets short statements finish, and closes the sessions if any is still in the way.
+// Drain goes offline, and then read-only. In that order, because a pool replaces a session that is closed, and keeps
+// one that is refused a write.
 func (c *Client) Drain(ctx context.Context) error {
+	if err := c.GoOffline(ctx); err != nil {
+		return err
+	}
+	// Root can come back, and be in the way again.
 	const patience = 50 * time.Millisecond
 	done := make(chan error, 1)
 	go func() { done <- c.MakeReadOnly(ctx) }()
@@ -142,6 +160,21 @@ func (c *Client) Barrier(ctx context.Context) error {
 			return errors.Wrap(err, "committing a barrier")
 		}
 	}
+}
+
+// Cover commits an empty transaction under each of these GTIDs that has none yet.
+func (c *Client) Cover(ctx context.Context, set gtid.Set) error {
+	session, err := c.logged.Conn(ctx)
+	if err != nil {
+		return errors.Wrap(err, "connecting to cover errant GTIDs")
+	}
+	defer session.Close()
+	for id := range set.All() {
+		if _, err := commitEmpty(ctx, session, id.String()); err != nil {
+			return errors.Wrapf(err, "covering %s", id)
+		}
+	}
+	return nil
 }
 
 func commitEmpty(ctx context.Context, session *sql.Conn, id string) (committed bool, err error) {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 // The names under which the process list shows threads that are no account's.
@@ -19,6 +21,8 @@ const (
 type session struct {
 	id   uint64
 	user string
+	// killed is true for one that is closed already, and may still be rolling back.
+	killed bool
 }
 
 func (s session) isClient() bool {
@@ -37,7 +41,8 @@ func (c *Client) sessions(ctx context.Context, matches func(session) bool) ([]se
 	}
 	// Percona Server adds columns.
 	var row session
-	fields := []any{&row.id, &row.user}
+	var command sql.RawBytes
+	fields := []any{&row.id, &row.user, new(sql.RawBytes), new(sql.RawBytes), &command}
 	for len(fields) < len(columns) {
 		fields = append(fields, new(sql.RawBytes))
 	}
@@ -46,6 +51,7 @@ func (c *Client) sessions(ctx context.Context, matches func(session) bool) ([]se
 		if err := rows.Scan(fields...); err != nil {
 			return nil, errors.Wrap(err, "listing sessions")
 		}
+		row.killed = string(command) == "Killed"
 		if matches(row) {
 			found = append(found, row)
 		}
@@ -64,11 +70,30 @@ func (c *Client) kill(ctx context.Context, sessions []session) error {
 
 // CloseClients closes the sessions of users. A commit that is waiting goes on, but its client hears no result.
 func (c *Client) CloseClients(ctx context.Context) error {
-	clients, err := c.sessions(ctx, func(s session) bool { return s.isClient() && s.user != loggingInUser })
+	clients, err := c.sessions(ctx, func(s session) bool { return s.isClient() && s.user != loggingInUser && !s.killed })
 	if err != nil {
 		return err
 	}
 	return c.kill(ctx, clients)
+}
+
+// closeClientsAndFollowers also ends the logins under way, one of which may have passed with a follower's old password.
+func (c *Client) closeClientsAndFollowers(ctx context.Context) error {
+	sessions, err := c.sessions(ctx, func(s session) bool { return (s.isClient() || isReplicationUser(s.user)) && !s.killed })
+	if err != nil {
+		return err
+	}
+	return c.kill(ctx, sessions)
+}
+
+// CloseSessions closes these.
+func (c *Client) CloseSessions(ctx context.Context, sessions []protocol.Session) error {
+	for _, closed := range sessions {
+		if err := c.kill(ctx, []session{{id: closed.ID}}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CloseRefusedWriters closes the sessions of users that the server has refused a write for being read-only. It returns
@@ -116,7 +141,7 @@ func (c *Client) AwaitNoClients(ctx context.Context, limit time.Duration) error 
 	return nil
 }
 
-// GoOffline closes and refuses the sessions of users and of followers. Those of root are closed, but can come back.
+// GoOffline closes and refuses the sessions of users. Those of root are closed, but can come back.
 func (c *Client) GoOffline(ctx context.Context) error {
 	if err := c.exec(ctx, "SET GLOBAL offline_mode = ON"); err != nil {
 		return err
@@ -124,11 +149,8 @@ func (c *Client) GoOffline(ctx context.Context) error {
 	return c.CloseClients(ctx)
 }
 
-// GoOnline lets clients in. It first closes those of root, which may have been meant for a leader.
+// GoOnline lets clients in.
 func (c *Client) GoOnline(ctx context.Context) error {
-	if err := c.CloseClients(ctx); err != nil {
-		return err
-	}
 	return c.exec(ctx, "SET GLOBAL offline_mode = OFF")
 }
 
@@ -141,7 +163,9 @@ func (c *Client) evict(ctx context.Context, accounts []string) error {
 		return err
 	}
 	for start := time.Now(); ; {
-		left, err := c.sessions(ctx, func(s session) bool { return slices.Contains(accounts, s.user) || slices.Contains(underWay, s) })
+		left, err := c.sessions(ctx, func(s session) bool {
+			return slices.Contains(accounts, s.user) || slices.Contains(underWay, session{id: s.id, user: s.user})
+		})
 		if err != nil || len(left) == 0 {
 			return err
 		}

@@ -3,9 +3,7 @@ package mysql
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/pkg/errors"
 
@@ -15,8 +13,8 @@ import (
 // State is a server at one moment.
 type State struct {
 	Executed, Purged gtid.Set
-	// Committing is true while transactions have a GTID and are not yet committed.
-	Committing    bool
+	// Pending holds the transactions that have a GTID and are not yet committed.
+	Pending       gtid.Set
 	SuperReadOnly bool
 	Offline       bool
 	// Acks is how many followers a commit waits for.
@@ -33,7 +31,7 @@ type Replica struct {
 	// Refusal is the source's reason for not sending what this server needs.
 	Refusal      string
 	Applying     bool
-	ApplierError string
+	ApplierError ApplierError
 }
 
 // State reads the server's state. None of it blocks while commits wait.
@@ -43,17 +41,22 @@ func (c *Client) State(ctx context.Context) (State, error) {
 	if state.Replica, err = c.replica(ctx); err != nil {
 		return State{}, err
 	}
-	var executed, purged string
-	err = c.local.QueryRowContext(ctx, `SELECT @@GLOBAL.gtid_executed, @@GLOBAL.gtid_purged, @@GLOBAL.gtid_owned != '',
+	var owned, executed, purged string
+	// In this order, because a transaction moves from the first to the second.
+	err = c.local.QueryRowContext(ctx, `SELECT @@GLOBAL.gtid_owned, @@GLOBAL.gtid_executed, @@GLOBAL.gtid_purged,
 		@@super_read_only, @@offline_mode, IF(@@rpl_semi_sync_source_enabled, @@rpl_semi_sync_source_wait_for_replica_count, 0)`).
-		Scan(&executed, &purged, &state.Committing, &state.SuperReadOnly, &state.Offline, &state.Acks)
+		Scan(&owned, &executed, &purged, &state.SuperReadOnly, &state.Offline, &state.Acks)
 	if err != nil {
 		return State{}, errors.Wrap(err, "reading the server's state")
 	}
 	if state.Executed, err = gtid.Parse(executed); err != nil {
 		return State{}, err
 	}
-	state.Purged, err = gtid.Parse(purged)
+	if state.Purged, err = gtid.Parse(purged); err != nil {
+		return State{}, err
+	}
+	state.Pending, err = gtid.Parse(ownerSuffix.ReplaceAllString(owned, ""))
+	state.Pending = state.Pending.Minus(state.Executed)
 	return state, err
 }
 
@@ -82,32 +85,6 @@ func (c *Client) replica(ctx context.Context) (*Replica, error) {
 	}
 	replica.Received, err = gtid.Parse(received)
 	return &replica, err
-}
-
-// applierError prefers a worker's error, because the coordinator's only points at it.
-func (c *Client) applierError(ctx context.Context) (string, error) {
-	var number int
-	var message string
-	err := c.local.QueryRowContext(ctx, `SELECT number, message FROM (
-			SELECT LAST_ERROR_NUMBER number, LAST_ERROR_MESSAGE message, CHANNEL_NAME, 0 place, LAST_ERROR_TIMESTAMP
-			FROM performance_schema.replication_applier_status_by_worker UNION ALL
-			SELECT LAST_ERROR_NUMBER, LAST_ERROR_MESSAGE, CHANNEL_NAME, 1, LAST_ERROR_TIMESTAMP
-			FROM performance_schema.replication_applier_status_by_coordinator
-		) errors WHERE CHANNEL_NAME = '' AND number NOT IN (0, ?) ORDER BY place, LAST_ERROR_TIMESTAMP LIMIT 1`, errCoordinatorEnded).
-		Scan(&number, &message)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", nil
-	}
-	return excerpt(number, message), errors.Wrap(err, "reading the applier's error")
-}
-
-var workerPreamble = regexp.MustCompile(`^Worker \d+ failed executing transaction ('[^']*') at [^;]*; `)
-
-// excerpt makes a replication error fit for status: short, the same on each retry, and without the user's statement.
-func excerpt(number int, message string) string {
-	const limit = 300
-	message, _, _ = strings.Cut(workerPreamble.ReplaceAllString(message, "transaction $1: "), " Query: ")
-	return fmt.Sprintf("error %d: %s", number, clip(message, limit))
 }
 
 var ownerSuffix = regexp.MustCompile(`#\d+`)

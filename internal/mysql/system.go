@@ -22,6 +22,10 @@ func replicationUser(ordinal int) string {
 	return protocol.AccountPrefix + "replica_" + strconv.Itoa(ordinal)
 }
 
+func isReplicationUser(user string) bool {
+	return strings.HasPrefix(user, protocol.AccountPrefix+"replica_")
+}
+
 func isSystemAccount(user string) bool { return strings.HasPrefix(user, protocol.AccountPrefix) }
 
 // InitializeScript is the init_file for a new data folder, whose root has no password until a leader sets one.
@@ -46,9 +50,9 @@ func StartScript(agentPassword, exporterPassword string) string {
 		fmt.Sprintf("ALTER USER %s %s '%s' REQUIRE SSL %s ACCOUNT UNLOCK", agentUser, identifiedBy, agentPassword, exempt),
 		"GRANT ALL ON *.* TO " + agentUser + " WITH GRANT OPTION",
 		"GRANT PROXY ON ''@'' TO " + agentUser + " WITH GRANT OPTION", // or it could not revoke one from a declared user
-		// They lack CONNECTION_ADMIN on purpose: offline_mode must keep them out.
 		"ALTER USER " + all + " REQUIRE SSL " + exempt + " ACCOUNT LOCK",
-		"GRANT REPLICATION SLAVE, SERVICE_CONNECTION_ADMIN ON *.* TO " + all,
+		// CONNECTION_ADMIN keeps them connected while offline_mode keeps clients out.
+		"GRANT REPLICATION SLAVE, CONNECTION_ADMIN, SERVICE_CONNECTION_ADMIN ON *.* TO " + all,
 		"DROP USER IF EXISTS " + ExporterUser + "@localhost",
 	}
 	if exporterPassword != "" {

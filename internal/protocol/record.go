@@ -43,6 +43,8 @@ type Election struct {
 	Preferred string `json:"preferred,omitempty"`
 	// Since is when writes stopped, by the clock of the member that opened it. It decides nothing.
 	Since time.Time `json:"since,omitzero"`
+	// Yielded is true if a winner with a backlog opened it, for a Preferred member that had none.
+	Yielded bool `json:"yielded,omitempty"`
 }
 
 // Lineage is the transactions that belong to the cluster's history.

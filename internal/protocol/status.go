@@ -1,6 +1,10 @@
 package protocol
 
-import "risso.dev/mysql-operator/internal/gtid"
+import (
+	"time"
+
+	"risso.dev/mysql-operator/internal/gtid"
+)
 
 // Status is what an agent streams to its peers. Each one replaces the last, and any may arrive late.
 type Status struct {
@@ -22,6 +26,30 @@ type Status struct {
 	Unfit string `json:"unfit,omitempty"`
 	// Server is nil unless mysqld is up.
 	Server *Server `json:"server,omitempty"`
+
+	// CanFollow is true if it is Unfit, and can all the same receive and acknowledge until it is rebuilt.
+	CanFollow bool `json:"canFollow,omitempty"`
+	// AwaitsRebuild is true once it would give up its data, if it were its turn.
+	AwaitsRebuild bool `json:"awaitsRebuild,omitempty"`
+	// Harmless holds its errant transactions that changed no data, for the leader to cover.
+	Harmless gtid.Set `json:"harmless,omitzero"`
+	// BacksLastLeader is true in an election, while the last leader may still be open on the strength of this member.
+	BacksLastLeader bool `json:"backsLastLeader,omitempty"`
+	// Backlog is zero while its applier keeps up.
+	Backlog Backlog `json:"backlog,omitzero"`
+	// Tables and Losses say where its rows may differ from the others', although its GTIDs do not.
+	Tables Tables `json:"tables,omitzero"`
+	Losses []Loss `json:"losses,omitempty"`
+}
+
+// Backlog is a follower's estimate of the work in its relay log.
+type Backlog struct {
+	// Drain is how long it would need to apply that, apart from the transactions that it is in the middle of.
+	Drain time.Duration `json:"drain"`
+	// Rate is how many transactions it applies in a second.
+	Rate float64 `json:"rate"`
+	// Stuck is true while one transaction takes far longer than that rate suggests.
+	Stuck bool `json:"stuck,omitempty"`
 }
 
 // Voter returns the copy of the data that the member has.
@@ -45,6 +73,12 @@ type Server struct {
 	Answer    *Answer    `json:"answer,omitempty"`
 	Following *Following `json:"following,omitempty"`
 	Leading   *Leading   `json:"leading,omitempty"`
+
+	// Unresponsive is true while a probe is overdue. The other fields are then from the last one.
+	Unresponsive bool `json:"unresponsive,omitempty"`
+	// LogBytes counts what has been written to its binlog and relay log, in coarse steps. It shows the progress of a
+	// large transaction, which moves no GTID set until it ends.
+	LogBytes int64 `json:"logBytes,omitempty"`
 }
 
 // Held returns what the server has executed or wholly received.
@@ -82,6 +116,13 @@ type Leading struct {
 	Provisioned bool `json:"provisioned,omitempty"`
 	// Grants has at most one for each pod. A peer is sent only its own.
 	Grants []Grant `json:"grants,omitempty"`
+
+	// Closed is true while it keeps clients out. Followers stay connected.
+	Closed bool `json:"closed,omitempty"`
+	// Covered holds the errant GTIDs under which it has set out to commit empty transactions.
+	Covered gtid.Set `json:"covered,omitzero"`
+	// AwaitsAppliers is true while it slows commits, or puts a handover off, because no successor is current.
+	AwaitsAppliers bool `json:"awaitsAppliers,omitempty"`
 }
 
 // Grant lets one run of one member replicate from the leader.

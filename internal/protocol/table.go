@@ -22,3 +22,12 @@ type Tables struct {
 	// Unlogged lists the tables that were changed on this member with the binlog off, and differ on another.
 	Unlogged []string `json:"unlogged,omitempty"`
 }
+
+// Loss is one clone or restart that emptied tables which have since been converted to InnoDB. From then on, the
+// difference would pass from clone to clone, so two members hold the same rows only if they have the same losses.
+type Loss struct {
+	// ID is that of the run of mysqld that found the tables empty.
+	ID string `json:"id"`
+	// Table is one of them, with the engine that it had.
+	Table Table `json:"table"`
+}

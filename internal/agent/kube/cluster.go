@@ -29,6 +29,7 @@ type Cluster struct {
 	namespace, pod string
 	core           coreclient.CoreV1Interface
 	leases         coordinationclient.LeaseInterface
+	trouble        *trouble
 
 	configMap        *watched[corev1.ConfigMap]
 	system, app, tls *watched[corev1.Secret]
@@ -58,6 +59,8 @@ func Connect(ctx context.Context, config *rest.Config, names protocol.Names, nam
 	}
 	config = rest.CopyConfig(config)
 	config.ContentType, config.QPS, config.Burst = runtime.ContentTypeProtobuf, 50, 100
+	trouble := &trouble{}
+	config.Wrap(trouble.watch)
 	core, err := coreclient.NewForConfig(config)
 	if err != nil {
 		return nil, errors.Wrap(err, "configuring the API client")
@@ -67,7 +70,7 @@ func Connect(ctx context.Context, config *rest.Config, names protocol.Names, nam
 		return nil, errors.Wrap(err, "configuring the API client")
 	}
 	c := &Cluster{
-		names: names, namespace: namespace, pod: pod, core: core, leases: coordination.Leases(namespace),
+		names: names, namespace: namespace, pod: pod, core: core, leases: coordination.Leases(namespace), trouble: trouble,
 		pods: map[string]*watched[corev1.Pod]{}, disowned: map[string]bool{},
 		router: newWorker[route](), publisher: newWorker[Publication](),
 	}

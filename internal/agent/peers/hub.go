@@ -22,6 +22,7 @@ type Hub struct {
 	// serverName is what the cluster's certificate is valid for.
 	serverName string
 	changed    func()
+	clock      clock
 
 	lock            sync.Mutex
 	credentials     *tls.Config
@@ -34,7 +35,7 @@ type Hub struct {
 
 // New returns a hub that calls changed whenever a peer says something new, or is found gone.
 func New(pod, serverName string, changed func()) *Hub {
-	return &Hub{pod: pod, serverName: serverName, changed: changed, published: make(chan struct{}), links: map[string]*link{}}
+	return &Hub{pod: pod, serverName: serverName, changed: changed, clock: newClock(), published: make(chan struct{}), links: map[string]*link{}}
 }
 
 // SetCredentials takes the cluster's certificate, key and authorities as PEM, for connections from now on.
@@ -81,7 +82,7 @@ func (h *Hub) Peers(ctx context.Context, addresses []Address) []election.Peer {
 			current = h.relink(ctx, address, current)
 		}
 		kept[address.Pod] = current
-		peers[i] = election.Peer{Pod: address.Pod, Status: current.status, Silence: time.Since(current.heard), Refused: current.refused}
+		peers[i] = current.peer()
 	}
 	for pod, old := range h.links {
 		if kept[pod] != old {
@@ -89,6 +90,19 @@ func (h *Hub) Peers(ctx context.Context, addresses []Address) []election.Peer {
 		}
 	}
 	h.links = kept
+	return peers
+}
+
+// Refresh returns what is known now of these peers, and changes no stream.
+func (h *Hub) Refresh(known []election.Peer) []election.Peer {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	var peers []election.Peer
+	for _, peer := range known {
+		if current := h.links[peer.Pod]; current != nil {
+			peers = append(peers, current.peer())
+		}
+	}
 	return peers
 }
 

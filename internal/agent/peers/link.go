@@ -11,6 +11,7 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -22,6 +23,13 @@ type link struct {
 	status  *protocol.Status
 	heard   time.Time
 	refused bool
+	// beat is the peer's newest heartbeat, to be echoed. confirmed is when this member sent the newest that came back.
+	beat      int64
+	confirmed time.Time
+}
+
+func (l *link) peer() election.Peer {
+	return election.Peer{Pod: l.Pod, Status: l.status, Silence: time.Since(l.heard), Refused: l.refused, Unconfirmed: time.Since(l.confirmed)}
 }
 
 // relink returns a link to this address that knows what the old one, if any, did.
@@ -29,7 +37,7 @@ func (h *Hub) relink(ctx context.Context, address Address, old *link) *link {
 	ctx, stop := context.WithCancel(ctx)
 	l := &link{Address: address, stop: stop, heard: time.Now()}
 	if old != nil {
-		l.status, l.heard, l.refused = old.status, old.heard, old.refused
+		l.status, l.heard, l.refused, l.confirmed = old.status, old.heard, old.refused, old.confirmed
 	}
 	if address.HostPort != "" {
 		go h.keep(ctx, l)
@@ -76,7 +84,7 @@ func (h *Hub) read(ctx context.Context, l *link) (heard bool, err error) {
 		DisableKeepAlives:   true,
 		DisableCompression:  true,
 	}
-	target := url.URL{Scheme: "https", Host: l.HostPort, Path: streamPath, RawQuery: url.Values{"for": {h.pod}}.Encode()}
+	target := url.URL{Scheme: "https", Host: l.HostPort, Path: streamPath, RawQuery: url.Values{"for": {h.pod}, echoParameter: {"true"}}.Encode()}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return false, errors.WithStack(err)
@@ -99,12 +107,19 @@ func (h *Hub) read(ctx context.Context, l *link) (heard bool, err error) {
 	return heard, errors.WithStack(context.Cause(ctx))
 }
 
-// receive takes a status, or an empty line as a heartbeat for the last one on the same connection.
+// receive takes a status, or a heartbeat for the last one on the same connection.
 func (h *Hub) receive(l *link, line string, identified bool) error {
-	if line == "" && identified {
+	if beat, isBeat := parseHeartbeat(line); isBeat && identified {
 		h.update(func() bool {
-			l.heard = time.Now()
-			return false
+			l.heard, l.beat = time.Now(), beat.sent
+			sent, isOurs := h.clock.time(beat.echo)
+			if !isOurs || !sent.After(l.confirmed) {
+				return false
+			}
+			// A leader that is closed for want of this need not wait for its next probe.
+			overdue := time.Since(l.confirmed) > h.electionTimeout*3/4
+			l.confirmed = sent
+			return overdue
 		})
 		return nil
 	}

@@ -48,25 +48,37 @@ func (h *Hub) Serve(ctx context.Context, listener net.Listener) error {
 }
 
 func (h *Hub) stream(w http.ResponseWriter, request *http.Request) {
-	reader, control := request.URL.Query().Get("for"), http.NewResponseController(w)
+	reader, echoes, control := request.URL.Query().Get("for"), request.URL.Query().Has(echoParameter), http.NewResponseController(w)
 	var sent *protocol.Status
-	for {
+	for nextBeat := time.Now(); ; {
 		h.lock.Lock()
 		status, published, timeout := h.status, h.published, h.electionTimeout
+		beat := heartbeat{sent: h.clock.now()}
+		if back := h.links[reader]; back != nil {
+			beat.echo = back.beat
+		}
 		h.lock.Unlock()
-		if status != nil {
-			var line string
-			var err error
-			if status != sent {
-				if line, err = protocol.Encode(forReader(*status, reader)); err != nil {
-					return
-				}
+
+		var lines string
+		if status != sent {
+			line, err := protocol.Encode(forReader(*status, reader))
+			if err != nil {
+				return
 			}
-			sent = status
+			lines, sent = line+"\n", status
+		}
+		if now := time.Now(); !now.Before(nextBeat) {
+			nextBeat = now.Add(untilBeat(now, timeout/8))
+			if echoes {
+				lines += beat.String()
+			}
+			lines += "\n"
+		}
+		if sent != nil {
 			if control.SetWriteDeadline(time.Now().Add(timeout)) != nil {
 				return
 			}
-			if _, err := io.WriteString(w, line+"\n"); err != nil || control.Flush() != nil {
+			if _, err := io.WriteString(w, lines); err != nil || control.Flush() != nil {
 				return
 			}
 		}
@@ -74,7 +86,7 @@ func (h *Hub) stream(w http.ResponseWriter, request *http.Request) {
 		case <-request.Context().Done():
 			return
 		case <-published:
-		case <-time.After(untilBeat(time.Now(), timeout/8)):
+		case <-time.After(time.Until(nextBeat)):
 		}
 	}
 }

@@ -1,0 +1,76 @@
+package election
+
+import (
+	"math"
+	"time"
+
+	"risso.dev/mysql-operator/internal/gtid"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+const (
+	// samplePeriod is the least time over which an applier's speed is measured.
+	samplePeriod = 200 * time.Millisecond
+	// usualRate, in transactions a second, is assumed of an applier that has had no chance to show its speed.
+	usualRate = 500
+	// forgetTime is how soon the usual rate is assumed again.
+	forgetTime = 10 * time.Second
+	// stuckAfter is the least time that one transaction must take to count as huge.
+	stuckAfter = 2 * time.Second
+)
+
+// applierMeter measures how fast the applier is. That shows only while it is behind: otherwise it applies transactions
+// as fast as they come.
+type applierMeter struct {
+	// rate is in transactions a second.
+	rate float64
+	// behind is true if the applier has not finished what it had received one sample ago.
+	behind bool
+
+	// The sample under way began this long ago, with these sets. While behind, it lasts until a transaction ends.
+	age                time.Duration
+	executed, received gtid.Set
+}
+
+func (m *applierMeter) advance(st step) {
+	is := st.is
+	if st.was.Run == "" || is.Leading != nil {
+		*m = applierMeter{rate: usualRate, executed: is.Executed, received: is.Received}
+		return
+	}
+	// Measured between probes, since the sets are from those.
+	if m.age += st.elapsed + st.was.Age - is.Age; m.age < samplePeriod {
+		return
+	}
+	applied := float64(is.Executed.Minus(m.executed).Count())
+	sample := applied / m.age.Seconds()
+	m.behind = !is.Executed.Contains(m.received)
+	switch {
+	case m.behind && applied == 0:
+		return
+	case m.behind:
+		// A geometric mean follows a change by any factor within a few samples, upwards or downwards.
+		m.rate = math.Pow(m.rate, 0.25) * math.Pow(sample, 0.75)
+	default:
+		// It is at least this fast. What it showed when it was last behind says less and less.
+		m.rate = max(sample, m.rate, min(m.rate*math.Exp(m.age.Seconds()/forgetTime.Seconds()), usualRate))
+	}
+	m.age, m.executed, m.received = 0, is.Executed, is.Received
+}
+
+// Backlog estimates the work in the member's relay log. It is zero while the applier keeps up.
+func (s Snapshot) Backlog() protocol.Backlog {
+	m := s.Timers.applier
+	if s.Mysqld == nil || !m.behind {
+		return protocol.Backlog{}
+	}
+	timeFor := func(transactions float64) time.Duration {
+		return time.Duration(min(transactions/m.rate, 1e6) * float64(time.Second))
+	}
+	stuck := m.age >= max(stuckAfter, timeFor(3))
+	if stuck {
+		// A low rate may be from just such a transaction, as in a migration, and says nothing of those that wait behind it.
+		m.rate = max(m.rate, usualRate)
+	}
+	return protocol.Backlog{Drain: timeFor(float64(s.Mysqld.Backlog().Count())), Rate: m.rate, Stuck: stuck}
+}

@@ -1,0 +1,130 @@
+package election
+
+import (
+	"slices"
+	"time"
+
+	"risso.dev/mysql-operator/internal/gtid"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// Mysqld is the member's own server: what the peers are told, and what only this agent needs.
+type Mysqld struct {
+	protocol.Server
+	// Age is the time since the probe began that this view is from.
+	Age time.Duration
+	// Uncertain names a statement of the agent's that ended with no answer, or halfway through a change of role.
+	Uncertain string
+	// Offline is true while clients are kept out. Writable is true while super_read_only is off.
+	Offline, Writable bool
+	// WaitsForAcks is true while semi-synchronous replication is on as a source.
+	WaitsForAcks bool
+	// Inventory is nil until the tables have been listed.
+	Inventory *Inventory
+
+	// Receiving is true while the receiver runs, connected or not.
+	Receiving bool
+	// ReceiverError is set if the leader has refused to send what this server needs.
+	ReceiverError string
+	// Heartbeats counts those that came from the leader's mysqld.
+	Heartbeats uint64
+	// ApplierFault says what would get the applier past Server.ApplierError.
+	ApplierFault ApplierFault
+	// Idempotent is true from SetIdempotent until that is undone.
+	Idempotent bool
+	// Examined holds the errant transactions that have been read, and Harmless those of them that changed no data.
+	// Examining is true while more are read.
+	Examined, Harmless gtid.Set
+	Examining          bool
+
+	// Pending holds the transactions that are in the binlog, and not yet committed.
+	Pending gtid.Set
+	// Draining is true from Drain until Resume or Fence, whether or not the server became Drained.
+	Draining bool
+	Barrier  Barrier
+	Throttle Throttle
+	// Covering is true from Cover until its commits have ended.
+	Covering bool
+	// GrantError is why the last change to the followers' accounts was refused, unless a lock was the cause.
+	GrantError string
+	// Outsiders lists the replicas that acknowledge, and are no members.
+	Outsiders []protocol.Session
+	// Unlogged lists the tables in which this leader differs from a follower, after writes with the binlog off.
+	// Comparing is true while it has seen such writes, and does not know yet.
+	Unlogged  []string
+	Comparing bool
+
+	Activity
+}
+
+// Activity is what clients do that stands in the cluster's way. The agent looks only for what Snapshot.Concerns names.
+type Activity struct {
+	// Blockers hold locks that the applier waits for.
+	Blockers []protocol.Session
+	// Locks are those on the leader's whole instance. While there is one, no account can be changed.
+	Locks []InstanceLock
+	// LongWrites have been under way for about a second or more.
+	LongWrites []LongWrite
+}
+
+// AfterClosing returns what to assume of the clients, until the next look, once these sessions have been closed.
+func (a Activity) AfterClosing(closed []protocol.Session) Activity {
+	after := Activity{LongWrites: slices.Clone(a.LongWrites)}
+	for i, write := range after.LongWrites {
+		after.LongWrites[i].RollingBack = write.RollingBack || slices.Contains(closed, write.Session)
+	}
+	return after
+}
+
+// InstanceLock is held or awaited by LOCK INSTANCE FOR BACKUP, or by FLUSH TABLES WITH READ LOCK.
+type InstanceLock struct {
+	protocol.Session
+	// BlocksWrites is true for the second.
+	BlocksWrites bool
+}
+
+// LongWrite is a statement or a transaction that a handover would abort.
+type LongWrite struct {
+	protocol.Session
+	RollingBack bool
+}
+
+// Concerns says which parts of Activity a decision may need now. Looking for them is not free.
+type Concerns struct{ Blockers, Locks, LongWrites bool }
+
+// Concerns returns what the agent should look for.
+func (s Snapshot) Concerns() Concerns {
+	if s.Mysqld == nil {
+		return Concerns{}
+	}
+	return Concerns{
+		Blockers:   s.Mysqld.Applying && s.Timers.applier.behind,
+		Locks:      s.leading() != nil,
+		LongWrites: s.handoverCause() != "" && s.Settings.Enables(protocol.HandoverWait),
+	}
+}
+
+// ApplierFault is a kind of applier error, by its mildest cure.
+type ApplierFault int
+
+// The kinds of applier error.
+const (
+	// DataDiffers is any error that is not known to have a milder cure than a clone.
+	DataDiffers ApplierFault = iota
+	// Transient is one that a retry can get past, such as a lock that timed out or a lack of memory.
+	Transient
+	// EmptiedTable is a row that is missing, or there already, in a table that is not InnoDB's. A clone would only
+	// empty that table again.
+	EmptiedTable
+)
+
+// Barrier is the state of an empty transaction begun since the leader last changed who acknowledges. Once it has
+// passed, enough of those who may acknowledge now hold everything before it.
+type Barrier int
+
+// The states of a barrier.
+const (
+	NoBarrier Barrier = iota
+	BarrierPending
+	BarrierPassed
+)

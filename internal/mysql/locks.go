@@ -1,0 +1,92 @@
+package mysql
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+const (
+	// clientColumns and isClientThread are for performance_schema.threads under the name `client`.
+	clientColumns  = "client.PROCESSLIST_ID, client.PROCESSLIST_USER, IFNULL(client.PROCESSLIST_HOST, '')"
+	isClientThread = `client.PROCESSLIST_ID IS NOT NULL AND client.PROCESSLIST_USER IS NOT NULL AND client.NAME NOT LIKE 'thread/sql/replica%'
+		AND LEFT(client.PROCESSLIST_USER, 6) != '` + protocol.AccountPrefix + `'`
+	isLive          = "client.PROCESSLIST_COMMAND != 'Killed'"
+	isApplierThread = "applier.NAME IN ('thread/sql/replica_sql', 'thread/sql/replica_worker')"
+)
+
+func sessionColumns(s *protocol.Session) []any { return []any{&s.ID, &s.User, &s.Host} }
+
+// Blockers returns the clients that hold, or are ahead in the queue for, a lock that the applier waits for.
+func (c *Client) Blockers(ctx context.Context) ([]protocol.Session, error) {
+	// A plain reader is in the way only of DDL, or of a flush or a table lock, which are no metadata locks themselves.
+	blockers, err := query(ctx, c, sessionColumns, `SELECT DISTINCT `+clientColumns+`
+		FROM performance_schema.threads applier
+		JOIN performance_schema.metadata_locks wanted ON wanted.OWNER_THREAD_ID = applier.THREAD_ID
+		JOIN performance_schema.metadata_locks held ON held.OBJECT_TYPE = wanted.OBJECT_TYPE
+			AND held.OBJECT_SCHEMA <=> wanted.OBJECT_SCHEMA AND held.OBJECT_NAME <=> wanted.OBJECT_NAME
+		JOIN performance_schema.threads client ON client.THREAD_ID = held.OWNER_THREAD_ID
+		WHERE `+isApplierThread+` AND `+isClientThread+` AND `+isLive+` AND (
+			wanted.LOCK_STATUS = 'PENDING' AND (
+				wanted.LOCK_TYPE IN ('EXCLUSIVE', 'SHARED_NO_READ_WRITE') AND held.LOCK_STATUS = 'GRANTED'
+				OR wanted.LOCK_TYPE = 'INTENTION_EXCLUSIVE' AND held.LOCK_TYPE != 'INTENTION_EXCLUSIVE'
+				OR held.LOCK_TYPE NOT IN ('INTENTION_EXCLUSIVE', 'SHARED', 'SHARED_HIGH_PRIO', 'SHARED_READ'))
+			OR wanted.OBJECT_TYPE = 'TABLE' AND applier.PROCESSLIST_STATE IN ('Waiting for table flush', 'Waiting for table level lock'))`)
+	if err != nil {
+		return nil, errors.Wrap(err, "listing the metadata locks that the applier waits for")
+	}
+	// Reading data_lock_waits can hold InnoDB up, so it is done only when there is something to find.
+	var waits bool
+	err = c.upkeep.QueryRowContext(ctx, `SELECT COUNT(*) > 0 FROM information_schema.innodb_trx
+		JOIN performance_schema.threads applier ON applier.PROCESSLIST_ID = trx_mysql_thread_id
+		WHERE trx_state = 'LOCK WAIT' AND `+isApplierThread).Scan(&waits)
+	if err != nil || !waits {
+		return blockers, errors.Wrap(err, "asking whether the applier waits for a row")
+	}
+	rowBlockers, err := query(ctx, c, sessionColumns, `SELECT DISTINCT `+clientColumns+` FROM performance_schema.data_lock_waits
+		JOIN performance_schema.threads applier ON applier.THREAD_ID = REQUESTING_THREAD_ID
+		JOIN information_schema.innodb_trx ON trx_id = BLOCKING_ENGINE_TRANSACTION_ID
+		JOIN performance_schema.threads client ON client.PROCESSLIST_ID = trx_mysql_thread_id
+		WHERE `+isApplierThread+` AND `+isClientThread+` AND `+isLive)
+	rowBlockers = slices.DeleteFunc(rowBlockers, func(s protocol.Session) bool { return slices.Contains(blockers, s) })
+	return append(blockers, rowBlockers...), errors.Wrap(err, "listing the row locks that the applier waits for")
+}
+
+// InstanceLock is a client's lock on the whole server.
+type InstanceLock struct {
+	protocol.Session
+	// Global is true for FLUSH TABLES WITH READ LOCK, and false for LOCK INSTANCE FOR BACKUP.
+	Global bool
+}
+
+// InstanceLocks also returns those that are only awaited, since other statements queue behind them.
+func (c *Client) InstanceLocks(ctx context.Context) ([]InstanceLock, error) {
+	locks, err := query(ctx, c, func(l *InstanceLock) []any { return append(sessionColumns(&l.Session), &l.Global) },
+		`SELECT `+clientColumns+`, OBJECT_TYPE = 'GLOBAL' FROM performance_schema.metadata_locks
+		JOIN performance_schema.threads client ON client.THREAD_ID = OWNER_THREAD_ID
+		WHERE OBJECT_TYPE IN ('GLOBAL', 'BACKUP LOCK') AND LOCK_TYPE = 'SHARED' AND `+isClientThread+` AND `+isLive+` ORDER BY 1`)
+	return locks, errors.Wrap(err, "listing the locks on the instance")
+}
+
+// Write is a transaction that has changed rows, or a statement that may, such as DDL.
+type Write struct {
+	protocol.Session
+	// Key is the same for as long as it is the same write.
+	Key         string
+	RollingBack bool
+}
+
+// Writes returns the clients' writes that are under way.
+func (c *Client) Writes(ctx context.Context) ([]Write, error) {
+	writes, err := query(ctx, c, func(w *Write) []any { return append(sessionColumns(&w.Session), &w.Key, &w.RollingBack) },
+		`SELECT `+clientColumns+`, CONCAT('transaction ', trx_id), trx_state = 'ROLLING BACK' OR NOT `+isLive+`
+		FROM information_schema.innodb_trx JOIN performance_schema.threads client ON client.PROCESSLIST_ID = trx_mysql_thread_id
+		WHERE trx_rows_modified > 0 AND `+isClientThread+`
+		UNION ALL SELECT `+clientColumns+`, CONCAT('statement ', OWNER_THREAD_ID, ' ', OWNER_EVENT_ID), NOT `+isLive+`
+		FROM performance_schema.metadata_locks JOIN performance_schema.threads client ON client.THREAD_ID = OWNER_THREAD_ID
+		WHERE OBJECT_TYPE = 'GLOBAL' AND LOCK_TYPE = 'INTENTION_EXCLUSIVE' AND LOCK_STATUS = 'GRANTED' AND `+isClientThread+` ORDER BY 1`)
+	return writes, errors.Wrap(err, "listing the writes under way")
+}
