@@ -140,8 +140,8 @@ func (in *instance) take(state mysql.State) {
 	view := &in.view
 	// Restarting the applier clears its error for a moment.
 	stillStuck := view.Executed.Equal(state.Executed) && !state.Executed.Contains(replica.Received)
-	if replica.ApplierError.Message != "" || !stillStuck {
-		view.ApplierError, view.ApplierFault = replica.ApplierError.Message, faultOf(replica.ApplierError)
+	if replica.ApplierError != "" || !stillStuck {
+		view.ApplierError, view.ApplierFault = replica.ApplierError, faultOf(replica.ApplierFault)
 	}
 	in.state, in.asOf, view.Unresponsive = state, time.Now(), false
 	view.Executed, view.Purged, view.Pending = state.Executed, state.Purged, state.Pending
@@ -162,11 +162,11 @@ func (in *instance) take(state mysql.State) {
 	}
 }
 
-func faultOf(err mysql.ApplierError) election.ApplierFault {
+func faultOf(fault mysql.ApplierFault) election.ApplierFault {
 	switch {
-	case err.NotInnoDB:
+	case fault.NotInnoDB:
 		return election.EmptiedTable
-	case err.Transient:
+	case fault.Transient:
 		return election.Transient
 	default:
 		return election.DataDiffers

@@ -98,12 +98,12 @@ func (a *agent) cover(errant gtid.Set) error {
 func (a *agent) shutOut(ctx context.Context, in *instance, session protocol.Session) error {
 	const noticeInterval = 10 * time.Minute
 	l, replica := in.leadership, protocol.Session{User: session.User, Host: session.Host}
-	err := in.client.ShutOut(ctx, session)
+	account, err := in.client.ShutOut(ctx, session)
 	l.keepingOut.ended = time.Time{}
 	if time.Since(l.outsiders[replica]) >= noticeInterval {
 		l.outsiders[replica] = time.Now()
 		a.journal.notice(true, "OutsideReplica", "%s shut out %s, a replica that acknowledged writes although it is no member. %s",
-			a.pod, session, mysql.OutsiderCure(session))
+			a.pod, session, mysql.OutsiderCure(account))
 	}
 	return err
 }

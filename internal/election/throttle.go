@@ -11,8 +11,8 @@ import (
 // A failover takes as long as the winner needs to apply its relay log. So while even the quickest successor would need
 // longer than the budget, the leader lets commits through more slowly than that successor applies them.
 //
-// For example: the budget is 1 s, and the successor applies 100 transactions a second and has 150 to go. The leader aims
-// for 25 commits a second, and adjusts its delay until it measures that. With 75 to go it aims for 100, and stays there.
+// For example: the budget is 1 s, and the successor applies 100 transactions a second and has 200 to go. The leader aims
+// for 50 commits a second, and adjusts its delay until it measures that. With 75 to go it aims for 100, and stays there.
 // It never aims below a quarter of the applier's speed, so one huge transaction slows the others and does not stop them.
 
 const (
@@ -23,6 +23,8 @@ const (
 	leastStep, largestStep = 0.6, 8.0
 	// pacePeriod is the least time over which the rate of commits is measured.
 	pacePeriod = 400 * time.Millisecond
+	// closeIn is the time in which it means to bring the backlog to three quarters of the budget. Sooner, and it overshoots.
+	closeIn = 2500 * time.Millisecond
 	// handoverBudget is small enough for a successor to count as nearly caught up.
 	handoverBudget = recentPeriod / 2
 	// slowedMemory keeps the status from flickering, and with it the writes to the API server.
@@ -71,7 +73,7 @@ func (p *pacer) advance(st step) {
 		// One that keeps up may do so only because of the delay, so that goes step by step.
 		excess := leastStep
 		if backlog.Drain > 0 {
-			aim := backlog.Rate * max(1.75-backlog.Drain.Seconds()/budget.Seconds(), 0.25)
+			aim := backlog.Rate * min(max(1+(budget*3/4-backlog.Drain).Seconds()/closeIn.Seconds(), 0.25), 2)
 			excess = float64(committed) / p.age.Seconds() / aim
 		}
 		if excess > 1 && p.want.Delay == longestDelay && st.s.leading().Acks > 0 && backlog.Drain > budget && !backlog.Stuck {

@@ -84,8 +84,8 @@ func TestBacklogIsBounded(t *testing.T) {
 			}
 			return 100
 		}}, 1500 * ms},
-		"more clients than the longest delay can slow": {flow{1000, 200 * ms, steady(400, 400)}, 7 * time.Second},
-		"large transactions":                           {flow{4, 200 * ms, steady(1, 1)}, 12 * time.Second},
+		"more clients than the longest delay can slow": {flow{1000, 200 * ms, steady(400, 400)}, 4 * time.Second},
+		"large transactions":                           {flow{4, 200 * ms, steady(1, 1)}, 6 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, capacity := test.run(4*time.Minute), test.applyRate(1, time.Hour)

@@ -51,6 +51,7 @@ func (s *source) lead(t *testing.T) {
 	in := must(s.start(bounded(t), testCnf, s.uuid))(t)
 	t.Cleanup(in.kill)
 	check(t, in.client.Promote(bounded(t), 0, nil))
+	check(t, in.client.GoOnline(bounded(t)))
 	check(t, in.client.Provision(bounded(t), s.accounts))
 	s.in, s.db = in, connect(t, s.server, s.accounts.RootPassword)
 }

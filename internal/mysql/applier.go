@@ -11,9 +11,8 @@ import (
 	"github.com/pkg/errors"
 )
 
-// ApplierError is why the applier has stopped. It is zero if that was for no error.
-type ApplierError struct {
-	Message string
+// ApplierFault says what kind of error has stopped the applier.
+type ApplierFault struct {
 	// Transient is true if it says nothing against the server's data, so that a retry may get past it.
 	Transient bool
 	// NotInnoDB is true for a row that is missing, or there already, in a table of another engine.
@@ -29,7 +28,7 @@ var transientErrors = []int{
 }
 
 // applierError prefers a worker's error, because the coordinator's only points at it.
-func (c *Client) applierError(ctx context.Context) (ApplierError, error) {
+func (c *Client) applierError(ctx context.Context) (string, ApplierFault, error) {
 	var number int
 	var message string
 	err := c.local.QueryRowContext(ctx, `SELECT number, message FROM (
@@ -40,16 +39,16 @@ func (c *Client) applierError(ctx context.Context) (ApplierError, error) {
 		) errors WHERE CHANNEL_NAME = '' AND number NOT IN (0, ?) ORDER BY place, LAST_ERROR_TIMESTAMP LIMIT 1`, errCoordinatorEnded).
 		Scan(&number, &message)
 	if errors.Is(err, sql.ErrNoRows) {
-		return ApplierError{}, nil
+		return "", ApplierFault{}, nil
 	}
 	if err != nil {
-		return ApplierError{}, errors.Wrap(err, "reading the applier's error")
+		return "", ApplierFault{}, errors.Wrap(err, "reading the applier's error")
 	}
-	found := ApplierError{Message: excerpt(number, message), Transient: slices.Contains(transientErrors, number)}
+	found := ApplierFault{Transient: slices.Contains(transientErrors, number)}
 	if table := failedTable.FindStringSubmatch(message); table != nil && (number == errKeyNotFound || number == errDuplicateKey) {
 		found.NotInnoDB, err = c.isNotInnoDB(ctx, table[1])
 	}
-	return found, err
+	return excerpt(number, message), found, err
 }
 
 var failedTable = regexp.MustCompile(`Could not execute \w+ event on table (.+?); (?:Can't find record|Duplicate entry)`)

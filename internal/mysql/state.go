@@ -31,7 +31,9 @@ type Replica struct {
 	// Refusal is the source's reason for not sending what this server needs.
 	Refusal      string
 	Applying     bool
-	ApplierError ApplierError
+	ApplierError string
+	// ApplierFault classifies that error.
+	ApplierFault ApplierFault
 }
 
 // State reads the server's state. None of it blocks while commits wait.
@@ -79,7 +81,7 @@ func (c *Client) replica(ctx context.Context) (*Replica, error) {
 		replica.Refusal = excerpt(receiverErrno, refusal)
 	}
 	if !replica.Applying {
-		if replica.ApplierError, err = c.applierError(ctx); err != nil {
+		if replica.ApplierError, replica.ApplierFault, err = c.applierError(ctx); err != nil {
 			return nil, err
 		}
 	}

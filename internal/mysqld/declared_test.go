@@ -249,7 +249,7 @@ func TestDeclarationsWhereNamesAreReadOtherwise(t *testing.T) {
 	check(t, m.Initialize(bounded(t), "[mysqld]\nlower_case_table_names=1\n"))
 	m.ExporterPassword = mysql.NewPassword()
 	m.startWith(smallConfig + options)
-	check(t, m.Promote(bounded(t), 0, nil))
+	m.lead(0, nil)
 	check(t, m.Provision(bounded(t), accounts))
 
 	d := newDeclarer(t, m)

@@ -45,7 +45,13 @@ func TestLifeOfAPair(t *testing.T) {
 				{"clone", (*pair).clone},
 				{"declare users and databases", (*pair).declare},
 				{"shut a follower out", (*pair).shutOut},
-				{"keep followers out while offline", (*pair).goOffline},
+				{"keep only clients out while offline", (*pair).goOffline},
+				{"void the passwords of an earlier term", (*pair).leadAgain},
+				{"find what blocks the applier", (*pair).findBlockers},
+				{"find locks and writes on the leader", (*pair).findLocksAndWrites},
+				{"slow and hold commits", (*pair).throttle},
+				{"cover an errant GTID", (*pair).cover},
+				{"pass over an emptied table", (*pair).passOverEmptiedTable},
 				{"keep the relay log", (*pair).keepRelayLog},
 				{"drain", (*pair).drain},
 				{"fail over and rewind", (*pair).failOver},
@@ -91,7 +97,7 @@ func (p *pair) startClosed(t *testing.T) {
 
 func (p *pair) provision(t *testing.T) {
 	ctx := bounded(t)
-	check(t, p.leader.Promote(ctx, 0, nil))
+	p.leader.lead(0, nil)
 	check(t, p.leader.Provision(ctx, accounts))
 	before := p.leader.state().Executed
 	check(t, p.leader.Provision(ctx, accounts))
@@ -166,21 +172,31 @@ func (p *pair) shutOut(t *testing.T) {
 		return len(barrier) > 0 || ask(t, root(p.leader), waitingCommits) == "1"
 	})
 	state := p.leader.state()
-	if logged := must(p.leader.Logged(ctx))(t); len(barrier) > 0 || !state.Committing || logged.Minus(state.Executed).Count() != 1 {
+	if logged := must(p.leader.Logged(ctx))(t); len(barrier) > 0 || state.Pending.Count() != 1 || logged.Minus(state.Executed).Count() != 1 {
 		t.Fatalf("the barrier did not wait: logged %s, executed %s", logged, state.Executed)
 	}
 	p.admit(t)
 	check(t, <-barrier)
 }
 
-// goOffline shows what Promote relies on: no follower can acknowledge meanwhile, whatever password it has.
 func (p *pair) goOffline(t *testing.T) {
 	check(t, p.leader.GoOffline(bounded(t)))
-	eventually(t, "the follower has tried again and was refused", func() bool { return strings.Contains(p.follower.log.String(), "offline mode") })
-	if p.follower.state().Replica.Connected {
-		t.Fatal("the follower is connected")
+	if p.app().PingContext(bounded(t)) == nil {
+		t.Fatal("the application logged in")
 	}
-	check(t, p.leader.MakeWritable(bounded(t)))
+	check(t, p.leader.Barrier(bounded(t)))
+	check(t, p.leader.GoOnline(bounded(t)))
+}
+
+func (p *pair) leadAgain(t *testing.T) {
+	const refused = "Access denied for user 'risso_replica_1'"
+	before := strings.Count(p.follower.log.String(), refused)
+	check(t, p.leader.Drain(bounded(t)))
+	p.leader.lead(1, nil)
+	eventually(t, "the follower has tried again and was refused", func() bool { return strings.Count(p.follower.log.String(), refused) > before })
+	if acks := p.leader.state().Acks; acks != 1 {
+		t.Fatalf("commits wait for %d followers", acks)
+	}
 	p.admit(t)
 }
 
@@ -215,6 +231,7 @@ func (p *pair) drain(t *testing.T) {
 		t.Fatal("root wrote to a drained leader")
 	}
 	check(t, p.leader.MakeWritable(ctx))
+	check(t, p.leader.GoOnline(ctx))
 	run(t, p.app(), "INSERT INTO t VALUES (3)")
 }
 
@@ -234,7 +251,7 @@ func (p *pair) failOver(t *testing.T) {
 	}
 	p.leader.kill()
 	p.leader, p.follower, p.grant = p.follower, p.leader, mysql.NewPassword()
-	check(t, p.leader.Promote(ctx, 1, mysql.Passwords{1: p.grant}))
+	p.leader.lead(1, mysql.Passwords{1: p.grant})
 	check(t, p.leader.DropChannel(ctx))
 
 	cut, savedTo, err := p.follower.Volume.Rewind(lineage.Contains)

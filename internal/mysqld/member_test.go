@@ -92,6 +92,13 @@ func (m *member) await(what string, holds func(mysql.State) bool) {
 	eventually(m.t, what, func() bool { return holds(m.state()) })
 }
 
+// lead promotes the member, and lets clients in.
+func (m *member) lead(acks int, followers mysql.Passwords) {
+	m.t.Helper()
+	check(m.t, m.Promote(bounded(m.t), acks, followers))
+	check(m.t, m.GoOnline(bounded(m.t)))
+}
+
 // follow makes the member receive from the leader as the member with this ordinal.
 func (m *member) follow(leader *member, ordinal int, password string) {
 	m.t.Helper()

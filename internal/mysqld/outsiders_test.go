@@ -42,7 +42,7 @@ func (p *pair) startTogether(t *testing.T) {
 	check(t, <-initialized)
 	p.leader.start()
 	p.follower.start()
-	check(t, p.leader.Promote(ctx, 0, nil))
+	p.leader.lead(0, nil)
 	check(t, p.leader.Provision(ctx, accounts))
 	run(t, p.app(), "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, big LONGBLOB)")
 	p.admit(t)

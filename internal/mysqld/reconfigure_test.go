@@ -75,7 +75,7 @@ func TestOnlineSettingsEqualAFreshStart(t *testing.T) {
 			m := newMember(t, release, newCertificate(t))
 			check(t, m.Initialize(bounded(t), "[mysqld]\n"))
 			m.startWith(plain)
-			check(t, m.Promote(bounded(t), 0, nil))
+			m.lead(0, nil)
 			check(t, m.Provision(bounded(t), accounts))
 			checkSurvey(t, m, release)
 			run(t, root(m), "INSTALL COMPONENT 'file://component_validate_password'")

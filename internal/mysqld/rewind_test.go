@@ -34,7 +34,7 @@ func (p *pair) rewindUnsaved(t *testing.T) {
 		if got, executed := ask(t, root(m), contents), m.state().Executed; got != rows || !executed.Equal(kept) {
 			t.Fatalf("it has %s rows and %s, want %s and %s", got, executed, rows, kept)
 		}
-		check(t, m.Promote(bounded(t), 1, nil))
+		m.lead(1, nil)
 		check(t, os.WriteFile(filepath.Join(m.root, "risso", "saved"), nil, 0o600)) // A file is now in the way of the directory.
 	}
 }

@@ -1,0 +1,145 @@
+package mysqld_test
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"risso.dev/mysql-operator/internal/gtid"
+	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+func sessionID(t *testing.T, db *sql.DB) string { return ask(t, db, "SELECT CONNECTION_ID()") }
+
+// afterInnoDBRefresh leaves InnoDB's list of transactions unread for long enough that it is made again.
+func afterInnoDBRefresh() { time.Sleep(120 * time.Millisecond) }
+
+func (p *pair) findBlockers(t *testing.T) {
+	run(t, p.app(), "CREATE TABLE busy (id INT PRIMARY KEY, v INT)", "INSERT INTO busy VALUES (1, 0), (2, 0)")
+	const update = "UPDATE busy SET v = v + 1 WHERE id = 1"
+	for _, test := range []struct {
+		lock, write string
+		// bystander is a read that is not in the way.
+		bystander string
+	}{
+		{"BEGIN; SELECT v FROM busy WHERE id = 1 FOR SHARE", update, "SELECT v FROM busy WHERE id = 2 FOR SHARE"},
+		{"LOCK TABLES busy READ", update, "SELECT v FROM busy"},
+		{"FLUSH TABLES WITH READ LOCK", update, "SELECT v FROM busy"},
+		{"BEGIN; SELECT v FROM busy", "ALTER TABLE busy ADD w INT", "SELECT id FROM t"},
+		{"LOCK INSTANCE FOR BACKUP", "ALTER TABLE busy DROP w", "SELECT id FROM t"},
+	} {
+		p.follower.catchUp(p.leader)
+		reader, bystander := root(p.follower), root(p.follower)
+		id := sessionID(t, reader)
+		run(t, reader, strings.Split(test.lock, "; ")...)
+		run(t, bystander, "BEGIN", test.bystander)
+		run(t, p.app(), test.write)
+		var blockers []protocol.Session
+		eventually(t, "the applier waits for "+test.lock, func() bool {
+			afterInnoDBRefresh()
+			blockers = must(p.follower.Blockers(bounded(t)))(t)
+			return len(blockers) > 0
+		})
+		if len(blockers) != 1 || fmt.Sprint(blockers[0].ID) != id {
+			t.Fatalf("%s in session %s was blamed on %v", test.lock, id, blockers)
+		}
+		check(t, p.follower.CloseSessions(bounded(t), blockers))
+		p.follower.catchUp(p.leader)
+		run(t, bystander, "COMMIT")
+	}
+}
+
+func (p *pair) findLocksAndWrites(t *testing.T) {
+	admin := root(p.leader)
+	for lock, global := range map[string]bool{"LOCK INSTANCE FOR BACKUP": false, "FLUSH TABLES WITH READ LOCK": true} {
+		run(t, admin, lock)
+		if locks := must(p.leader.InstanceLocks(bounded(t)))(t); len(locks) != 1 || locks[0].Global != global || locks[0].User != "root" {
+			t.Fatalf("%s shows as %+v", lock, locks)
+		}
+		if err := p.leader.Regrant(bounded(t), mysql.Passwords{2: ""}); !mysql.Locked(err) {
+			t.Fatalf("changing an account under %s gave %v", lock, err)
+		}
+		run(t, admin, "UNLOCK TABLES", "UNLOCK INSTANCE")
+	}
+
+	writers := func() (ids []string) {
+		afterInnoDBRefresh()
+		for _, write := range must(p.leader.Writes(bounded(t)))(t) {
+			ids = append(ids, fmt.Sprint(write.ID))
+		}
+		return slices.Compact(ids)
+	}
+	idle, altering := p.app(), p.app()
+	want := []string{sessionID(t, idle), sessionID(t, altering)}
+	run(t, admin, "BEGIN", "SELECT * FROM busy")
+	run(t, idle, "BEGIN", "INSERT INTO t VALUES (77)")
+	altered := launch(t, altering, "ALTER TABLE busy ADD x INT")
+	eventually(t, "both writes are listed, and no read", func() bool { return slices.Equal(writers(), want) })
+	run(t, idle, "ROLLBACK")
+	run(t, admin, "COMMIT")
+	check(t, <-altered)
+	eventually(t, "none is listed", func() bool { return len(writers()) == 0 })
+}
+
+func (p *pair) throttle(t *testing.T) {
+	ctx := bounded(t)
+	check(t, p.leader.SetCommitDelay(ctx, 20*time.Millisecond))
+	if delay := must(p.leader.CommitDelay(ctx))(t); delay != 20*time.Millisecond {
+		t.Fatalf("the delay is %s", delay)
+	}
+	check(t, p.leader.SetCommitDelay(ctx, 0))
+
+	check(t, p.leader.HoldCommits(ctx))
+	meter := p.follower.Volume.NewLogMeter()
+	before := meter.Written()
+	held := launch(t, p.app(), "UPDATE busy SET v = v + 1")
+	eventually(t, "the follower has applied the held commit", func() bool {
+		pending := p.leader.state().Pending
+		return !pending.IsEmpty() && p.follower.state().Executed.Contains(pending)
+	})
+	if len(held) > 0 || meter.Written() <= before {
+		t.Fatalf("the commit has ended (%t), or the follower's logs have not grown", len(held) > 0)
+	}
+	check(t, p.leader.SetAcks(ctx, 1))
+	check(t, <-held)
+}
+
+func (p *pair) cover(t *testing.T) {
+	errant := gtid.Range(uuid.NewString(), "", 4, 6)
+	for range 2 {
+		check(t, p.leader.Cover(bounded(t), errant))
+	}
+	p.follower.await("it has the empty transactions", func(s mysql.State) bool { return s.Executed.Contains(errant) })
+}
+
+func (p *pair) passOverEmptiedTable(t *testing.T) {
+	ctx := bounded(t)
+	run(t, p.app(), "CREATE TABLE `a.b` (id INT PRIMARY KEY, v INT) ENGINE=MyISAM", "CREATE VIEW seen AS SELECT 1")
+	run(t, root(p.leader), "SET sql_log_bin = OFF", "INSERT INTO `a.b` VALUES (1, 0)")
+	run(t, p.app(), "UPDATE `a.b` SET v = 1")
+	p.follower.await("the applier fails", func(s mysql.State) bool { return s.Replica.ApplierError != "" })
+	if replica := p.follower.state().Replica; replica.ApplierFault != (mysql.ApplierFault{NotInnoDB: true}) {
+		t.Fatalf("the channel is %+v", replica)
+	}
+	check(t, p.follower.SetIdempotent(ctx, true))
+	check(t, p.follower.StartApplier(ctx))
+	p.follower.catchUp(p.leader)
+	check(t, p.follower.SetIdempotent(ctx, false))
+
+	tables := must(p.leader.NotInnoDB(ctx))(t)
+	if len(tables) != 1 || tables[0].Engine != "MyISAM" {
+		t.Fatalf("the tables that are not InnoDB's are %v", tables)
+	}
+	names := []string{tables[0].Name, "`no`.`such`"}
+	before := must(p.leader.InnoDBAmong(ctx, names))(t)
+	run(t, p.app(), "ALTER TABLE "+tables[0].Name+" ENGINE=InnoDB")
+	if after := must(p.leader.InnoDBAmong(ctx, names))(t); len(before) > 0 || !slices.Equal(after, names[:1]) {
+		t.Fatalf("InnoDB's are %q, and after the conversion %q", before, after)
+	}
+}
