@@ -94,7 +94,18 @@ func (s Snapshot) canSpare(unfit protocol.Status) bool {
 	}
 	others := count(s.acknowledgers(), func(peer protocol.Status) bool { return peer.Pod != unfit.Pod && !peer.Stopping })
 	// Of two, the leader goes on alone, as it does whenever its follower is away.
-	return (others >= s.record().Acks || s.Settings.Replicas == 2) && (others >= s.minAcks() || requested)
+	return (others >= s.record().Acks || s.Settings.Replicas <= 2) && (others >= s.minAcks() || requested)
+}
+
+// rebuildFirst returns a member that is out for want of a rebuild, if writes cannot do without this one until it is back.
+func (s Snapshot) rebuildFirst(pod string) string {
+	others := count(s.acknowledgers(), func(peer protocol.Status) bool { return peer.Pod != pod })
+	for _, peer := range s.present() {
+		if others < s.record().Acks && peer.Pod != pod && peer.Unfit != "" && !s.scaledIn(peer.Pod) && !s.record().HasVoter(peer.Voter()) {
+			return peer.Pod
+		}
+	}
+	return ""
 }
 
 // rebuild gives up the data of an unfit member, when it is its turn.

@@ -50,6 +50,8 @@ func (s Snapshot) answerTo(request protocol.Request) protocol.Outcome {
 	case protocol.Rebuild:
 		if peer, heard := s.Heard(request.Pod); request.Pod == s.Pod {
 			outcome.State, outcome.Message = protocol.Failed, s.Pod+" is the leader. Switch over first"
+		} else if first := s.rebuildFirst(request.Pod); first != "" && s.record().HasVoter(peer.Voter()) {
+			outcome.State, outcome.Message = protocol.Failed, "writes need "+request.Pod+" until "+first+" has been rebuilt. Begin with that one"
 		} else if heard && (peer.Record == nil || peer.Record.History == s.record().History) {
 			outcome.State, outcome.VoterID = protocol.Running, peer.VoterID
 		} else {

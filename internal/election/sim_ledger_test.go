@@ -172,7 +172,7 @@ func (l *ledger) startOver(old protocol.Record) {
 			m.wipe(0)
 		}
 	}
-	l.acknowledged, l.forced = nil, nil
+	l.acknowledged, l.forced, l.w.routedTerm = nil, nil, 0
 }
 
 // excuse notes what a member is about to lose. That still counts as held while the member cannot answer for it.

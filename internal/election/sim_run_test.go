@@ -186,18 +186,21 @@ func (w *world) staysCalm() bool {
 
 // rebuildIfAsked does what the status tells a person to, for a member that the agents will not rebuild unasked.
 func (w *world) rebuildIfAsked() bool {
+	stalled := slices.DeleteFunc(w.running(), func(m *member) bool {
+		return !m.agent.idle || m.agent.wait.Reason != protocol.ReasonRebuildFailed && m.agent.wait.Reason != protocol.ReasonRebuildNeeded
+	})
+	// One that votes no more goes first, also before a request that waits for it.
+	if out := slices.IndexFunc(stalled, func(m *member) bool { return !w.ledger.record.HasVoter(m.voter()) }); out >= 0 {
+		stalled = stalled[out:]
+	}
 	request, _ := w.operator.spec.Request(protocol.Rebuild)
-	if outcome, _ := w.ledger.record.Outcome(protocol.Rebuild); outcome.ID != request.ID || outcome.State == protocol.Running {
+	outcome, _ := w.ledger.record.Outcome(protocol.Rebuild)
+	if len(stalled) == 0 || outcome.ID != request.ID || outcome.State == protocol.Running && w.ledger.record.HasVoter(stalled[0].voter()) {
 		return false
 	}
-	for _, m := range w.running() {
-		if reason := m.agent.wait.Reason; m.agent.idle && (reason == protocol.ReasonRebuildFailed || reason == protocol.ReasonRebuildNeeded) {
-			w.counts["rebuilds that took a person"]++
-			w.operator.request(protocol.Rebuild, m.pod)
-			return true
-		}
-	}
-	return false
+	w.counts["rebuilds that took a person"]++
+	w.operator.request(protocol.Rebuild, stalled[0].pod)
+	return true
 }
 
 func (w *world) saysQuorumLost() bool {
