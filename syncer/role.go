@@ -5,10 +5,11 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 )
 
-// role gives the agents this cluster's objects by name, and nothing else. It leaves out the CA's Secret.
+// role gives the agents this cluster's objects by name, and no others but EndpointSlices. It leaves out the CA's Secret.
 func (p *pass) role() *object {
 	role := &rbacv1.Role{}
 	return &object{name: p.names.Base(), subject: role, mutate: func(context.Context) error {
@@ -18,6 +19,8 @@ func (p *pass) role() *object {
 			readRule(coordinationv1.GroupName, "leases", []string{p.names.Base()}, "update"),
 			readRule(corev1.GroupName, "services", []string{p.names.LeaderService()}, "patch"),
 			readRule(corev1.GroupName, "pods", p.names.AllPods(), "patch"),
+			// Their names are generated. A former leader looks whether the leader Service still leads to it.
+			{APIGroups: []string{discoveryv1.GroupName}, Resources: []string{"endpointslices"}, Verbs: []string{"list"}},
 		}
 		return nil
 	}}

@@ -80,7 +80,7 @@ func (a *agent) run(ctx context.Context, config *rest.Config) error {
 		return err
 	}
 	var err error
-	if a.cluster, err = kube.Connect(ctx, config, a.names, a.namespace, a.pod, a.poke); err != nil {
+	if a.cluster, err = kube.Connect(ctx, config, a.names, a.namespace, a.pod, a.ip, a.poke); err != nil {
 		return err
 	}
 	if !a.await(func() error { return a.prepare(ctx) }) {

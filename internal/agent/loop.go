@@ -109,7 +109,7 @@ func (a *agent) observe(ctx context.Context, pace time.Duration) election.Snapsh
 		Peers:    a.hub.Peers(ctx, addresses),
 		Nonce:    uuid.NewString(),
 
-		Routed:      a.cluster.Routed(),
+		Routed:      a.cluster.MayBeRouted(),
 		APITrouble:  a.cluster.HadTrouble(),
 		VolumeFull:  a.disk.level == full,
 		SyncTime:    a.syncTime,

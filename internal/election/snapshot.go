@@ -25,7 +25,7 @@ type Snapshot struct {
 	// Nonce is a random UUID, new in every snapshot.
 	Nonce string
 
-	// Routed is true if the leader Service was last seen pointing at this pod.
+	// Routed is true if the leader Service or its endpoints may still lead to this pod.
 	Routed bool
 	// APITrouble is true for a while after the API server could not be reached. kube-proxy may then lag far behind.
 	APITrouble bool

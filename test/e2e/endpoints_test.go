@@ -49,11 +49,15 @@ func checkLaggingEndpoints(t *testing.T, cluster *harness.Cluster, load *harness
 	}
 	cluster.Apply(t, fmt.Sprintf(frozenEndpoints, cluster.Name))
 	awaitFrozen(true)
+	writer := cluster.Writer(t)
 	requireSuccess(t, cluster, protocol.Switchover, cluster.Followers(t)[0])
 	for failure := range failures {
 		cluster.Kubectl(t, "annotate", "--namespace", cluster.Name, "--overwrite", "service", service, fmt.Sprint("failure=", failure))
 	}
 	time.Sleep(2 * time.Second) // for the one retry that it had planned before those
+	if _, err := writer.Query("SELECT 1"); err == nil {
+		t.Error("the former leader answers a client of the leader Service")
+	}
 	cluster.Kubectl(t, "delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", cluster.Name)
 	awaitFrozen(false)
 	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)

@@ -124,16 +124,15 @@ func blockApplier(t *testing.T, cluster *harness.Cluster, member string) (unbloc
 }
 
 func checkBlockedAppliers(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
-	var unblock []func()
+	cluster.Edit(t, "failover: {maxBacklog: 0s}") // or the readers would be closed sooner
+	cluster.AwaitHealthy(t)
 	for _, follower := range cluster.Followers(t) {
-		unblock = append(unblock, blockApplier(t, cluster, follower))
+		defer blockApplier(t, cluster, follower)()
 	}
 	load.AwaitWriteAfter(t, time.Now().Add(time.Second), harness.ReactionTime)
 	killLeader(t, cluster)
-	cluster.AwaitUnavailable(t, "applying its backlog")
-	for _, release := range unblock {
-		release()
-	}
+	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
+	cluster.Edit(t, "failover: {maxBacklog: null}")
 }
 
 func checkCutLeader(t *testing.T, cluster *harness.Cluster, load *harness.Load) {

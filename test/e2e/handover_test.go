@@ -125,7 +125,11 @@ func checkDrains(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
 	const lag = 3 * time.Second
 	before, followers := currentRecord(t, cluster), cluster.Followers(t)
 	first, second := cluster.Pod(t, before.Leader), cluster.Pod(t, followers[0])
-	unblock := []func(){blockApplier(t, cluster, followers[0]), blockApplier(t, cluster, followers[1])}
+	cluster.Edit(t, "failover: {maxBacklog: 0s}")
+	cluster.AwaitHealthy(t)
+	awaitClosed := cluster.ExpectEvent(t, "SessionClosed", "no successor that is current")
+	blockApplier(t, cluster, followers[0])
+	blockApplier(t, cluster, followers[1])
 	load.AwaitWriteAfter(t, time.Now().Add(lag), harness.ReactionTime)
 	evict := func(pod *corev1.Pod) error {
 		return cluster.API.SubResource("eviction").Create(t.Context(), pod, &policyv1.Eviction{})
@@ -136,12 +140,9 @@ func checkDrains(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
 	if err := evict(second); !apierrors.IsTooManyRequests(err) {
 		t.Fatalf("the second eviction should have to wait, and gave: %v", err)
 	}
-	// The leader serves on while nobody could take over quickly.
-	load.AwaitWriteAfter(t, time.Now().Add(lag), harness.ReactionTime)
-	for _, release := range unblock {
-		release()
-	}
+	awaitClosed()
 	requireHandover(t, cluster, before, "stopping")
+	cluster.Edit(t, "failover: {maxBacklog: null}")
 	uncordon()
 	cluster.Drain(t, second.Spec.NodeName)()
 	requireNotRebuilt(t, cluster, before)
@@ -172,7 +173,8 @@ func awaitReaders(t *testing.T, cluster *harness.Cluster, members ...string) {
 
 func checkLagLimit(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
 	followers := cluster.Followers(t)
-	cluster.Edit(t, "services: {follower: {maxLag: 3s}}")
+	cluster.Edit(t, "{services: {follower: {maxLag: 3s}}, failover: {maxBacklog: 0s, stallTimeout: 2m}}") // so that no reader is closed
+	cluster.AwaitHealthy(t)
 	unblockFirst := blockApplier(t, cluster, followers[0])
 	awaitReaders(t, cluster, followers[1])
 	unblockSecond := blockApplier(t, cluster, followers[1])
@@ -180,7 +182,7 @@ func checkLagLimit(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
 	unblockFirst()
 	unblockSecond()
 	awaitReaders(t, cluster, followers...)
-	cluster.Edit(t, "services: {follower: {maxLag: null}}")
+	cluster.Edit(t, "{services: {follower: {maxLag: null}}, failover: {maxBacklog: null, stallTimeout: 8s}}")
 }
 
 // writeOnFollower races the agent, which makes the server read-only again.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pkg/errors"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	discoveryclient "k8s.io/client-go/kubernetes/typed/discovery/v1"
 	"k8s.io/client-go/rest"
 
 	"risso.dev/mysql-operator/internal/protocol"
@@ -44,13 +46,17 @@ type Cluster struct {
 
 	router    worker[route]
 	publisher worker[Publication]
+	// checker looks for this pod's address in the leader Service's endpoints, and sets unlisted once that is gone.
+	checker   worker[string]
+	endpoints discoveryclient.EndpointSliceInterface
+	unlisted  atomic.Bool
 	// disowned holds the pods whose labels this leader has cleared since it last heard them. It is the publisher's.
 	disowned map[string]bool
 	podUID   string
 }
 
 // Connect starts the watches, which call changed and end with the context.
-func Connect(ctx context.Context, config *rest.Config, names protocol.Names, namespace, pod string, changed func()) (*Cluster, error) {
+func Connect(ctx context.Context, config *rest.Config, names protocol.Names, namespace, pod, ip string, changed func()) (*Cluster, error) {
 	// Only these tune client-go's pings. With its defaults, a connection that a network cut broke is kept for 45 s.
 	for name, seconds := range map[string]string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS": "3", "HTTP2_PING_TIMEOUT_SECONDS": "3"} {
 		if err := os.Setenv(name, seconds); err != nil {
@@ -69,10 +75,15 @@ func Connect(ctx context.Context, config *rest.Config, names protocol.Names, nam
 	if err != nil {
 		return nil, errors.Wrap(err, "configuring the API client")
 	}
+	discovery, err := discoveryclient.NewForConfig(config)
+	if err != nil {
+		return nil, errors.Wrap(err, "configuring the API client")
+	}
 	c := &Cluster{
 		names: names, namespace: namespace, pod: pod, core: core, leases: coordination.Leases(namespace), trouble: trouble,
 		pods: map[string]*watched[corev1.Pod]{}, disowned: map[string]bool{},
 		router: newWorker[route](), publisher: newWorker[Publication](),
+		endpoints: discovery.EndpointSlices(namespace), checker: newWorker[string](),
 	}
 	api := core.RESTClient()
 	c.configMap = watch[corev1.ConfigMap](ctx, api, "configmaps", namespace, names.Base(), changed)
@@ -80,12 +91,14 @@ func Connect(ctx context.Context, config *rest.Config, names protocol.Names, nam
 	c.app = watch[corev1.Secret](ctx, api, "secrets", namespace, names.AppSecret(), changed)
 	c.tls = watch[corev1.Secret](ctx, api, "secrets", namespace, names.TLSSecret(), changed)
 	c.lease = watch[coordinationv1.Lease](ctx, coordination.RESTClient(), "leases", namespace, names.Base(), changed)
-	c.service = watch[corev1.Service](ctx, api, "services", namespace, names.LeaderService(), func() { c.router.poke(); changed() })
+	c.service = watch[corev1.Service](ctx, api, "services", namespace, names.LeaderService(), func() { c.router.poke(); c.checker.poke(); changed() })
 	c.watchPod = func(name string) *watched[corev1.Pod] {
 		return watch[corev1.Pod](ctx, api, "pods", namespace, name, func() { c.publisher.poke(); changed() })
 	}
 	c.pods[pod] = c.watchPod(pod)
 	go c.router.run(ctx, "pointing the leader Service", 0, c.route)
+	c.checker.want(ip)
+	go c.checker.run(ctx, "waiting for the leader Service's endpoints", publishDelay, c.checkEndpoints)
 	go c.publisher.run(ctx, "publishing the report", publishDelay, c.publish)
 	return c, nil
 }

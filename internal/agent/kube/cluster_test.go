@@ -29,7 +29,7 @@ func TestTwoMembers(t *testing.T) {
 	t.Cleanup(func() { check(t, environment.Stop()) })
 	var members [2]*Cluster
 	for ordinal := range members {
-		members[ordinal], err = Connect(t.Context(), config, names, "default", names.Pod(ordinal), func() {})
+		members[ordinal], err = Connect(t.Context(), config, names, "default", names.Pod(ordinal), "127.0.0.1", func() {})
 		check(t, err)
 	}
 	t.Run("one of two swaps wins", func(t *testing.T) { testSwap(t, members[0], members[1]) })

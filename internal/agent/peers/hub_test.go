@@ -36,17 +36,22 @@ func newHub(t *testing.T, pod string, bundle pki.Bundle) *Hub {
 
 // serveLeader publishes a leader with two grants until stop is called.
 func serveLeader(t *testing.T, bundle pki.Bundle) (hub *Hub, address string, stop func()) {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
 	hub = newHub(t, "a", bundle)
 	hub.Publish(protocol.Status{Pod: "a", Server: &protocol.Server{Leading: &protocol.Leading{Grants: []protocol.Grant{
 		{Voter: protocol.Voter{Pod: "b"}, Password: "for b"}, {Voter: protocol.Voter{Pod: "c"}, Password: "for c"},
 	}}}})
+	address, stop = serve(t, hub)
+	return hub, address, stop
+}
+
+func serve(t *testing.T, hub *Hub) (address string, stop func()) {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
 	ctx, stop := context.WithCancel(t.Context())
 	go func() { _ = hub.Serve(ctx, listener) }()
-	return hub, listener.Addr().String(), stop
+	return listener.Addr().String(), stop
 }
 
 func await(t *testing.T, hub *Hub, address Address, what string, holds func(election.Peer) bool) election.Peer {
@@ -94,5 +99,34 @@ func TestStrangersAreNotHeard(t *testing.T) {
 				t.Errorf("heard %+v, with the error %v", l.status, err)
 			}
 		})
+	}
+}
+
+func TestOnlyAPeerThatHearsConfirms(t *testing.T) {
+	const timeout = 500 * time.Millisecond
+	bundle := newBundle(t)
+	a, atA, _ := serveLeader(t, bundle)
+	b := newHub(t, "b", bundle)
+	atB, _ := serve(t, b)
+	b.Publish(protocol.Status{Pod: "b"})
+	a.SetElectionTimeout(timeout)
+	b.SetElectionTimeout(timeout)
+
+	heard := await(t, a, Address{"b", atB}, "a hears b", func(p election.Peer) bool { return p.Status != nil })
+	if heard.Unconfirmed < time.Hour {
+		t.Fatalf("b has not heard a, and confirmed it %s ago", heard.Unconfirmed)
+	}
+	began := time.Now()
+	b.Peers(t.Context(), []Address{{"a", atA}})
+	await(t, a, Address{"b", atB}, "b echoes a", func(p election.Peer) bool { return p.Unconfirmed <= time.Since(began) })
+	b.Peers(t.Context(), nil)
+	await(t, a, Address{"b", atB}, "the echo ages while b is still heard", func(p election.Peer) bool {
+		return p.Unconfirmed > timeout && p.Silence < p.Unconfirmed/2
+	})
+}
+
+func TestAnEchoOfAnEarlierAgentIsNoConfirmation(t *testing.T) {
+	if _, isOwn := newClock().time(newClock().now()); isOwn {
+		t.Error("a clock took another's reading for its own")
 	}
 }

@@ -1,0 +1,44 @@
+package kube
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pkg/errors"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// MayBeRouted reports whether the leader Service, or its endpoints, may still lead to this pod. The endpoints usually
+// follow the selector within milliseconds, and after an outage of the API server sometimes only in minutes.
+func (c *Cluster) MayBeRouted() bool { return c.Routed() || !c.unlisted.Load() }
+
+var errStillListed = errors.New("they still lead to this pod")
+
+// checkEndpoints runs at the start and after each change of the Service, and fails until the endpoints have followed.
+func (c *Cluster) checkEndpoints(ctx context.Context, ip string) error {
+	if c.Routed() {
+		c.unlisted.Store(false)
+		return nil
+	}
+	if c.unlisted.Load() {
+		return nil
+	}
+	list, err := c.endpoints.List(ctx, metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + c.names.LeaderService()})
+	if apierrors.IsForbidden(err) {
+		// An operator of the first release grants no such right, and then the selector is all that can be known.
+		c.unlisted.Store(true)
+		return nil
+	}
+	if err != nil {
+		return errors.WithStack(err)
+	}
+	for _, slice := range list.Items {
+		if slices.ContainsFunc(slice.Endpoints, func(endpoint discoveryv1.Endpoint) bool { return slices.Contains(endpoint.Addresses, ip) }) {
+			return errStillListed
+		}
+	}
+	c.unlisted.Store(true)
+	return nil
+}
