@@ -136,6 +136,23 @@ linters:
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
           deny: *module
+        compare:
+          list-mode: lax
+          files:
+            - ${base-path}/internal/compare/**
+            - "!$test"
+          allow:
+            - risso.dev/mysql-operator/internal/gtid$
+          deny: *module
+        unlogged:
+          list-mode: lax
+          files:
+            - ${base-path}/internal/agent/unlogged/**
+            - "!$test"
+          allow:
+            - risso.dev/mysql-operator/internal/compare$
+            - risso.dev/mysql-operator/internal/mysql$
+          deny: *module
         mysqld:
           list-mode: lax
           files:

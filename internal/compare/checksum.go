@@ -1,0 +1,80 @@
+package compare
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pkg/errors"
+)
+
+// checksum stands for a chunk's rows, in any order.
+type checksum struct {
+	rows int64
+	// sum adds up 64 bits of each row's hash. With an XOR, two equal rows would cancel out.
+	sum string
+}
+
+// text spells a value exactly, and so that it cannot run into the next one. A value that can be long is hashed, since a
+// row's text may not exceed max_allowed_packet.
+func (c column) text() string {
+	name := identifier(c.name)
+	switch {
+	case slices.Contains(numberTypes, c.dataType), slices.Contains(timeTypes, c.dataType):
+		return name
+	case slices.Contains(stringTypes, c.dataType):
+		return fmt.Sprintf("CONCAT(LENGTH(%[1]s), ':', CAST(%[1]s AS BINARY))", name)
+	case c.dataType == "float", c.dataType == "double":
+		return "CAST(" + name + " AS DOUBLE)" // a FLOAT by itself is rounded to six digits
+	case c.dataType == "bit", c.dataType == "enum", c.dataType == "set":
+		return "CAST(" + name + " AS UNSIGNED)"
+	}
+	return "SHA2(" + name + ", 256)"
+}
+
+// read takes the checksum, with the locking clause if one is given.
+func (c chunk) read(ctx context.Context, s *session, limit time.Duration, locking string) (found checksum, err error) {
+	values := []string{"_binary ''"}
+	for _, column := range c.table.columns {
+		if !column.virtual {
+			// Not IFNULL, which would hide a value that the server failed to spell.
+			values = append(values, fmt.Sprintf("IF(%s <=> NULL, 'N', %s)", identifier(column.name), column.text()))
+		}
+	}
+	// MySQL 9.6 has neither MD5 nor SHA1. The server gives NULL for a text that is too long, and that turns the sum negative.
+	hash := fmt.Sprintf("CAST(CONV(LEFT(SHA2(CONCAT(%s), 256), 16), 16, 10) AS UNSIGNED)", strings.Join(values, ", ',', "))
+	statement := fmt.Sprintf("SELECT /*+ MAX_EXECUTION_TIME(%d) */ COUNT(*), IFNULL(SUM(IFNULL(%s, -1%s)), 0)%s %s",
+		limit.Milliseconds(), hash, strings.Repeat("0", 40), c.from(), locking)
+	err = s.each(ctx, limit+connectTimeout, func(rows *sql.Rows) error { return rows.Scan(&found.rows, &found.sum) }, statement)
+	if err == nil && strings.HasPrefix(found.sum, "-") {
+		err = errors.New("a row is too long for the server's max_allowed_packet")
+	}
+	return found, err
+}
+
+// readBoth reads the source first.
+func (c *comparison) readBoth(ctx context.Context, part chunk, limit time.Duration, locking string, between func() error) (reading, error) {
+	start := time.Now()
+	ofSource, err := part.read(ctx, &c.source, limit, locking)
+	result := reading{rows: ofSource.rows, took: time.Since(start)}
+	if err == nil {
+		err = between()
+	}
+	if err != nil {
+		return result, err
+	}
+	ofCopy, err := part.read(ctx, &c.copy, limit, "")
+	result.same = ofSource == ofCopy
+	return result, err
+}
+
+// reading is what came of reading a chunk on both servers.
+type reading struct {
+	same bool
+	// rows and took are the source's.
+	rows int64
+	took time.Duration
+}

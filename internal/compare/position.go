@@ -1,0 +1,78 @@
+package compare
+
+import (
+	"context"
+	"regexp"
+	"time"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/gtid"
+)
+
+var (
+	errBehind = errors.New("it has not caught up with the leader")
+	// owner follows each GTID in gtid_owned.
+	owner = regexp.MustCompile(`#\d+`)
+)
+
+// position returns the GTIDs of every transaction whose changes can be seen on a server. A commit shows its rows a
+// moment before its GTID moves from gtid_owned to gtid_executed, so both are read, and in that order.
+func position(ctx context.Context, s *session) (gtid.Set, error) {
+	var all gtid.Set
+	for _, variable := range []string{"gtid_owned", "gtid_executed"} {
+		text, err := value[string](ctx, s, "SELECT @@GLOBAL."+variable)
+		if err != nil {
+			return all, err
+		}
+		set, err := gtid.Parse(owner.ReplaceAllString(text, ""))
+		if err != nil {
+			return all, errors.Wrap(err, variable)
+		}
+		all = all.Union(set)
+	}
+	return all, nil
+}
+
+// reach waits until the copy has all that the source has now, and returns that.
+func (c *comparison) reach(ctx context.Context, limit time.Duration) (target gtid.Set, reached bool, err error) {
+	if target, err = position(ctx, &c.source); err != nil {
+		return target, false, err
+	}
+	for end := time.Now().Add(limit); err == nil && !reached && time.Now().Before(end); {
+		reached, err = value[bool](ctx, &c.copy, "SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1) = 0", target.String())
+	}
+	return target, reached, err
+}
+
+// catchUp is reach with all the patience there is.
+func (c *comparison) catchUp(ctx context.Context) (gtid.Set, error) {
+	target, reached, err := c.reach(ctx, c.Patience)
+	if err == nil && !reached {
+		err = unavailable{errors.Wrapf(errBehind, "after %s", c.Patience)}
+	}
+	return target, err
+}
+
+// requireReplica fails if the copy gets writes from elsewhere, as after a change of leader. A lock on the source does
+// not keep such a copy still, so a difference proves nothing.
+func (c *comparison) requireReplica(ctx context.Context) error {
+	uuid, err := value[string](ctx, &c.source, "SELECT @@server_uuid")
+	if err != nil {
+		return err
+	}
+	follows, err := value[bool](ctx, &c.copy, `SELECT COUNT(*) > 0 FROM performance_schema.replication_connection_status
+		WHERE SOURCE_UUID = ? AND SERVICE_STATE = 'ON'`, uuid)
+	if err != nil || follows {
+		return err
+	}
+	ofCopy, err := position(ctx, &c.copy)
+	if err != nil {
+		return err
+	}
+	ofSource, err := position(ctx, &c.source)
+	if err == nil && !ofSource.Contains(ofCopy) {
+		return unavailable{errors.New("it does not follow the leader, and has transactions that the leader lacks")}
+	}
+	return err
+}
