@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	sqldriver "database/sql/driver"
 	"fmt"
+	"net"
 	"time"
 
 	driver "github.com/go-sql-driver/mysql"
@@ -27,10 +28,19 @@ var settings = fmt.Sprintf(`SET SESSION sql_mode = '', time_zone = '+00:00', aut
 	lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, max_execution_time = %d, wait_timeout = %d,
 	min_examined_row_limit = 4294967295, show_gipk_in_create_table_and_information_schema = ON`, scanTimeout.Milliseconds(), idleSeconds)
 
-// Open returns a pool for a Pair. It encrypts, and leaves it to the caller to know who is at the address.
-func Open(address, user, password string) (*sql.DB, error) {
+// Dial connects to one server.
+type Dial func(context.Context) (net.Conn, error)
+
+// At dials a host and port.
+func At(address string) Dial {
+	return func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "tcp", address) }
+}
+
+// Open returns a pool for a Pair. It encrypts, and leaves it to the caller to know who is at the other end.
+func Open(dial Dial, user, password string) (*sql.DB, error) {
 	config := driver.NewConfig()
-	config.Net, config.Addr, config.User, config.Passwd = "tcp", address, user, password
+	config.User, config.Passwd = user, password
+	config.DialFunc = func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) }
 	config.TLSConfig, config.InterpolateParams, config.Logger = "skip-verify", true, &driver.NopLogger{}
 	if err := config.Apply(driver.Charset("utf8mb4", "")); err != nil {
 		return nil, errors.Wrap(err, "configuring the connection")

@@ -40,6 +40,7 @@ func TestCopies(t *testing.T) {
 			t.Run("definitions", c.compareDefinitions)
 			t.Run("under writes", c.compareUnderWrites)
 			t.Run("obstacles", c.compareWithObstacles)
+			t.Run("unlogged writes", c.watchUnlogged)
 		})
 	}
 }
@@ -63,6 +64,9 @@ func newCopies(t *testing.T, ofLeader, ofFollower string) *copies {
 	c.logged, c.unlogged = c.asRoot(), c.asRoot()
 	run(t, c.unlogged, "SET sql_log_bin = 0")
 	c.Pair = compare.Pair{Source: rootPool(t, c.leader), Copy: rootPool(t, c.follower), Patience: patience}
+	for _, server := range []*sql.DB{c.Source, c.Copy} {
+		run(t, server, "SET GLOBAL sync_binlog = 0, GLOBAL innodb_flush_log_at_trx_commit = 0") // nothing here crashes
+	}
 	return c
 }
 
@@ -71,7 +75,7 @@ func (c *copies) asRoot() *sql.DB { return c.leader.connect("root", plainAccount
 func adminAddress(m *member) string { return net.JoinHostPort(host, strconv.Itoa(m.AdminPort)) }
 
 func rootPool(t *testing.T, m *member) *sql.DB {
-	pool := must(compare.Open(adminAddress(m), "root", plainAccounts.RootPassword))(t)
+	pool := must(compare.Open(compare.At(adminAddress(m)), "root", plainAccounts.RootPassword))(t)
 	t.Cleanup(func() { _ = pool.Close() })
 	return pool
 }
@@ -128,7 +132,7 @@ func (c *copies) compareKeys(t *testing.T) {
 		{"(a INT, b INT, v INT, PRIMARY KEY (a)) ENGINE MEMORY", "n", "0"},
 	} {
 		run(t, c.logged, "CREATE TABLE k "+shape.definition, fmt.Sprintf("INSERT INTO k SELECT %s, %s, n FROM %s", shape.a, shape.b, numbers(rows)))
-		executed := c.leader.state().Executed
+		before := c.leader.state().Executed
 		var seen int64
 		counting := c.Pair
 		counting.Progress = func(rows int64) { seen += rows }
@@ -138,8 +142,8 @@ func (c *copies) compareKeys(t *testing.T) {
 		}
 		run(t, c.unlogged, "DELETE FROM k ORDER BY a DESC, b DESC LIMIT 2")
 		expect(t, c.Pair, "k", compare.Different, "without the last rows of "+shape.definition)
-		if now := c.leader.state().Executed; !now.Equal(executed) {
-			t.Errorf("%s: the comparison wrote %s", shape.definition, now.Minus(executed))
+		if now := c.leader.state().Executed; !now.Equal(before) {
+			t.Errorf("%s: the comparison wrote %s", shape.definition, now.Minus(before))
 		}
 		run(t, c.logged, "DROP TABLE k")
 	}
@@ -184,12 +188,19 @@ func (c *copies) keepWriting(t *testing.T, scripts ...string) (stop func()) {
 						return
 					}
 				}
+				// There is no agent to bound the backlog. A wait that fails only lets the next round begin.
+				_, _ = c.Copy.ExecContext(ctx, "DO WAIT_FOR_EXECUTED_GTID_SET(?, 10)", executed(ctx, app))
 			}
 		})
 	}
 	stop = func() { cancel(); writers.Wait() }
 	t.Cleanup(stop)
 	return stop
+}
+
+func executed(ctx context.Context, db *sql.DB) (set string) {
+	_ = db.QueryRowContext(ctx, "SELECT @@gtid_executed").Scan(&set) // it fails once the writers are stopped
+	return set
 }
 
 func (c *copies) compareUnderWrites(t *testing.T) {
@@ -228,7 +239,7 @@ func (c *copies) compareWithObstacles(t *testing.T) {
 	c.follower.catchUp(c.leader)
 	hasty := c.Pair
 	hasty.Patience = time.Millisecond
-	hasty.Copy = must(compare.Open(adminAddress(c.follower), "root", "wrong"))(t)
+	hasty.Copy = must(compare.Open(compare.At(adminAddress(c.follower)), "root", "wrong"))(t)
 	expect(t, hasty, "o", compare.NotCompared, "with no login")
 	check(t, hasty.Copy.Close())
 

@@ -1,4 +1,7 @@
 // Package unlogged finds the tables that were changed on the leader with the binlog off, and so differ on a follower.
+//
+// It goes in three steps, each dearer and rarer than the one before. The detector notices that a session with the binlog
+// off may have written. The ledger names the tables that anyone wrote about then. Those are compared with each follower.
 package unlogged
 
 import (
@@ -33,7 +36,7 @@ type Finding struct {
 	Pending bool
 	// Tables is sorted. It includes the known ones until they are shown to be equal.
 	Tables []string
-	// AsOf is when the last look began.
+	// AsOf is when the last look began. An unlogged write that had ended by then shows in Pending or in Tables.
 	AsOf time.Time
 }
 
@@ -41,11 +44,18 @@ type Finding struct {
 type Watch struct{ finding atomic.Pointer[Finding] }
 
 // Start watches until the context ends. It counts only what happens from now on, and calls changed after Pending or
-// Tables has changed. Both functions are called from the watch's own goroutine.
-func Start(_ context.Context, _ *mysql.Client, _ func() Surroundings, _ func()) *Watch {
-	w := &Watch{}
-	w.finding.Store(&Finding{})
-	return w
+// Tables has changed, and after the first look. Both functions are called from the watch's own goroutine.
+func Start(ctx context.Context, client *mysql.Client, surroundings func() Surroundings, changed func()) *Watch {
+	watch := &Watch{}
+	watch.finding.Store(&Finding{})
+	w := &watcher{client: client, surroundings: surroundings, outcomes: make(chan func())}
+	go w.run(ctx, func(now Finding) {
+		before := watch.finding.Swap(&now)
+		if before.Pending != now.Pending || !slices.Equal(before.Tables, now.Tables) || before.AsOf.IsZero() != now.AsOf.IsZero() {
+			changed()
+		}
+	})
+	return watch
 }
 
 // Finding never blocks, and may be called from any goroutine.

@@ -1,0 +1,152 @@
+package unlogged
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"risso.dev/mysql-operator/internal/mysql"
+)
+
+// guessPatience is how long guesses that follow each other can hold up a handover. Without it, an application that
+// runs as root on a server whose table of digests is full would do so for ever.
+const guessPatience = time.Minute
+
+// suspicion is what may have been changed with the binlog off.
+type suspicion struct {
+	rows, definitions bool
+	// urgent is set if a handover should wait for the comparison.
+	urgent bool
+}
+
+func (s suspicion) exists() bool { return s.rows || s.definitions }
+
+func (s *suspicion) add(other suspicion) {
+	if other.exists() {
+		*s = suspicion{s.rows || other.rows, s.definitions || other.definitions, s.urgent || other.urgent}
+	}
+}
+
+func between(before, after mysql.Activity, urgent bool) suspicion {
+	return suspicion{rows: after.Rows != before.Rows, definitions: after.Definitions != before.Definitions, urgent: urgent}
+}
+
+// detector is what the last look saw. A session that has the binlog off is judged by its own counts while it lasts. For
+// one that came or went between two looks, there are only the counts of all the users that may turn the binlog off.
+type detector struct {
+	begun    bool
+	admins   []string
+	activity mysql.Activity
+	switches mysql.BinlogSwitches
+	indirect int64
+	sessions map[uint64]session
+	// unseen is set if a session may have had the binlog off, and ended. guessed is the same, with no digest to show it.
+	// They hold for the next look too, since such a session may have written after the counts were read.
+	unseen, guessed       bool
+	firstGuess, lastGuess time.Time
+}
+
+type session struct {
+	mysql.ThreadActivity
+	// uncommitted is set from a write until the session is seen outside a transaction.
+	uncommitted bool
+}
+
+// calm reports whether every unlogged write so far has been suspected, and can be seen by a comparison.
+func (d detector) calm() bool {
+	for _, s := range d.sessions {
+		if s.Busy {
+			return false
+		}
+	}
+	return d.begun && !d.unseen && !d.guessed
+}
+
+// look returns the next state, and leaves this one as it is, so that a look that fails loses nothing.
+// While the admins do nothing, it takes two small queries.
+func (d detector) look(ctx context.Context, client *mysql.Client) (next detector, found suspicion, err error) {
+	next = d
+	admins, err := client.BinlogAdmins(ctx)
+	if err != nil {
+		return d, found, err
+	}
+	// A session keeps its privileges when its user is dropped.
+	next.admins = slices.Compact(slices.Sorted(slices.Values(append(admins, d.admins...))))
+	if next.activity, err = client.ActivityOf(ctx, next.admins); err != nil {
+		return d, found, err
+	}
+	if err := next.readSwitches(ctx, client, d); err != nil {
+		return d, found, err
+	}
+	if found, err = next.readSessions(ctx, client, d); err != nil {
+		return d, suspicion{}, err
+	}
+	if next.begun = true; !d.begun {
+		next.unseen, next.guessed = false, false
+		return next, suspicion{}, nil
+	}
+	switch ofAdmins := between(d.activity, next.activity, true); {
+	case d.unseen || next.unseen:
+		found.add(ofAdmins)
+	case (d.guessed || next.guessed) && ofAdmins.exists():
+		if next.lastGuess = time.Now(); next.lastGuess.Sub(d.lastGuess) > guessPatience {
+			next.firstGuess = next.lastGuess
+		}
+		ofAdmins.urgent = time.Since(next.firstGuess) < guessPatience
+		found.add(ofAdmins)
+	}
+	return next, found, nil
+}
+
+func (d *detector) readSwitches(ctx context.Context, client *mysql.Client, last detector) (err error) {
+	d.unseen, d.guessed = false, false
+	if !last.begun || d.activity.Settings != last.activity.Settings {
+		if d.switches, err = client.BinlogSwitches(ctx); err != nil {
+			return err
+		}
+		d.unseen = d.switches.Seen != last.switches.Seen
+		d.guessed = d.switches.Blind || d.switches.Undigested != last.switches.Undigested
+	}
+	if !last.begun || d.activity.Prepared != last.activity.Prepared {
+		if d.indirect, err = client.IndirectSettings(ctx); err != nil {
+			return err
+		}
+		d.guessed = d.guessed || d.indirect != last.indirect
+	}
+	if !d.guessed && d.activity.Nested != last.activity.Nested {
+		d.guessed, err = client.ProgramsSwitchBinlog(ctx)
+	}
+	return err
+}
+
+func (d *detector) readSessions(ctx context.Context, client *mysql.Client, last detector) (found suspicion, err error) {
+	threads := slices.Collect(maps.Keys(last.sessions))
+	if !last.begun || d.unseen || d.guessed {
+		if threads, err = client.UnloggedThreads(ctx, d.admins); err != nil {
+			return found, err
+		}
+	}
+	var open []mysql.ThreadActivity
+	if len(threads) > 0 {
+		if open, err = client.ActivityOfThreads(ctx, threads); err != nil {
+			return found, err
+		}
+	}
+	d.sessions = map[uint64]session{}
+	for _, now := range open {
+		before := last.sessions[now.Thread]
+		wrote := between(before.Activity, now.Activity, true)
+		d.sessions[now.Thread] = session{now, now.Busy && (wrote.rows || before.uncommitted)}
+		// A session that is busy at both looks may have committed in between.
+		wrote.rows = wrote.rows || before.uncommitted && (!now.Busy || now.Statements != before.Statements)
+		found.add(wrote)
+	}
+	for thread, before := range last.sessions {
+		if _, lasts := d.sessions[thread]; !lasts {
+			d.unseen = true
+			found.add(suspicion{rows: before.uncommitted, urgent: true})
+		}
+	}
+	return found, nil
+}
