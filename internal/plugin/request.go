@@ -28,6 +28,7 @@ func (p *plugin) switchoverCommand() *cobra.Command {
 		Example: "  kubectl mysql switchover sample\n  kubectl mysql switchover sample sample-mysql-2",
 	}
 	o := p.newOperation(command, 5*time.Minute)
+	command.Flags().Lookup("timeout").DefValue = "5m plus twice spec.failover.handoverWait"
 	return p.verb(command, func(command *cobra.Command, t *target, args []string) (err error) {
 		member := mysqlcluster.AnyMember
 		if len(args) > 0 && args[0] != member {
@@ -35,8 +36,21 @@ func (p *plugin) switchoverCommand() *cobra.Command {
 				return err
 			}
 		}
+		if !command.Flags().Changed("timeout") {
+			// The leader may wait that long for a write, and as long again for its rollback or for a follower to apply it.
+			o.timeout += 2 * t.handoverWait()
+		}
 		return o.request(command.Context(), t, string(protocol.Switchover), member)
 	})
+}
+
+// handoverWait is that of the spec, or else the operator's default.
+func (t *target) handoverWait() time.Duration {
+	wait, err := time.ParseDuration(string(t.cluster.Spec.Failover.HandoverWait))
+	if err != nil {
+		return 10 * time.Minute
+	}
+	return wait
 }
 
 func (p *plugin) restartCommand() *cobra.Command {
@@ -141,12 +155,18 @@ func (t *target) request(ctx context.Context, kind, subject string) (step, error
 	}, nil
 }
 
-// progress adds what the cluster is waiting for.
+// progress adds what the cluster and its leader are waiting for.
 func (t *target) progress(message string) string {
-	if last := t.cluster.Status.LastOperation; last.State != v1alpha1.OperationSucceeded {
-		return strings.TrimPrefix(message+"; "+last.Message, "; ")
+	status := t.cluster.Status
+	if status.LastOperation.State != v1alpha1.OperationSucceeded {
+		message += "; " + status.LastOperation.Message
 	}
-	return message
+	for _, member := range status.Members {
+		if member.Name == status.Leader && !strings.Contains(message, member.Message) {
+			message += "; " + member.Name + ": " + member.Message
+		}
+	}
+	return strings.TrimPrefix(message, "; ")
 }
 
 // patch sets the one field at this path of the cluster.

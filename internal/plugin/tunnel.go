@@ -14,6 +14,8 @@ import (
 	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/transport/spdy"
 	"k8s.io/streaming/pkg/httpstream"
+
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 // forward does what `kubectl port-forward` does, from a free port on loopback. The tunnel outlasts the context.
@@ -53,4 +55,28 @@ func (t *target) forward(ctx context.Context, pod string, port int) (address str
 	}
 	closeTunnel()
 	return "", nil, errors.Errorf("forwarding a port to %s: %v", pod, err)
+}
+
+// dialMysql gives each connection a tunnel of its own, because one connection that is reset ends its whole tunnel.
+func (t *target) dialMysql(ctx context.Context, pod string) (net.Conn, error) {
+	address, closeTunnel, err := t.forward(ctx, pod, protocol.MysqlPort)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		closeTunnel()
+		return nil, errors.WithStack(err)
+	}
+	return tunneled{conn, closeTunnel}, nil
+}
+
+type tunneled struct {
+	net.Conn
+	closeTunnel func()
+}
+
+func (t tunneled) Close() error {
+	defer t.closeTunnel()
+	return errors.WithStack(t.Conn.Close())
 }
