@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [sandbox]
+  build-tags: [sandbox, long]
   timeout: 20m
 
 formatters:

@@ -11,6 +11,8 @@ RUNS ?= 5
 SEEDS ?= 20000
 SEED ?= 1
 FAULTS ?= 200
+# RACE=1 builds the image with the race detector. It is exported because the sandbox calls make to build that.
+export RACE ?=
 
 pinned = $(shell source hack/tools.env && echo "$$$(1)")
 export RISSO_TOOLS := $(call pinned,RISSO_TOOLS)
@@ -31,6 +33,8 @@ with = PATH="$(subst : ,:,$(1:%=$(RISSO_TOOLS)/%/bin:))$$PATH"
 export CGO_ENABLED := 0
 export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS 2>/dev/null)) -trimpath
 GO_BUILD := go build -buildvcs=false -ldflags='-s -w'
+# The image holds no C library, so the race detector's is linked in.
+RACE_BUILD := CGO_ENABLED=1 go build -buildvcs=false -race -tags netgo,osusergo -ldflags='-s -w -linkmode=external -extldflags=-static'
 ARCH := $(shell go env GOARCH 2>/dev/null)
 
 SANDBOX := $(CURDIR)/test/sandbox/sandbox
@@ -38,7 +42,7 @@ SANDBOX := $(CURDIR)/test/sandbox/sandbox
 SANDBOX_TEST := "$(SANDBOX)" run go test -tags sandbox -exec '"$(SANDBOX)" exec' -count=1 -v -run '$(value RUN)'
 SCRIPTS := .ci/run hack/demo hack/dist hack/generate hack/install-tools test/sandbox/sandbox
 
-.PHONY: help demo demo-down test e2e fleet bench chaos simulate lint generate build plugin image dist push need-go need-root
+.PHONY: help demo demo-down test race e2e e2e-long fleet bench chaos simulate lint generate build plugin image dist push need-go need-root
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -53,9 +57,18 @@ test: need-go ## Run every test that needs no sandbox; RUN= picks some
 	@hack/install-tools $(KUBERNETES) $(SEAWEEDFS) $(PROMTOOL) $(MYSQL_VERSIONS:%=mysql-%)
 	go test -timeout 30m -run '$(value RUN)' ./...
 
-e2e: need-root dist ## Run the scenarios in the sandbox; RUN= picks some (root)
+race: need-go ## Run the agent's tests and the simulation under the race detector, which needs a C compiler
+	@hack/install-tools $(KUBERNETES) $(MYSQL_VERSIONS:%=mysql-%)
+	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/agent/...
+	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/election -seeds=25
+
+e2e: need-root dist ## Run the scenarios that CI runs, in the sandbox; RUN= picks some (root)
 	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
 	@$(SANDBOX_TEST) -timeout 60m ./test/e2e
+
+e2e-long: need-root dist ## Run those, and the ones that are too slow for CI; RUN= picks some (root)
+	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
+	@$(SANDBOX_TEST) -tags sandbox,long -timeout 180m ./test/e2e
 
 fleet: build ## Measure the operator with 100 and 1,000 clusters; RUN= picks some
 	@hack/install-tools $(KUBERNETES)
@@ -63,7 +76,7 @@ fleet: build ## Measure the operator with 100 and 1,000 clusters; RUN= picks som
 
 bench: need-root fleet ## That, and then failover, backups and overhead in the sandbox; RUNS= repeats (root)
 	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS)
-	@$(SANDBOX_TEST) -timeout 120m ./test/bench -runs=$(RUNS)
+	@$(SANDBOX_TEST) -timeout 240m ./test/bench -runs=$(RUNS)
 
 chaos: need-go need-root ## Inject FAULTS= random faults under writes, drawn from SEED=, for at most two hours (root)
 	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH)
@@ -76,7 +89,7 @@ lint generate: GENERATORS := $(CONTROLLER_GEN) $(call pinned,CRD_REF_DOCS)
 
 lint: need-go ## Lint the code, the scripts and the chart, and check the generated files
 	@hack/install-tools $(LINTERS) $(GENERATORS) $(KUBERNETES)
-	go vet -tags sandbox ./...
+	go vet -tags sandbox,long ./...
 	@$(call with,$(LINTERS)) golangci-lint run
 	@$(call with,$(LINTERS)) shellcheck --external-sources --check-sourced $(SCRIPTS)
 	@$(call with,$(KUBERNETES)) helm lint --strict charts/mysql-operator
@@ -106,7 +119,7 @@ push: dist/linux-amd64/mysql-operator dist/linux-arm64/mysql-operator ## Publish
 	@go run ./hack/image -name '$(IMG)' -push amd64=$(word 1,$^) arm64=$(word 2,$^)
 
 dist/linux-%/mysql-operator: need-go
-	GOOS=linux GOARCH=$* $(GO_BUILD) -o $@ .
+	GOOS=linux GOARCH=$* $(if $(filter 1,$(RACE)),$(RACE_BUILD),$(GO_BUILD)) -o $@ .
 
 need-go:
 	@command -v go >/dev/null || { echo "This needs Go on PATH: see https://go.dev/doc/install" >&2; exit 1; }

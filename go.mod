@@ -3,6 +3,7 @@ module risso.dev/mysql-operator
 go 1.26.8
 
 require (
+	github.com/anishathalye/porcupine v1.3.1
 	github.com/dustin/go-humanize v1.0.1
 	github.com/go-crypt/x v0.4.17
 	github.com/go-logr/logr v1.4.3

@@ -28,33 +28,46 @@ const (
 	faultsForAllKinds = 200
 	// healTime allows for the kubelet, which waits up to five minutes to start a container that has often been killed.
 	healTime = 8 * time.Minute
+	// replayTime is for all the transactions of a run.
+	replayTime = 15 * time.Minute
+	// freeDisks is more than one episode's scaling and wiping can use up.
+	freeDisks = 16
 )
 
 func TestChaos(t *testing.T) {
+	disks := harness.Connect(t).NewDisks(t)
+	disks.Replenish(t, freeDisks)
 	namespace := harness.NewNamespace(t)
 	s3 := namespace.StartS3(t)
-	storage := namespace.UseS3(t, s3, s3.Plain())
-	cluster := namespace.NewCluster(t, "db", "{failover: {stallTimeout: 8s}, backup: {archiveBinlogs: true, storage: "+storage+"}}")
+	cluster := namespace.NewCluster(t, "db", fmt.Sprintf(
+		"{persistence: {storageClassName: %s}, failover: {stallTimeout: %s}, backup: {archiveBinlogs: true, storage: %s}}",
+		disks.Class, stallTimeout, namespace.UseS3(t, s3, s3.Plain())))
 	cluster.AwaitHealthy(t)
+	namespace.Step(t, "a power loss drops only what was not synced", func(t *testing.T) { checkPowerLoss(t, cluster, disks) })
+	createTables(t, cluster.Writer(t))
 	cluster.StartBackup(t, "base", v1alpha1.Retain)
 	cluster.AwaitBackup(t, "base", v1alpha1.BackupSucceeded)
 
 	var loads []*harness.Load
-	counts, injected, overlapping, acknowledged := map[string]int{}, 0, 0, 0
+	tally := newTally(t)
+	defer tally.report()
 	for planned := 0; planned < *faults; planned += episodeFaults {
 		number := 1 + planned/episodeFaults
 		namespace.Step(t, fmt.Sprint("episode ", number), func(t *testing.T) {
-			load := harness.StartLightLoad(t, cluster.Writer(t))
-			e := newEpisode(t, cluster, rand.New(rand.NewPCG(*seed, uint64(number))))
+			start := time.Now()
+			disks.Replenish(t, freeDisks)
+			work, load := startWork(t, cluster, number, tally), harness.StartLightLoad(t, cluster.Writer(t))
+			e, firstFault := newEpisode(t, cluster, disks, rand.New(rand.NewPCG(*seed, uint64(number)))), time.Now()
 			e.run(min(episodeFaults, *faults-planned))
+			work.stopHeavy()
 			awaitHealing(t, cluster)
 			load.AwaitWriteAfter(t, time.Now(), harness.StartTime)
+			tally.addPauses(t, load, firstFault)
+			work.finish(t, cluster.Writer(t))
 			cluster.CheckData(t, load)
-			for _, name := range e.injected {
-				counts[name]++
-			}
-			loads, injected, overlapping = append(loads, load), injected+len(e.injected), overlapping+e.overlapping
-			acknowledged += load.AcknowledgedAfter(time.Time{})
+			tally.judge(t, e, work, findCures(cluster.Logs(t), start))
+			tally.acknowledged += load.AcknowledgedAfter(time.Time{})
+			loads = append(loads, load)
 		})
 	}
 	checkRows := func(t *testing.T, login harness.Login) {
@@ -65,20 +78,23 @@ func TestChaos(t *testing.T) {
 	checkRows(t, cluster.Writer(t))
 	namespace.Step(t, "the archive restores every row", func(t *testing.T) {
 		end := time.Now()
-		cluster.Writer(t).Run(t, "INSERT INTO writes VALUES (0, 0)")
+		// A write moves the archive on past that moment. This one leaves the checksums alone, restored or not.
+		cluster.Writer(t).Run(t, "CREATE VIEW finished AS SELECT 1")
 		cluster.AwaitRestorable(t, end)
 		restored := namespace.NewCluster(t, "restored", "{replicas: 1, restoreFrom: {backupName: base, until: latest}}")
-		restored.AwaitRestore(t)
+		harness.Await(t, replayTime, "the archive to be replayed", func() error {
+			if restore := restored.Object(t).Status.Restore; restore.State != v1alpha1.RestoreSucceeded {
+				return errors.Errorf("it is %s: %s", restore.State, restore.Message)
+			}
+			return nil
+		})
 		restored.AwaitHealthy(t)
 		checkRows(t, restored.Writer(t))
-	})
-	t.Logf("seed %d: %d faults, %d of them begun during another; %d acknowledged rows; %d terms",
-		*seed, injected, overlapping, acknowledged, cluster.AwaitLeaderAfter(t, 0).Term)
-	for _, f := range allFaults {
-		if t.Logf("%4d  %s", counts[f.name], f.name); counts[f.name] == 0 && injected >= faultsForAllKinds {
-			t.Errorf("%q could never be injected", f.name)
+		if got, want := harness.Checksums(t, restored.Root(t, restored.Leader(t))), harness.Checksums(t, cluster.Root(t, cluster.Leader(t))); got != want {
+			t.Errorf("the restored checksums are\n%s\nand the cluster's are\n%s", got, want)
 		}
-	}
+	})
+	t.Logf("%d terms", cluster.AwaitLeaderAfter(t, 0).Term)
 }
 
 // awaitHealing returns once the cluster has been healthy for a moment, so that no status from before a fault passes.

@@ -23,6 +23,7 @@ const (
 type episode struct {
 	t       *testing.T
 	cluster *harness.Cluster
+	disks   *harness.Disks
 	random  *rand.Rand
 
 	// pods and leader are as they were last seen, for while the API server is down.
@@ -31,9 +32,11 @@ type episode struct {
 	// fewest is the least replicas that have been asked for, and wiped is set once a volume has gone.
 	fewest int
 	wiped  bool
+	// lostPower is set once a node has.
+	lostPower bool
 
 	active      []active
-	injected    []string
+	injected    []*injection
 	overlapping int
 }
 
@@ -42,10 +45,11 @@ type active struct {
 	subject string
 	until   time.Time
 	undo    func() error
+	record  *injection
 }
 
-func newEpisode(t *testing.T, cluster *harness.Cluster, random *rand.Rand) *episode {
-	return &episode{t: t, cluster: cluster, random: random, fewest: len(cluster.Members(t))}
+func newEpisode(t *testing.T, cluster *harness.Cluster, disks *harness.Disks, random *rand.Rand) *episode {
+	return &episode{t: t, cluster: cluster, disks: disks, random: random, fewest: len(cluster.Members(t))}
 }
 
 func (e *episode) run(count int) {
@@ -67,22 +71,25 @@ func (e *episode) inject(f fault) bool {
 		return false
 	}
 	e.look()
-	subject, undo, err := f.inject(e)
+	start := time.Now()
+	hit, err := f.inject(e)
 	if err != nil {
 		e.t.Logf("%s was not injected: %v", f.name, err)
 	}
-	if err != nil || subject == "" {
+	if err != nil || hit.subject == "" {
 		return false
 	}
-	if e.injected = append(e.injected, f.name); len(e.active) > 0 {
+	record := &injection{name: f.name, members: hit.members, start: start, end: time.Now(), callsFor: f.callsFor}
+	e.injected = append(e.injected, record)
+	if len(e.active) > 0 {
 		e.overlapping++
 	}
 	lasts := time.Duration(0)
-	if undo != nil {
+	if hit.undo != nil {
 		lasts = e.duration(longestFault)
-		e.active = append(e.active, active{subject, time.Now().Add(lasts), undo})
+		e.active = append(e.active, active{hit.subject, time.Now().Add(lasts), hit.undo, record})
 	}
-	e.t.Logf("%s %s: %s, for %.1f s (the leader was %s)", time.Now().UTC().Format("15:04:05.000"), f.name, subject, lasts.Seconds(), e.leader)
+	e.t.Logf("%s %s: %s, for %.1f s (the leader was %s)", clock(start), f.name, hit.subject, lasts.Seconds(), e.leader)
 	return true
 }
 
@@ -92,7 +99,14 @@ func (e *episode) busy(subject string) bool {
 
 // undoDue keeps those that cannot be undone yet, such as while the API server is down.
 func (e *episode) undoDue() {
-	e.active = slices.DeleteFunc(e.active, func(a active) bool { return time.Now().After(a.until) && a.undo() == nil })
+	e.active = slices.DeleteFunc(e.active, func(a active) bool {
+		if time.Now().Before(a.until) {
+			return false
+		}
+		err := a.undo()
+		a.record.end = time.Now()
+		return err == nil
+	})
 }
 
 func (e *episode) undoAll() {
@@ -124,4 +138,13 @@ func (e *episode) victim() corev1.Pod {
 		at = e.random.IntN(len(e.pods))
 	}
 	return e.pods[at]
+}
+
+func (e *episode) membersOn(nodes ...string) (members []string) {
+	for _, pod := range e.pods {
+		if slices.Contains(nodes, pod.Spec.NodeName) {
+			members = append(members, pod.Name)
+		}
+	}
+	return members
 }

@@ -49,20 +49,27 @@ func isCgroupV2() bool {
 
 // podCgroup returns the directory, above those of the pod's containers, in which this controller is set.
 func podCgroup(pod *corev1.Pod, controller string) (string, error) {
-	if isCgroupV2() {
-		controller = "" // the one hierarchy lists none
-	}
 	name := "/pod" + string(pod.UID)
 	for _, process := range ProcessesOf(pod) {
-		for line := range strings.Lines(process.read("cgroup")) {
-			fields := strings.SplitN(line, ":", 3) // ID:CONTROLLERS:PATH
-			parent, _, found := strings.Cut(fields[2], name)
-			if found && slices.Contains(strings.Split(fields[1], ","), controller) {
-				return filepath.Join(cgroupRoot, fields[1], parent, name), nil
-			}
+		if parent, _, found := strings.Cut(process.cgroup(controller), name); found {
+			return parent + name, nil
 		}
 	}
 	return "", errors.Errorf("the pod %q has no process in a cgroup", pod.Name)
+}
+
+// cgroup returns the directory in which this controller is set for the process, or nothing once that has ended.
+func (p Process) cgroup(controller string) string {
+	if isCgroupV2() {
+		controller = "" // the one hierarchy lists none
+	}
+	for line := range strings.Lines(p.read("cgroup")) {
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3) // ID:CONTROLLERS:PATH
+		if slices.Contains(strings.Split(fields[1], ","), controller) {
+			return filepath.Join(cgroupRoot, fields[1], fields[2])
+		}
+	}
+	return ""
 }
 
 // writeCgroup accepts that the cgroup has gone with its pod or container.

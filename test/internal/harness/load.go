@@ -47,25 +47,31 @@ type write struct {
 // StartLoad has eight clients, and returns once writes succeed. The load stops with the test at the latest.
 func StartLoad(t *testing.T, login Login) *Load {
 	t.Helper()
-	return startLoad(t, login, clientPause)
+	return startLoad(t, clientPause, login)
+}
+
+// StartRovingLoad has clients that move to the next of these servers whenever a write fails. The first must take writes now.
+func StartRovingLoad(t *testing.T, logins []Login) *Load {
+	t.Helper()
+	return startLoad(t, clientPause, logins...)
 }
 
 // StartLightLoad is for a scenario in which a member is away for long: on a small host, it would take longer still to
 // catch up with the full load.
 func StartLightLoad(t *testing.T, login Login) *Load {
 	t.Helper()
-	return startLoad(t, login, 10*clientPause)
+	return startLoad(t, 10*clientPause, login)
 }
 
 // StartConnectingLoad has two patient clients, which connect anew for each write.
 func StartConnectingLoad(t *testing.T, login Login) *Load {
 	t.Helper()
-	return startClients(t, login, slices.Repeat([]loadClient{{dial: patientTimeout, timeout: patientTimeout, pause: 5 * clientPause}}, patientClients))
+	return startClients(t, []Login{login}, slices.Repeat([]loadClient{{dial: patientTimeout, timeout: patientTimeout, pause: 5 * clientPause}}, patientClients))
 }
 
-func startLoad(t *testing.T, login Login, pause time.Duration) *Load {
+func startLoad(t *testing.T, pause time.Duration, logins ...Login) *Load {
 	t.Helper()
-	return startClients(t, login, slices.Concat(
+	return startClients(t, logins, slices.Concat(
 		slices.Repeat([]loadClient{{dial: clientDialTimeout, timeout: patientTimeout, pause: pause, sessions: 1}}, patientClients),
 		slices.Repeat([]loadClient{{dial: clientDialTimeout, timeout: hastyTimeout, pause: pause, sessions: 1}}, hastyClients)))
 }
@@ -76,29 +82,39 @@ type loadClient struct {
 	sessions int
 }
 
-func startClients(t *testing.T, login Login, clients []loadClient) *Load {
+func startClients(t *testing.T, logins []Login, clients []loadClient) *Load {
 	t.Helper()
-	login.Run(t, "CREATE TABLE IF NOT EXISTS writes (load_id BIGINT, number BIGINT, PRIMARY KEY (load_id, number))")
+	logins[0].Run(t, "CREATE TABLE IF NOT EXISTS writes (load_id BIGINT, number BIGINT, PRIMARY KEY (load_id, number))")
 	ctx, cancel := context.WithTimeout(t.Context(), longestLoad)
 	load := &Load{id: time.Now().UnixNano(), cancel: cancel}
 	t.Cleanup(load.Stop)
 	for _, client := range clients {
-		pool, err := login.open(client.dial)
-		Must(t, err)
-		pool.SetMaxIdleConns(client.sessions)
-		load.clients.Go(func() {
-			defer pool.Close()
-			for ctx.Err() == nil {
-				load.insert(ctx, pool, client)
-				time.Sleep(client.pause)
-			}
-		})
+		var pools []*sql.DB
+		for _, login := range logins {
+			pool, err := login.open(client.dial)
+			Must(t, err)
+			pool.SetMaxIdleConns(client.sessions)
+			pools = append(pools, pool)
+		}
+		load.clients.Go(func() { load.keepInserting(ctx, pools, client) })
 	}
 	load.AwaitWriteAfter(t, time.Now(), ReactionTime)
 	return load
 }
 
-func (l *Load) insert(ctx context.Context, pool *sql.DB, client loadClient) {
+func (l *Load) keepInserting(ctx context.Context, pools []*sql.DB, client loadClient) {
+	for server := 0; ctx.Err() == nil; time.Sleep(client.pause) {
+		succeeded := l.insert(ctx, pools[server], client)
+		if !succeeded {
+			server = (server + 1) % len(pools)
+		}
+	}
+	for _, pool := range pools {
+		_ = pool.Close()
+	}
+}
+
+func (l *Load) insert(ctx context.Context, pool *sql.DB, client loadClient) (succeeded bool) {
 	attempt, cancel := context.WithTimeout(ctx, client.timeout)
 	defer cancel()
 	number, start := l.lastNumber.Add(1), time.Now()
@@ -125,6 +141,7 @@ func (l *Load) insert(ctx context.Context, pool *sql.DB, client loadClient) {
 	default:
 		l.failures = append(l.failures, err)
 	}
+	return refusal == nil && err == nil
 }
 
 // Refusals returns the failures of a connecting load that came before it had logged in.
@@ -167,18 +184,6 @@ func (l *Load) AwaitWriteAfter(t *testing.T, moment time.Time, timeout time.Dura
 // AcknowledgedAfter counts the writes that began after this moment and succeeded.
 func (l *Load) AcknowledgedAfter(moment time.Time) int {
 	return len(slices.DeleteFunc(slices.Clone(l.writes()), func(w write) bool { return !w.start.After(moment) }))
-}
-
-// LongestGap returns the longest time between these moments in which no write was acknowledged.
-func (l *Load) LongestGap(from, to time.Time) time.Duration {
-	var longest time.Duration
-	previous := from
-	for _, w := range l.writes() {
-		if w.end.After(from) && w.end.Before(to) {
-			longest, previous = max(longest, w.end.Sub(previous)), w.end
-		}
-	}
-	return max(longest, to.Sub(previous))
 }
 
 // CheckUninterrupted returns an error if a write has failed, or none has succeeded for so long. That a client gave up

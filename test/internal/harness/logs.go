@@ -83,6 +83,17 @@ func (n *Namespace) Stdout(t *testing.T, pod string) string {
 	return stdout.String()
 }
 
+// checkNoRace can find one only in programs that were built with RACE=1.
+func (n *Namespace) checkNoRace(t *testing.T) {
+	t.Helper()
+	for name, text := range n.Logs(t) {
+		if _, report, found := strings.Cut(text, "WARNING: DATA RACE"); found {
+			report, _, _ = strings.Cut(report, "==================")
+			t.Errorf("%s reports a data race:%s", name, report)
+		}
+	}
+}
+
 // parseLogLine reads the container runtime's "TIME STREAM FLAG TEXT".
 func parseLogLine(line string) (stream, text string) {
 	if fields := strings.SplitN(line, " ", 4); len(fields) == 4 {

@@ -36,6 +36,7 @@ func NewNamespace(t *testing.T) *Namespace {
 	Must(t, sandbox.API.Create(t.Context(), object))
 	n := &Namespace{Sandbox: sandbox, Name: object.Name, logs: followPodLogs(t, sandbox.folder, object.Name, OperatorNamespace)}
 	t.Cleanup(func() {
+		n.checkNoRace(t)
 		n.diagnoseFailure(t)
 		if t.Failed() && os.Getenv("KEEP") != "" {
 			t.Logf("keeping the namespace %s", n.Name)

@@ -15,6 +15,8 @@ import (
 
 	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
+
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 // Process is a process in a pod, seen from the host.
@@ -119,6 +121,25 @@ func (p Process) KillContainer(t *testing.T) {
 	if err := handle.Kill(); !errors.Is(err, os.ErrProcessDone) {
 		Must(t, err)
 	}
+}
+
+// KillContainerOf ends all the processes of a member's container, as the kernel does on cgroup v2 when memory runs out.
+// It returns false if the container is not running.
+func KillContainerOf(pod *corev1.Pod) bool {
+	processes := ProcessesOf(pod)
+	agent := slices.IndexFunc(processes, func(p Process) bool { return strings.HasPrefix(p.CommandLine, protocol.AgentPath+" agent ") })
+	if agent < 0 {
+		return false
+	}
+	cgroup := processes[agent].read("cgroup")
+	processes = slices.DeleteFunc(processes, func(p Process) bool { return cgroup == "" || p.read("cgroup") != cgroup })
+	// All are stopped first, so that none sees another end.
+	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
+		for _, process := range processes {
+			_ = syscall.Kill(process.PID, signal) // it may have ended already
+		}
+	}
+	return len(processes) > 0
 }
 
 // Freeze stops the process without closing its connections.

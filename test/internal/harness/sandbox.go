@@ -81,6 +81,14 @@ func (s *Sandbox) ExporterImage(t *testing.T) string {
 	return name
 }
 
+// GroupReplicationImage does so for the default release of MySQL, with Group Replication's plugin.
+func (s *Sandbox) GroupReplicationImage(t *testing.T) string {
+	t.Helper()
+	const name = "localhost/mysql:group-replication"
+	s.do(t, "group-image", name)
+	return name
+}
+
 // Kubectl runs kubectl and returns its output.
 func (s *Sandbox) Kubectl(t *testing.T, args ...string) string {
 	t.Helper()

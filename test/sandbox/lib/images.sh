@@ -51,9 +51,9 @@ pack_pause_image() {
 }
 
 # Like the official image, it holds mysqld, its plugins, a client and a shell, and no mysqlbinlog.
-pack_mysql_image() { # pack_mysql_image NAME PREFIX ARCHIVE
+pack_mysql_image() { # pack_mysql_image NAME PREFIX ARCHIVE [PLUGIN]
   local prefix=$2 root=$DIR/mysql-rootfs programs
-  programs=("$prefix"/bin/{mysqld,mysql} "$prefix"/lib/plugin/{mysql_clone,semisync_*}.so)
+  programs=("$prefix"/bin/{mysqld,mysql} "$prefix"/lib/plugin/{mysql_clone,semisync_*}.so ${4:+"$prefix/lib/plugin/$4"})
   rm -rf "$root"
   new_rootfs "$root"
   mkdir -p "$root"/{usr/bin,usr/sbin,var/lib/mysql}
@@ -79,6 +79,12 @@ mysql_image() { # mysql_image VERSION
     pack_mysql_image "$name" "$RISSO_TOOLS/mysql-$1" "$archive"
   fi
   load_once "$archive" "$name"
+}
+
+group_replication_image() { # group_replication_image NAME
+  pack_mysql_image "$1" "$RISSO_TOOLS/mysql-$SANDBOX_MYSQL_VERSION" "$DIR/image.tar" group_replication.so
+  load "$DIR/image.tar"
+  rm "$DIR/image.tar"
 }
 
 # It puts every library in /usr/lib, because some are beside the tool and not on the host.

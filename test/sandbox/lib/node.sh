@@ -35,7 +35,8 @@ run_node() {
   mount_node_folders "$1"
   plug_in_node "$1"
   write_node_config "$1"
-  daemon "node$1-containerd" containerd --config "$folder/containerd.toml" --state /run/containerd \
+  wrap_runc "$1"
+  PATH=$folder/bin:$PATH daemon "node$1-containerd" containerd --config "$folder/containerd.toml" --state /run/containerd \
     --address "$folder/containerd.sock"
   await 60 node_ctr "$1" version
   import_image "$1" "$DIR/pause.tar"
@@ -60,6 +61,25 @@ mount_node_folders() {
     mount --bind "$copy" "/proc/sys/${setting%=*}"
   done
   mount --make-rshared /
+}
+
+# The nodes share the kernel's boot id. While a node's folder holds a file boot_id, its new containers read that instead.
+# It takes a hook, because runc refuses a mount inside /proc.
+wrap_runc() {
+  local folder=$DIR/node$1 hook
+  hook="\"path\": \"$(command -v busybox)\", \"args\": [\"mount\", \"--bind\", \"$folder/boot_id\", \"proc/sys/kernel/random/boot_id\"]"
+  mkdir -p "$folder/bin"
+  cat >"$folder/bin/runc" <<SCRIPT
+#!/bin/sh
+for argument; do
+  if [ "\$previous" = --bundle ] && [ -f "$folder/boot_id" ]; then
+    sed -i '1s|^{|{"hooks": {"createContainer": [{$hook}]},|' "\$argument/config.json"
+  fi
+  previous=\$argument
+done
+exec "$(command -v runc)" "\$@"
+SCRIPT
+  chmod +x "$folder/bin/runc"
 }
 
 plug_in_node() {
