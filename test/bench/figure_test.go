@@ -40,8 +40,10 @@ func (f *figure) record(t *testing.T, run time.Duration) {
 	t.Logf("%s, run %d: %s s", f.name, len(f.runs), seconds(run))
 }
 
-func (f *figure) median() time.Duration {
-	sorted := slices.Sorted(slices.Values(f.runs))
+func (f *figure) median() time.Duration { return median(f.runs) }
+
+func median[Value time.Duration | float64](values []Value) Value {
+	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
@@ -60,6 +62,27 @@ func (f *figure) row() string {
 	return strings.Join([]string{f.name, seconds(f.median()), target, verdict, strings.Join(each, " ")}, "\t")
 }
 
+// ratio compares the medians of two figures from one run. Its target is zero if it has none.
+type ratio struct {
+	of, to *figure
+	target float64
+}
+
+var ratios []ratio
+
+func compare(of, to *figure, target float64) { ratios = append(ratios, ratio{of, to, target}) }
+
+func (r ratio) row() string {
+	value, target, verdict := r.of.median().Seconds()/r.to.median().Seconds(), "", ""
+	if r.target > 0 {
+		target, verdict = fmt.Sprintf("%.2f", r.target), "met"
+		if value > r.target {
+			verdict = "MISSED"
+		}
+	}
+	return strings.Join([]string{r.of.name, fmt.Sprintf("%.3f", value), target, verdict, r.to.name}, "\t")
+}
+
 func seconds(duration time.Duration) string { return fmt.Sprintf("%.2f", duration.Seconds()) }
 
 func TestMain(m *testing.M) {
@@ -69,6 +92,12 @@ func TestMain(m *testing.M) {
 	for _, figure := range figures {
 		if len(figure.runs) > 0 {
 			fmt.Fprintln(table, figure.row())
+		}
+	}
+	fmt.Fprintln(table, "\nRATIO OF\tMEDIANS\tTARGET\t\tTO")
+	for _, ratio := range ratios {
+		if len(ratio.of.runs) > 0 && len(ratio.to.runs) > 0 {
+			fmt.Fprintln(table, ratio.row())
 		}
 	}
 	_ = table.Flush()

@@ -35,43 +35,13 @@ func TestIdleAgent(t *testing.T) {
 		float64(resident)/1024, float64(private)/1024, 100*busy.Seconds()/window.Seconds()))
 }
 
-// byHand is a server as a person would set it up: MySQL's defaults, with GTIDs, lossless semi-sync and the same durability.
-const byHand = `---
-{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: plain-%[1]d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}}
----
-apiVersion: v1
-kind: Pod
-metadata: {name: plain-%[1]d}
-spec:
-  nodeSelector: {kubernetes.io/hostname: node%[1]d}
-  securityContext: {runAsUser: 999, fsGroup: 999, runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
-  volumes: [{name: data, persistentVolumeClaim: {claimName: plain-%[1]d}}]
-  containers:
-    - name: mysql
-      image: mysql:8.4.2
-      securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
-      volumeMounts: [{name: data, mountPath: /var/lib/mysql}]
-      command: [sh, -ec]
-      args:
-        - |
-          printf 'CREATE USER root;\nGRANT ALL ON *.* TO root;\nCREATE DATABASE app;\n' >/tmp/init.sql
-          mysqld --no-defaults --initialize-insecure --datadir=/var/lib/mysql/data --init-file=/tmp/init.sql --skip-log-bin
-          exec mysqld --no-defaults --datadir=/var/lib/mysql/data --socket=/tmp/socket --mysqlx=OFF --secure-file-priv=NULL --skip-name-resolve \
-            --server-id=%[1]d --gtid-mode=ON --enforce-gtid-consistency --sync-binlog=1 --innodb-flush-log-at-trx-commit=1 \
-            --plugin-load-add=semisync_source.so --plugin-load-add=semisync_replica.so --rpl-semi-sync-source-timeout=1000000000
-`
-
+// startByHand sets up lossless semi-sync as a person would.
 func startByHand(t *testing.T, cluster *harness.Cluster) (leader harness.Login, followers []harness.Login) {
+	const flags = "--plugin-load-add=semisync_source.so --plugin-load-add=semisync_replica.so --rpl-semi-sync-source-timeout=1000000000"
 	var source string
-	for number := 1; number <= 3; number++ {
-		name := fmt.Sprint("plain-", number)
-		cluster.Apply(t, fmt.Sprintf(byHand, number))
-		login := harness.Login{User: "root", Database: "app", TLS: cluster.Writer(t).TLS}
-		harness.Await(t, harness.StartTime, name+" to start", func() error {
-			login.Address = harness.Address(cluster.Pod(t, name).Status.PodIP)
-			return login.Expect("SELECT @@server_id", fmt.Sprint(number))
-		})
-		if number == 1 {
+	for i, name := range startPlainServers(t, cluster.Namespace, "mysql:8.4.2", flags) {
+		login := awaitPlainServer(t, cluster.Namespace, name)
+		if i == 0 {
 			leader, source = login, cluster.Pod(t, name).Status.PodIP
 			continue
 		}
