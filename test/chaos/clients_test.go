@@ -65,7 +65,7 @@ func (c *crew) start(t *testing.T, login harness.Login, j job) {
 }
 
 func (c *crew) repeat(s session, j job) {
-	for sleep(c.ctx, rand.N(2*j.rest)) == nil {
+	for rest := time.Duration(0); sleep(c.ctx, rest) == nil; rest = rand.N(2 * j.rest) {
 		ctx, cancel := context.WithTimeout(c.ctx, j.timeout)
 		err := j.turn(ctx, s)
 		cancel()

@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-sql-driver/mysql"
+	"github.com/pkg/errors"
+
 	"risso.dev/mysql-operator/test/internal/harness"
 )
 
@@ -158,6 +161,7 @@ func (w *work) audit(ctx context.Context, s session) error {
 
 // alter draws from statements that are valid whatever became of the earlier ones.
 func (w *work) alter(ctx context.Context, s session) error {
+	const refusedAsReadOnly = 1290
 	statements := []string{
 		"ALTER TABLE accounts FORCE",
 		fmt.Sprintf("ALTER TABLE bulk ALTER COLUMN version SET DEFAULT %d", rand.Int32()),
@@ -169,7 +173,7 @@ func (w *work) alter(ctx context.Context, s session) error {
 		return err
 	}
 	err := s.run(ctx, statements[rand.IntN(len(statements))])
-	if err != nil {
+	if err != nil && !errors.Is(err, &mysql.MySQLError{Number: refusedAsReadOnly}) {
 		w.note(func() { w.seen.unansweredDDL, w.seen.leaders[s.uuid] = append(w.seen.unansweredDDL, s.uuid), s.member })
 	}
 	return err
