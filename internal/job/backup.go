@@ -55,11 +55,11 @@ func (j *job) backUp(ctx context.Context, where string, task protocol.BackupTask
 }
 
 func (j *job) take(ctx context.Context, where string, task protocol.BackupTask, warned *warnings) (backup.Backup, error) {
-	earlier := *warned
+	earlier, before := *warned, j.askLeader(ctx, task.Leader)
 	manifest, err := j.provenCopy(ctx, task, warned)
-	if err == nil && j.leaderLacks(ctx, task.Leader, manifest.GTIDs) {
+	if err == nil && j.leaderLacks(ctx, task.Leader, before, manifest.GTIDs) {
 		*warned, task.Donors = earlier, []string{task.Leader}
-		warned.add(errors.New("the first member that was cloned held transactions that the leader does not, so the leader was cloned"))
+		warned.add(errors.New("the first member that was cloned held transactions that the leader did not, so the leader was cloned"))
 		manifest, err = j.provenCopy(ctx, task, warned)
 	}
 	if err != nil {

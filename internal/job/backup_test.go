@@ -22,4 +22,14 @@ func TestACopyThatHasDivergedIsNotStored(t *testing.T) {
 	if result.GTIDs != leader.executed(t).String() || !strings.Contains(result.Warning, "so the leader was cloned") {
 		t.Fatalf("the backup is %+v, and the leader holds %s", result, leader.executed(t))
 	}
+
+	before := j.askLeader(bounded(t), loopback)
+	leader.write(t)()
+	if j.leaderLacks(bounded(t), loopback, before, leader.executed(t)) {
+		t.Fatal("a copy with the leader's own later writes is refused")
+	}
+	leader.cover(t)
+	if !j.leaderLacks(bounded(t), loopback, before, leader.executed(t)) {
+		t.Fatal("a copy with an errant transaction that was covered only afterwards is taken")
+	}
 }

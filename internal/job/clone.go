@@ -63,9 +63,36 @@ func (j *job) donor(host string) mysql.Donor {
 	return mysql.Donor{Host: host, Port: j.donorPort, Password: j.clonePassword, AuthorityFile: j.server.AuthorityFile()}
 }
 
-// leaderLacks reports whether a copy holds transactions that the leader does not, as one of a follower that has
-// diverged does. No archive would lead on from it. If no leader answers, a backup is better than none.
-func (j *job) leaderLacks(ctx context.Context, leader string, copied gtid.Set) (lacks bool) {
+// leaderState is what the leader held before a clone began. It is zero if the leader did not answer.
+type leaderState struct {
+	serverUUID string
+	executed   gtid.Set
+}
+
+func (j *job) askLeader(ctx context.Context, leader string) leaderState {
+	ctx, cancel := context.WithTimeout(ctx, j.limits.leader)
+	defer cancel()
+	serverUUID, err := j.donor(leader).ServerUUID(ctx)
+	if err != nil {
+		return leaderState{} // leaderLacks logs it, if it lasts
+	}
+	executed, err := j.donor(leader).Executed(ctx)
+	if err != nil {
+		return leaderState{}
+	}
+	return leaderState{serverUUID, executed}
+}
+
+// coveredSince reports whether a copy may hold a follower's errant transaction that the leader has covered only since.
+// The leader's binlog may then have it later than the copy's last one, and the archive would not lead on from the copy.
+func (before leaderState) coveredSince(copied gtid.Set) bool {
+	return before.serverUUID != "" && !copied.Minus(before.executed).WithoutServer(before.serverUUID).IsEmpty()
+}
+
+// leaderLacks reports whether a copy holds transactions that the leader does not, or did not when it was made,
+// as one of a follower that has diverged does. No archive would lead on from it.
+// If no leader answers, a backup is better than none.
+func (j *job) leaderLacks(ctx context.Context, leader string, before leaderState, copied gtid.Set) (lacks bool) {
 	ctx, cancel := context.WithTimeout(ctx, j.limits.leader)
 	defer cancel()
 	for {
@@ -74,7 +101,7 @@ func (j *job) leaderLacks(ctx context.Context, leader string, copied gtid.Set) (
 		if err != nil {
 			slog.Warn("the copy cannot be compared with the leader", "error", err.Error())
 		} else if lacks = !executed.Contains(copied); !lacks {
-			return false
+			return before.coveredSince(copied)
 		}
 		if pause(ctx, time.Second) != nil {
 			return lacks

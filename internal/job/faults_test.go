@@ -73,7 +73,8 @@ func (p *trip) replayOddSegments(t *testing.T) {
 	lock(t, j)
 	plan := must(archive.Locate(ctx, p.store, p.path, p.task().Restore.Until, time.Now()))(t)
 	check(t, j.download(ctx, plan.Backup))
-	in := must(j.start(ctx, testCnf, uuid.NewString()))(t)
+	in, incomplete, err := j.startForReplay(ctx, testCnf, uuid.NewString())
+	check(t, err)
 	defer in.kill()
 
 	// Each comes twice, as when a deposed leader's upload overlaps the next one's.
@@ -90,7 +91,7 @@ func (p *trip) replayOddSegments(t *testing.T) {
 		segment = copied.Bytes()
 		return reached, err
 	}
-	held := must((&replay{job: j, in: in, next: twice, reached: plan.Backup.GTIDs}).run(ctx))(t)
+	held := must((&replay{job: j, in: in, incomplete: incomplete, next: twice, reached: plan.Backup.GTIDs}).run(ctx))(t)
 	if got := contents(t, connect(t, j.server, "second")); !held.Equal(p.held) || got != p.contents {
 		t.Fatalf("it holds %s (%s); want %s (%s)", got, held, p.contents, p.held)
 	}
@@ -101,7 +102,7 @@ func (p *trip) replayOddSegments(t *testing.T) {
 		return held.Union(absent), err
 	}
 	j.limits.idleApplier = 500 * time.Millisecond
-	_, err := (&replay{job: j, in: in, next: short, reached: held}).run(ctx)
+	_, err = (&replay{job: j, in: in, incomplete: incomplete, next: short, reached: held}).run(ctx)
 	refused(t, err, true, "has read all of the archive's binlogs, and has not applied ["+absent.String())
 	refused(t, in.requireExactly(ctx, plan.Backup.GTIDs), true, "does not hold exactly")
 }

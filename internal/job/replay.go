@@ -2,6 +2,7 @@ package job
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,7 +25,8 @@ type replay struct {
 	next           func(context.Context, io.Writer) (gtid.Set, error)
 	read, segments int
 	// reached is what the data holds once all that was read is applied.
-	reached gtid.Set
+	reached    gtid.Set
+	incomplete *incomplete
 }
 
 // run returns what the data then holds.
@@ -45,10 +47,15 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 		if more = !ended; r.reached.Equal(before) {
 			continue
 		}
-		if err := r.in.do(ctx, func(ctx context.Context) error { return client.Replay(ctx, relayLog) }); err != nil {
+		if err := r.incomplete.readRelayLog(relayLog); err != nil {
 			return gtid.Set{}, err
 		}
-		if err := r.await(ctx, before, readBefore); err != nil {
+		if err := r.in.do(ctx, func(ctx context.Context) error { return client.Replay(ctx, filepath.Base(relayLog)) }); err != nil {
+			return gtid.Set{}, err
+		}
+		// A row that did not fit comes first, because it may be why the applier stopped later.
+		stopped := r.await(ctx, before, readBefore)
+		if err := cmp.Or(r.incomplete.requireRestExact(), stopped); err != nil {
 			return gtid.Set{}, err
 		}
 		if err := r.in.do(ctx, client.StopApplier); err != nil {
@@ -93,7 +100,7 @@ func (r *replay) fetch(ctx context.Context) (relayLog string, ended bool, err er
 	if err := buffered.Flush(); err != nil {
 		return "", false, errors.Wrap(err, "writing the relay log")
 	}
-	return filepath.Base(file.Name()), ended, errors.Wrap(file.Close(), "writing the relay log")
+	return file.Name(), ended, errors.Wrap(file.Close(), "writing the relay log")
 }
 
 // await returns once the batch is applied, or surely never will be.

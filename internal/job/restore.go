@@ -48,13 +48,13 @@ func (j *job) restore(ctx context.Context, where string, task protocol.RestoreTa
 		return protocol.Result{}, err
 	}
 	serverUUID := uuid.NewString()
-	held, running, err := j.rollForward(ctx, plan, task.MyCnf, serverUUID)
+	restored, err := j.rollForward(ctx, plan, task.MyCnf, serverUUID)
 	if err != nil {
 		return protocol.Result{}, err
 	}
 	result := describe(plan.Backup)
-	result.Version, result.GTIDs, result.Until = running, held.String(), plan.Until
-	return result, j.step("syncing the data", func() error { return markRestored(j.server.Volume, asked, result, held, serverUUID) })
+	result.Version, result.GTIDs, result.Until, result.Warning = restored.release, restored.held.String(), plan.Until, restored.warning
+	return result, j.step("syncing the data", func() error { return markRestored(j.server.Volume, asked, result, restored.held, serverUUID) })
 }
 
 // canOpen returns why this release of mysqld must not be started on data of that one.
@@ -102,32 +102,49 @@ func (j *job) download(ctx context.Context, stored backup.Backup) error {
 	return err
 }
 
+// rolled is the data after a replay.
+type rolled struct {
+	held             gtid.Set
+	release, warning string
+}
+
 // rollForward takes the downloaded data to the plan's end, and leaves it cleanly shut down.
-func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverUUID string) (held gtid.Set, release string, err error) {
+func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverUUID string) (rolled, error) {
 	var in *instance
-	err = j.step("starting mysqld on the backup", func() (err error) {
-		in, err = j.start(ctx, myCnf, serverUUID)
+	var incomplete *incomplete
+	err := j.step("starting mysqld on the backup", func() (err error) {
+		in, incomplete, err = j.startForReplay(ctx, myCnf, serverUUID)
 		return err
 	})
 	if err != nil {
-		return gtid.Set{}, "", err
+		return rolled{}, err
 	}
 	defer in.kill()
-	held = plan.Backup.GTIDs
+	held := plan.Backup.GTIDs
 	if err := in.requireExactly(ctx, held); err != nil {
-		return gtid.Set{}, "", errors.Wrap(err, "comparing the backup with its manifest")
+		return rolled{}, errors.Wrap(err, "comparing the backup with its manifest")
+	}
+	if err := incomplete.readBackup(ctx, in); err != nil {
+		return rolled{}, err
+	}
+	if err := in.do(ctx, func(ctx context.Context) error { return j.server.Volume.MendArchiveTables(ctx, in.client) }); err != nil {
+		return rolled{}, errors.Wrap(err, "making the ARCHIVE tables usable")
 	}
 	if len(plan.Segments) > 0 {
 		err := j.step("replaying binlogs", func() (err error) {
-			r := &replay{job: j, in: in, next: plan.Open(j.store).Next, segments: len(plan.Segments), reached: held}
+			r := &replay{job: j, in: in, next: plan.Open(j.store).Next, segments: len(plan.Segments), reached: held, incomplete: incomplete}
 			held, err = r.run(ctx)
 			return err
 		})
 		if err != nil {
-			return gtid.Set{}, "", err
+			return rolled{}, err
 		}
 	}
-	return held, in.version, j.step("stopping mysqld", func() error {
+	survivors, err := incomplete.survivors(ctx, in)
+	if err != nil {
+		return rolled{}, err
+	}
+	err = j.step("stopping mysqld", func() error {
 		if err := in.do(ctx, in.client.DropChannel, in.client.PurgeBinlogs); err != nil {
 			return err
 		}
@@ -136,4 +153,17 @@ func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverU
 		}
 		return in.shutDown(ctx)
 	})
+	if err != nil {
+		return rolled{}, err
+	}
+	// Only now has all of mysqld's log surely been read.
+	return rolled{held, in.version, incomplete.warning(survivors)}, incomplete.requireRestExact()
+}
+
+// startForReplay starts a server that passes over rows that do not fit, together with what judges those.
+func (j *job) startForReplay(ctx context.Context, myCnf, serverUUID string) (*instance, *incomplete, error) {
+	watched, incomplete := *j, newIncomplete(j.server.Log)
+	watched.server.Log = incomplete
+	in, err := watched.start(ctx, myCnf+replayCnf, serverUUID)
+	return in, incomplete, err
 }

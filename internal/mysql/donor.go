@@ -26,9 +26,20 @@ type Donor struct {
 
 // Executed asks the donor which transactions it has committed.
 func (d Donor) Executed(ctx context.Context) (gtid.Set, error) {
+	executed, err := d.variable(ctx, "gtid_executed")
+	if err != nil {
+		return gtid.Set{}, err
+	}
+	return gtid.Parse(executed)
+}
+
+// ServerUUID asks the donor under which UUID it numbers its own transactions.
+func (d Donor) ServerUUID(ctx context.Context) (string, error) { return d.variable(ctx, "server_uuid") }
+
+func (d Donor) variable(ctx context.Context, name string) (value string, err error) {
 	authorities, err := os.ReadFile(d.AuthorityFile)
 	if err != nil {
-		return gtid.Set{}, errors.WithStack(err)
+		return "", errors.WithStack(err)
 	}
 	config := driver.NewConfig()
 	config.Net, config.Addr, config.User, config.Passwd = "tcp", d.address(), cloneUser, d.Password
@@ -37,15 +48,12 @@ func (d Donor) Executed(ctx context.Context) (gtid.Set, error) {
 	config.TLS.RootCAs.AppendCertsFromPEM(authorities)
 	connector, err := driver.NewConnector(config)
 	if err != nil {
-		return gtid.Set{}, errors.Wrap(err, "configuring the connection")
+		return "", errors.Wrap(err, "configuring the connection")
 	}
 	db := sql.OpenDB(connector)
 	defer db.Close()
-	var executed string
-	if err := db.QueryRowContext(ctx, "SELECT @@GLOBAL.gtid_executed LIMIT 1").Scan(&executed); err != nil {
-		return gtid.Set{}, errors.Wrapf(err, "asking %s for its transactions", d.Host)
-	}
-	return gtid.Parse(executed)
+	err = db.QueryRowContext(ctx, "SELECT @@GLOBAL."+name+" LIMIT 1").Scan(&value)
+	return value, errors.Wrapf(err, "asking %s for its %s", d.Host, name)
 }
 
 func (d Donor) address() string { return net.JoinHostPort(d.Host, strconv.Itoa(d.Port)) }

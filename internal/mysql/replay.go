@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"context"
+	"strings"
 
 	"github.com/pkg/errors"
 )
@@ -53,4 +54,32 @@ func (c *Client) PurgeBinlogs(ctx context.Context) error {
 		return errors.Wrap(err, "finding the newest binlog")
 	}
 	return c.exec(ctx, "PURGE BINARY LOGS TO ?", newest)
+}
+
+// Table is one of the users' tables.
+type Table struct {
+	// Name is database.table, without quotes.
+	Name     string
+	InMemory bool
+}
+
+// TablesOutsideInnoDB returns every table whose rows a clone leaves out.
+func (c *Client) TablesOutsideInnoDB(ctx context.Context) ([]Table, error) {
+	return c.tablesWhere(ctx, "ENGINE NOT IN ('InnoDB', 'BLACKHOLE')")
+}
+
+// TablesNamedOrInMemory returns the MEMORY tables, and those that have one of these names, which are in lower case.
+func (c *Client) TablesNamedOrInMemory(ctx context.Context, names []string) ([]Table, error) {
+	args := []any{""}
+	for _, name := range names {
+		args = append(args, name)
+	}
+	return c.tablesWhere(ctx, "ENGINE = 'MEMORY' OR CAST(LOWER(CONCAT(TABLE_SCHEMA, '.', TABLE_NAME)) AS BINARY) IN (?"+strings.Repeat(", ?", len(names))+")", args...)
+}
+
+func (c *Client) tablesWhere(ctx context.Context, condition string, args ...any) ([]Table, error) {
+	tables, err := query(ctx, c, func(t *Table) []any { return []any{&t.Name, &t.InMemory} },
+		`SELECT CAST(CONCAT(TABLE_SCHEMA, '.', TABLE_NAME) AS BINARY), ENGINE <=> 'MEMORY' FROM information_schema.TABLES
+		WHERE TABLE_TYPE = 'BASE TABLE' AND TABLE_SCHEMA NOT IN ('mysql', 'performance_schema') AND (`+condition+`) ORDER BY 1`, args...)
+	return tables, errors.Wrap(err, "listing the tables")
 }
