@@ -23,13 +23,14 @@ func TestACopyThatHasDivergedIsNotStored(t *testing.T) {
 		t.Fatalf("the backup is %+v, and the leader holds %s", result, leader.executed(t))
 	}
 
-	before := j.askLeader(bounded(t), loopback)
+	j = leader.backupJob(t, faultyRelease) // It has run no server yet, as at the start of a backup.
+	before := j.askLeader(bounded(t), "localhost")
 	leader.write(t)()
-	if j.leaderLacks(bounded(t), loopback, before, leader.executed(t)) {
+	if j.leaderLacks(bounded(t), "localhost", before, leader.executed(t)) {
 		t.Fatal("a copy with the leader's own later writes is refused")
 	}
 	leader.cover(t)
-	if !j.leaderLacks(bounded(t), loopback, before, leader.executed(t)) {
+	if !j.leaderLacks(bounded(t), "localhost", before, leader.executed(t)) {
 		t.Fatal("a copy with an errant transaction that was covered only afterwards is taken")
 	}
 }

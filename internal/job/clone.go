@@ -72,15 +72,19 @@ type leaderState struct {
 func (j *job) askLeader(ctx context.Context, leader string) leaderState {
 	ctx, cancel := context.WithTimeout(ctx, j.limits.leader)
 	defer cancel()
-	serverUUID, err := j.donor(leader).ServerUUID(ctx)
-	if err != nil {
-		return leaderState{} // leaderLacks logs it, if it lasts
+	var state leaderState
+	err := j.writeCertificate() // That also stores the cluster's CA, by which the leader is verified.
+	if err == nil {
+		state.serverUUID, err = j.donor(leader).ServerUUID(ctx)
 	}
-	executed, err := j.donor(leader).Executed(ctx)
+	if err == nil {
+		state.executed, err = j.donor(leader).Executed(ctx)
+	}
 	if err != nil {
+		slog.Warn("the leader cannot be asked what it holds", "error", err.Error())
 		return leaderState{}
 	}
-	return leaderState{serverUUID, executed}
+	return state
 }
 
 // coveredSince reports whether a copy may hold a follower's errant transaction that the leader has covered only since.

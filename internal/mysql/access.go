@@ -88,12 +88,13 @@ func (c *Client) readsIndirectly(ctx context.Context, account Account, mandatory
 // networks with a mask, and then patterns by how late their first wildcard comes.
 func specificity(host string) int {
 	const literal, withLength, withMask = 3000, 2000, 1000
-	if network, ok := parseNetwork(host); ok && strings.Contains(host[strings.Index(host, "/"):], ".") {
-		return withMask + network.Bits()
-	} else if ok {
-		return withLength + network.Bits()
-	}
+	network, isNetwork := parseNetwork(host)
+	_, suffix, _ := strings.Cut(host, "/")
 	switch wildcard := strings.IndexAny(host, "%_"); {
+	case isNetwork && strings.Contains(suffix, "."):
+		return withMask + network.Bits()
+	case isNetwork:
+		return withLength + network.Bits()
 	case host == "":
 		return 0
 	case host == anyHost:

@@ -93,7 +93,7 @@ func (c *Client) markedAccounts(ctx context.Context) (map[Account]marked, error)
 		string(shutOut), string(owedPrivilege), string(owedUnlock), string(unlogged))
 	all := map[Account]marked{}
 	for _, e := range edges {
-		e.marks = append(all[e.Account].marks, e.role)
+		e.marks = append(slices.Clone(all[e.Account].marks), e.role)
 		all[e.Account] = e.marked
 	}
 	return all, errors.Wrap(err, "listing the accounts that are shut out")

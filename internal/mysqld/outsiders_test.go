@@ -223,9 +223,11 @@ func (p *pair) shutOutUnderBackupLock(t *testing.T) {
 	eventually(t, "the session is closed", func() bool {
 		return ask(t, admin, fmt.Sprint("SELECT COUNT(*) FROM performance_schema.threads WHERE PROCESSLIST_ID = ", outsider.ID)) == "0"
 	})
-	// It has connected again by itself, and now has the privilege only through a role that every account has.
+	// The account now has the privilege only through a role that every account has.
 	run(t, admin, "UNLOCK INSTANCE", "SET GLOBAL mandatory_roles = 'no_such@localhost, `inner_role`@`%`'",
-		"SET sql_log_bin = OFF", "REVOKE outer_role FROM cdc@'127.0.0.0/255.0.0.0'")
+		"SET GLOBAL activate_all_roles_on_login = ON", "SET sql_log_bin = OFF", "REVOKE outer_role FROM cdc@'127.0.0.0/255.0.0.0'")
+	p.readAs(t, "cdc", "secret", true)
 	p.shutOutAndSee(t, p.awaitOutsider(t, "cdc"), mysql.Account{User: "cdc", Host: "127.0.0.0/255.0.0.0"})
+	run(t, admin, "SET GLOBAL mandatory_roles = '', GLOBAL activate_all_roles_on_login = OFF")
 	p.admit(t)
 }
