@@ -106,7 +106,9 @@ func (c *Cluster) replaceHealthy(outdated members) Step {
 	if !next.leads {
 		return replace(next, "an outdated follower")
 	}
-	if _, ok := c.members.find(not(isLeader), member.serving, not(c.cordoned)); ok {
+	// A leader whose pod stops hands over whatever it holds, so one with rows that the others lack is only ever asked.
+	holdsOnlyCopy := len(c.members) > 1 && len(next.report.Tables.Unlogged) > 0
+	if _, ok := c.members.find(not(isLeader), member.serving, not(c.cordoned)); ok || holdsOnlyCopy {
 		return Step{StepDown: next.name, Message: "waiting for " + next.name + " to hand over to a follower that has caught up" + c.leaderSays()}
 	}
 	return replace(next, "the outdated leader")

@@ -42,6 +42,10 @@ func TestNextStep(t *testing.T) {
 		{"the leader hands over last", func(f *fixture) { f.outdate(1) }, "waiting for db-mysql-1 to hand over"},
 		{"and then need not follow", func(f *fixture) { f.outdate(0); f.reports[0].Ready = false }, "replacing db-mysql-0"},
 		{"it goes as it is if no follower may lead", func(f *fixture) { f.outdate(1); f.observed.Cordoned = []string{"db-mysql-0", "db-mysql-2"} }, "replacing db-mysql-1"},
+		{"but not with the only copy of some rows", func(f *fixture) {
+			f.outdate(1)
+			f.observed.Cordoned, f.reports[1].Tables.Unlogged = []string{"db-mysql-0", "db-mysql-2"}, []string{"`app`.`t`"}
+		}, "waiting for db-mysql-1 to hand over"},
 		{"paused", func(f *fixture) { f.outdate(0, 2); f.notStarted(0, pullFails); f.spec("{paused: true}") }, "waiting for the cluster to be resumed"},
 		{"OnDelete", func(f *fixture) {
 			f.outdate(0, 1, 2)
