@@ -39,10 +39,12 @@ func (c *comparison) reach(ctx context.Context, limit time.Duration) (target gti
 	if target, err = position(ctx, &c.source); err != nil {
 		return target, false, err
 	}
-	for end := time.Now().Add(limit); err == nil && !reached && time.Now().Before(end); {
+	for end := time.Now().Add(limit); ; {
 		reached, err = value[bool](ctx, &c.copy, "SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1) = 0", target.String())
+		if err != nil || reached || time.Now().After(end) {
+			return target, reached, err
+		}
 	}
-	return target, reached, err
 }
 
 // catchUp is reach with all the patience there is.
@@ -65,6 +67,13 @@ func (c *comparison) requireReplica(ctx context.Context) error {
 		WHERE SOURCE_UUID = ? AND SERVICE_STATE = 'ON'`, uuid)
 	if err != nil || follows {
 		return err
+	}
+	readOnly, err := value[bool](ctx, &c.source, "SELECT @@super_read_only")
+	if err != nil {
+		return err
+	}
+	if readOnly {
+		return unavailable{errors.New("the leader has changed")}
 	}
 	ofCopy, err := position(ctx, &c.copy)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 
 // Activity counts statements that have ended. Only a change in a count has a meaning.
 type Activity struct {
-	Statements uint64
 	// Settings counts those that were a SET, and Definitions those that may have been DDL.
 	Settings, Definitions uint64
 	// Prepared counts prepared statements, and Nested those within stored programs. Neither kind need have a digest.
@@ -21,15 +20,14 @@ type Activity struct {
 }
 
 // activity sums up a table of statements by event name. A prepared statement is counted without its kind.
-const activity = `IFNULL(SUM(COUNT_STAR), 0),
-	IFNULL(SUM(IF(EVENT_NAME = 'statement/sql/set_option', COUNT_STAR, 0)), 0),
+const activity = `IFNULL(SUM(IF(EVENT_NAME = 'statement/sql/set_option', COUNT_STAR, 0)), 0),
 	IFNULL(SUM(IF(COUNT_STAR > 0 AND EVENT_NAME RLIKE '/((create|alter|drop|rename)_.*|truncate|import|execute_sql|Execute|stmt)$', COUNT_STAR, 0)), 0),
 	IFNULL(SUM(IF(EVENT_NAME IN ('statement/sql/execute_sql', 'statement/com/Execute'), COUNT_STAR, 0)), 0),
 	IFNULL(SUM(IF(EVENT_NAME = 'statement/sp/stmt', COUNT_STAR, 0)), 0),
 	IFNULL(SUM(SUM_ROWS_AFFECTED), 0)`
 
 func (a *Activity) columns() []any {
-	return []any{&a.Statements, &a.Settings, &a.Definitions, &a.Prepared, &a.Nested, &a.Rows}
+	return []any{&a.Settings, &a.Definitions, &a.Prepared, &a.Nested, &a.Rows}
 }
 
 // Upkeep returns the pool for work in the background. A session whose settings were changed must not go back into it.
@@ -108,16 +106,18 @@ func (c *Client) UnloggedThreads(ctx context.Context, users []string) ([]uint64,
 type ThreadActivity struct {
 	Activity
 	Thread uint64
-	// Busy is set during a statement or a transaction, whose changes others cannot see yet.
-	Busy bool
+	// Running is set during a statement.
+	Running bool
+	// Transaction tells the open transaction from the session's others. It is zero if there is none.
+	Transaction uint64
 }
 
 // ActivityOfThreads leaves out those that have ended.
 func (c *Client) ActivityOfThreads(ctx context.Context, threads []uint64) ([]ThreadActivity, error) {
 	list, args := inList(threads)
-	all, err := query(ctx, c, func(a *ThreadActivity) []any { return append(a.columns(), &a.Thread, &a.Busy) },
-		"SELECT "+activity+`, t.THREAD_ID, MAX(NOT PROCESSLIST_COMMAND <=> 'Sleep') OR
-			EXISTS (SELECT * FROM performance_schema.events_transactions_current x WHERE x.THREAD_ID = t.THREAD_ID AND STATE = 'ACTIVE')
+	all, err := query(ctx, c, func(a *ThreadActivity) []any { return append(a.columns(), &a.Thread, &a.Running, &a.Transaction) },
+		"SELECT "+activity+`, t.THREAD_ID, MAX(NOT PROCESSLIST_COMMAND <=> 'Sleep'),
+			(SELECT IFNULL(MAX(EVENT_ID), 0) FROM performance_schema.events_transactions_current x WHERE x.THREAD_ID = t.THREAD_ID AND STATE = 'ACTIVE')
 		FROM performance_schema.threads t STRAIGHT_JOIN performance_schema.events_statements_summary_by_thread_by_event_name s ON s.THREAD_ID = t.THREAD_ID
 		WHERE t.THREAD_ID IN `+list+" GROUP BY t.THREAD_ID", args...)
 	return all, errors.Wrap(err, "counting the statements of sessions")

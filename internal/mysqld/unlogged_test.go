@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"risso.dev/mysql-operator/internal/agent/unlogged"
-	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // watched is a watch on the leader of two copies.
@@ -96,6 +95,9 @@ func (c *copies) watchUnlogged(t *testing.T) {
 	ofQuiet, ofAppended := reads("quiet-表"), reads("appended")
 	w := c.watch(t)
 	defer w.stop()
+	eventually(t, "the watch has read its baseline", func() bool {
+		return ask(t, c.Source, "SELECT COUNT(*) FROM performance_schema.events_statements_summary_by_digest WHERE DIGEST_TEXT LIKE '%INNODB_TABLES%'") != "0"
+	})
 
 	t.Log("harmless sessions beside an application cause no scan")
 	stop := c.keepWriting(t, "INSERT INTO appended VALUES (#);UPDATE busy SET v = #")
@@ -120,6 +122,9 @@ func (c *copies) watchUnlogged(t *testing.T) {
 	changed = append(changed, "`loaded`.`t`")
 	w.expect(t, changed...)
 	stop()
+	if reads("appended") == ofAppended {
+		t.Error("a table that was written at the same time was not compared")
+	}
 	if now := reads("quiet-表"); now != ofQuiet {
 		t.Errorf("a table that nobody wrote was read: the count went from %s to %s", ofQuiet, now)
 	}
@@ -154,8 +159,10 @@ func (c *copies) watchUnlogged(t *testing.T) {
 	for i := range 1000 {
 		run(t, c.logged, fmt.Sprintf("SELECT 1 AS a%d", i))
 	}
+	silent := must(new(net.ListenConfig).Listen(t.Context(), "tcp", host+":0"))(t)
+	defer silent.Close()
 	w.change(func(around *unlogged.Surroundings) {
-		far := unlogged.Follower{Pod: "far", Address: net.JoinHostPort(host, strconv.Itoa(testkit.FreePort(t)))}
+		far := unlogged.Follower{Pod: "far", Address: silent.Addr().String()}
 		around.Followers = append(slices.Clone(around.Followers), far)
 	})
 	c.briefly(t, "SET LOCAL sql_log_bin = FALSE", "UPDATE undigested SET v = 1")

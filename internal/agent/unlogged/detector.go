@@ -49,14 +49,14 @@ type detector struct {
 
 type session struct {
 	mysql.ThreadActivity
-	// uncommitted is set from a write until the session is seen outside a transaction.
+	// uncommitted is set if the open transaction may have written. A comparison cannot see that until it ends.
 	uncommitted bool
 }
 
 // calm reports whether every unlogged write so far has been suspected, and can be seen by a comparison.
 func (d detector) calm() bool {
 	for _, s := range d.sessions {
-		if s.Busy {
+		if s.Running || s.Transaction != 0 {
 			return false
 		}
 	}
@@ -137,9 +137,9 @@ func (d *detector) readSessions(ctx context.Context, client *mysql.Client, last 
 	for _, now := range open {
 		before := last.sessions[now.Thread]
 		wrote := between(before.Activity, now.Activity, true)
-		d.sessions[now.Thread] = session{now, now.Busy && (wrote.rows || before.uncommitted)}
-		// A session that is busy at both looks may have committed in between.
-		wrote.rows = wrote.rows || before.uncommitted && (!now.Busy || now.Statements != before.Statements)
+		ended := now.Transaction != before.Transaction
+		d.sessions[now.Thread] = session{now, now.Transaction != 0 && (wrote.rows || before.uncommitted && !ended)}
+		wrote.rows = wrote.rows || before.uncommitted && ended
 		found.add(wrote)
 	}
 	for thread, before := range last.sessions {

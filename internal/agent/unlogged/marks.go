@@ -14,6 +14,8 @@ const (
 	renewalInterval = 30 * time.Second
 	renewalShare    = 500
 	marksTimeout    = 5 * time.Minute
+	// After maxFailures, a reading is tried only at each renewal, and holds up no handover.
+	maxFailures = 30
 )
 
 type marks map[compare.Name]mysql.TableMark
@@ -43,6 +45,8 @@ type ledger struct {
 	waiting, reading suspicion
 	busy             bool
 	renewAt          time.Time
+	// failures counts the readings in a row that failed.
+	failures int
 }
 
 func (l *ledger) note(found suspicion, calm bool) {
@@ -77,16 +81,17 @@ func (w *watcher) readMarks(ctx context.Context) {
 			l.renewAt = time.Now().Add(max(renewalInterval, renewalShare*time.Since(start)))
 			if err != nil || len(w.replicas) == 0 {
 				w.complain(ctx, err)
-				// It is tried again at the next renewal, and holds up no handover until then.
-				suspected.urgent = false
+				l.failures++
+				suspected.urgent = suspected.urgent && l.failures < maxFailures
 				l.waiting.add(suspected)
 				l.renewAt = time.Now().Add(renewalInterval)
 				return
 			}
-			if l.candidate = now; suspected.exists() {
-				touched := now.touchedSince(l.baseline, suspected)
+			l.candidate, l.failures = now, 0
+			if suspected.exists() {
+				todo := newTask(now.touchedSince(l.baseline, suspected), suspected.definitions, suspected.urgent)
 				for _, r := range w.replicas {
-					r.owed.add(newTask(touched, suspected.definitions, suspected.urgent))
+					r.owe(todo)
 				}
 			}
 		})

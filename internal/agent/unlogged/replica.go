@@ -36,6 +36,14 @@ type replica struct {
 // awaited reports whether a handover has reason to wait for this follower's comparison.
 func (r *replica) awaited() bool { return r.owed.urgent || r.running.urgent }
 
+// owe gives a follower that has been failing another chance if the task is urgent.
+func (r *replica) owe(todo task) {
+	r.owed.add(todo)
+	if todo.exists() && todo.urgent {
+		r.failingSince = time.Time{}
+	}
+}
+
 // attempt starts a comparison in the background, if one is due.
 func (w *watcher) attempt(ctx context.Context, r *replica) {
 	fresh := r.owed.urgent && r.failingSince.IsZero()

@@ -1,0 +1,134 @@
+package mysqld_test
+
+import (
+	"context"
+	"database/sql"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"risso.dev/mysql-operator/internal/compare"
+)
+
+// keepWriting has one session of the application repeat each script, with a random number for every # in it.
+// None may fail: a comparison must not make the application the victim of a deadlock.
+func (c *copies) keepWriting(t *testing.T, scripts ...string) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var writers sync.WaitGroup
+	for _, script := range scripts {
+		app := c.leader.connect(plainAccounts.User, plainAccounts.Password, "d")
+		writers.Go(func() {
+			for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+				for statement := range strings.SplitSeq(script, ";") {
+					if _, err := app.ExecContext(bounded(t), strings.ReplaceAll(statement, "#", strconv.Itoa(rand.IntN(200)+1))); err != nil {
+						t.Errorf("%s: %v", statement, err)
+						return
+					}
+				}
+				// There is no agent to bound the backlog. A wait that fails only lets the next round begin.
+				_, _ = c.Copy.ExecContext(ctx, "DO WAIT_FOR_EXECUTED_GTID_SET(?, 10)", executed(ctx, app))
+			}
+		})
+	}
+	stop = func() { cancel(); writers.Wait() }
+	t.Cleanup(stop)
+	return stop
+}
+
+func executed(ctx context.Context, db *sql.DB) (set string) {
+	_ = db.QueryRowContext(ctx, "SELECT @@gtid_executed").Scan(&set) // it fails once the writers are stopped
+	return set
+}
+
+func (c *copies) compareUnderWrites(t *testing.T) {
+	tables := map[string]string{
+		"hot": "(id INT AUTO_INCREMENT PRIMARY KEY, v INT)", "keyless": "(id INT, v INT)", "myisam": "(id INT PRIMARY KEY, v INT) ENGINE MyISAM",
+		"altered": "(id INT PRIMARY KEY, v INT)",
+	}
+	for name, definition := range tables {
+		run(t, c.logged, "CREATE TABLE "+name+definition, "INSERT INTO "+name+" SELECT n, 0 FROM "+numbers(201))
+	}
+	stop := c.keepWriting(t,
+		"BEGIN;UPDATE hot SET v = v + 1 WHERE id = #;UPDATE hot SET v = v - 1 WHERE id = #;DO SLEEP(0.005);COMMIT",
+		"INSERT INTO hot (v) VALUES (0);UPDATE myisam SET v = v + 1 WHERE id = #;UPDATE keyless SET v = v + 1 WHERE id = #",
+		"ALTER TABLE altered ADD w INT DEFAULT #, ALGORITHM COPY;CREATE TABLE brief (v INT);DO SLEEP(0.1);ALTER TABLE altered DROP w, ALGORITHM COPY;DROP TABLE brief;DO SLEEP(0.1)",
+	)
+	for range 5 {
+		expect(t, c.Pair, "brief", compare.Equal, "under writes")
+		for name := range tables {
+			expect(t, c.Pair, name, compare.Equal, "under writes")
+		}
+	}
+	for name := range tables {
+		run(t, c.unlogged, "UPDATE "+name+" SET v = 7 WHERE id = 201")
+		expect(t, c.Pair, name, compare.Different, "with one row changed, under writes")
+	}
+	stop()
+	run(t, c.logged, "DROP TABLE hot, keyless, myisam, altered")
+	c.follower.catchUp(c.leader)
+	if leader, follower := c.leader.state().Executed, c.follower.state().Executed; !follower.Equal(leader) {
+		t.Errorf("the follower has %s, and the leader %s", follower, leader)
+	}
+}
+
+func (c *copies) compareWithObstacles(t *testing.T) {
+	run(t, c.logged, "CREATE TABLE o (id INT PRIMARY KEY)", "INSERT INTO o VALUES (1)")
+	c.follower.catchUp(c.leader)
+	hasty := c.Pair
+	hasty.Patience = time.Millisecond
+	hasty.Copy = must(compare.Open(compare.At(adminAddress(c.follower)), "root", "wrong"))(t)
+	expect(t, hasty, "o", compare.NotCompared, "with no login")
+	check(t, hasty.Copy.Close())
+
+	hasty.Copy = c.Copy
+	check(t, c.follower.StopApplier(bounded(t)))
+	run(t, c.logged, "INSERT INTO o SELECT n + 1 FROM "+numbers(3000))
+	expect(t, hasty, "o", compare.NotCompared, "with a follower that is behind")
+	check(t, c.follower.StartApplier(bounded(t)))
+
+	var seen int64
+	interrupted := c.Pair
+	interrupted.Progress = func(rows int64) {
+		seen += rows
+		check(t, c.follower.CloseClients(bounded(t)))
+	}
+	expect(t, interrupted, "o", compare.Equal, "with the session closed after each chunk")
+	if seen != 3001 {
+		t.Errorf("%d rows were compared, want each once", seen)
+	}
+
+	run(t, c.logged, "CREATE TABLE keyless (v INT)")
+	run(t, c.unlogged, "DELETE FROM o WHERE id = 500", "INSERT INTO keyless VALUES (1)")
+	before, holder := c.leader.state().Executed, c.asRoot()
+	run(t, holder, "BEGIN", "DELETE FROM o WHERE id = 490", "INSERT INTO keyless VALUES (2)")
+	expect(t, c.Pair, "o", compare.Different, "with a row nearby locked")
+	outlasted := make(chan struct{})
+	go func() {
+		defer close(outlasted)
+		expect(t, c.Pair, "keyless", compare.Different, "with a writer that is slow to leave")
+	}()
+	eventually(t, "the comparison has tried both kinds of table lock", func() bool {
+		return ask(t, c.Source, "SELECT COUNT(*) FROM performance_schema.processlist WHERE INFO LIKE 'FLUSH TABLES%'") != "0"
+	})
+	run(t, holder, "ROLLBACK")
+	<-outlasted
+	if now := c.leader.state().Executed; !now.Equal(before) {
+		t.Errorf("the comparison wrote %s", now.Minus(before))
+	}
+	run(t, c.logged, "DROP TABLE o, keyless")
+}
+
+// compareWithStranger leaves the follower detached.
+func (c *copies) compareWithStranger(t *testing.T) {
+	c.briefly(t, "SET sql_log_bin = 0", "CREATE TABLE alone (v INT)")
+	c.follower.catchUp(c.leader)
+	check(t, c.follower.StopReceiver(bounded(t)))
+	hasty := c.Pair
+	hasty.Patience = time.Millisecond
+	expect(t, hasty, "alone", compare.Different, "with a follower that is only disconnected")
+	run(t, c.Copy, "FLUSH PRIVILEGES")
+	expect(t, hasty, "alone", compare.NotCompared, "with a follower that has a transaction from elsewhere")
+}
