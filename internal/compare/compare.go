@@ -102,7 +102,7 @@ func (c *comparison) compare(ctx context.Context, name Name) (reason string, err
 			return err
 		}
 		reason = "its rows differ"
-		return c.requireUnchanged(ctx, t)
+		return c.requireEngine(ctx, t)
 	})
 	if err == nil && reason != "" {
 		err = c.persist(ctx, new(int), func() error { return c.requireReplica(ctx) })

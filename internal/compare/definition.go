@@ -44,8 +44,6 @@ var errRedefined = errors.New("its definition keeps changing")
 // holdsRows is false for a FEDERATED table, whose rows are on a third server.
 func (t table) holdsRows() bool { return t.kind == baseTable && t.engine != "FEDERATED" }
 
-func (t table) same(other table) bool { return t.engine == other.engine && t.difference(other) == "" }
-
 // difference says what sets the copy's definition apart, as far as it bears on the rows.
 func (t table) difference(ofCopy table) string {
 	switch {
@@ -83,7 +81,7 @@ func (c *comparison) compareDefinitions(ctx context.Context, name Name) (table, 
 		if round == 1 {
 			firstOfSource, firstOfCopy = ofSource, ofCopy
 		}
-		if !ofSource.same(firstOfSource) || !ofCopy.same(firstOfCopy) {
+		if ofSource.difference(firstOfSource) != "" || ofCopy.difference(firstOfCopy) != "" {
 			return table{}, "", errRedefined
 		}
 		after, err := position(ctx, &c.source)
@@ -93,10 +91,10 @@ func (c *comparison) compareDefinitions(ctx context.Context, name Name) (table, 
 	}
 }
 
-// requireUnchanged fails if the table is no longer the one for which the locks were chosen.
-func (c *comparison) requireUnchanged(ctx context.Context, t table) error {
+// requireEngine fails if the table no longer has the engine for which the locks were chosen.
+func (c *comparison) requireEngine(ctx context.Context, t table) error {
 	now, err := define(ctx, &c.source, t.name)
-	if err == nil && !now.same(t) {
+	if err == nil && now.engine != t.engine {
 		return errRedefined
 	}
 	return err

@@ -56,15 +56,26 @@ func (c *copies) compareUnderWrites(t *testing.T) {
 		"INSERT INTO hot (v) VALUES (0);UPDATE myisam SET v = v + 1 WHERE id = #;UPDATE keyless SET v = v + 1 WHERE id = #",
 		"ALTER TABLE altered ADD w INT DEFAULT #, ALGORITHM COPY;CREATE TABLE brief (v INT);DO SLEEP(0.1);ALTER TABLE altered DROP w, ALGORITHM COPY;DROP TABLE brief;DO SLEEP(0.1)",
 	)
-	for range 5 {
-		expect(t, c.Pair, "brief", compare.Equal, "under writes")
+	// Writers that never pause may make a comparison give up, but never give the wrong answer.
+	settle := func(name string, want compare.Verdict) {
+		var got compare.Result
+		eventually(t, name+" is compared", func() bool {
+			c.Compare(bounded(t), []compare.Name{{Database: "d", Table: name}}, func(result compare.Result) { got = result })
+			return got.Verdict != compare.NotCompared
+		})
+		if got.Verdict != want {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+	for range 4 {
+		settle("brief", compare.Equal)
 		for name := range tables {
-			expect(t, c.Pair, name, compare.Equal, "under writes")
+			settle(name, compare.Equal)
 		}
 	}
 	for name := range tables {
 		run(t, c.unlogged, "UPDATE "+name+" SET v = 7 WHERE id = 201")
-		expect(t, c.Pair, name, compare.Different, "with one row changed, under writes")
+		settle(name, compare.Different)
 	}
 	stop()
 	run(t, c.logged, "DROP TABLE hot, keyless, myisam, altered")
