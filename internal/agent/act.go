@@ -118,6 +118,8 @@ func (a *agent) dispatchSQL(ctx context.Context, in *instance, action election.A
 // harmless marks an error after which the server is in a state that the agent knows.
 type harmless struct{ error }
 
+func (e harmless) Unwrap() error { return e.error }
+
 // halfDone marks an error after which it is not, even though the server itself refused.
 type halfDone struct{ error }
 

@@ -118,6 +118,9 @@ func (a *agent) closeSessions(ctx context.Context, in *instance, action election
 
 // open first closes the sessions of root on a follower, which may have been meant for a leader.
 func (in *instance) open(ctx context.Context) error {
+	if in.client.GoingOffline() {
+		return harmless{errNotYet}
+	}
 	if in.view.Leading == nil {
 		if err := in.client.CloseClients(ctx); err != nil {
 			return err

@@ -19,6 +19,8 @@ type instance struct {
 	// ctx ends with the process.
 	ctx     context.Context
 	started time.Time
+	// isClone is true if its data directory began as a clone.
+	isClone bool
 
 	// view is what snapshots get. What it points to is shared with them, so it is replaced and never changed.
 	view  election.Mysqld
@@ -142,6 +144,7 @@ func (in *instance) take(state mysql.State) {
 	stillStuck := view.Executed.Equal(state.Executed) && !state.Executed.Contains(replica.Received)
 	if replica.ApplierError != "" || !stillStuck {
 		view.ApplierError, view.ApplierFault = replica.ApplierError, faultOf(replica.ApplierFault)
+		in.noteFailedTable(replica.ApplierFault.NotInnoDB)
 	}
 	in.state, in.asOf, view.Unresponsive = state, time.Now(), false
 	view.Executed, view.Purged, view.Pending = state.Executed, state.Purged, state.Pending
@@ -164,9 +167,9 @@ func (in *instance) take(state mysql.State) {
 
 func faultOf(fault mysql.ApplierFault) election.ApplierFault {
 	switch {
-	case fault.NotInnoDB:
+	case fault.RowMismatch && fault.NotInnoDB != protocol.Table{}:
 		return election.EmptiedTable
-	case fault.Transient:
+	case fault.Transient || fault.NotInnoDB != protocol.Table{}:
 		return election.Transient
 	default:
 		return election.DataDiffers

@@ -65,12 +65,25 @@ func (a *agent) emptiedTables() []string {
 
 // noteEmptiedTables is for a server that has just started.
 func (a *agent) noteEmptiedTables(in *instance) {
-	volume := a.volume.Started(in.view.Run, in.view.Inventory.NotInnoDB)
-	if slices.Equal(volume.Emptied, a.volume.Emptied) {
+	volume := a.volume.Started(in.view.Run, in.view.Inventory.NotInnoDB, in.isClone)
+	if a.volume.Inventoried && slices.Equal(volume.Emptied, a.volume.Emptied) {
 		return
 	}
 	if err := a.store(volume); err != nil {
 		a.volume = volume // the next store takes it along
 		a.journal.warnOnce("noting the emptied tables failed", err)
 	}
+}
+
+// noteFailedTable also lists a table that is newer than the inventory, or it would be taken for one that was dropped.
+func (in *instance) noteFailedTable(table protocol.Table) {
+	view := &in.view
+	view.FailedTable = table
+	if table == (protocol.Table{}) || view.Inventory == nil || slices.Contains(view.Inventory.NotInnoDB, table) {
+		return
+	}
+	inventory := *view.Inventory
+	inventory.NotInnoDB = append(slices.Clip(inventory.NotInnoDB), table)
+	view.Inventory = &inventory
+	in.inventory.disregard()
 }

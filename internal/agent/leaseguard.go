@@ -45,7 +45,7 @@ func (a *agent) guardLease(ctx context.Context) {
 			continue
 		}
 		pause = timeout / 16
-		if !s.Mysqld.Offline {
+		if !s.Mysqld.Offline && !latest.instance.client.GoingOffline() {
 			a.closeAtOnce(latest.instance, timeout)
 		}
 	}

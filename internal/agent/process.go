@@ -69,13 +69,16 @@ func (in *instance) firstLook(ctx context.Context, emptied []string) error {
 	if err != nil {
 		return err
 	}
+	if in.isClone, err = in.client.IsClone(ctx); err != nil {
+		return err
+	}
 	state, err := in.client.State(ctx)
 	if err != nil {
 		return err
 	}
-	in.take(state)
 	in.view.Inventory, in.inventory.ended = &inventory, time.Now()
-	return nil
+	in.take(state)
+	return in.client.KeepSessions(ctx)
 }
 
 func (a *agent) kill(s election.Snapshot, action election.Kill) error {

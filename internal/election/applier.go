@@ -15,6 +15,9 @@ const (
 
 // keepApplying restarts the applier: a voter must apply what it acknowledged, and some errors pass.
 func (s Snapshot) keepApplying() Action {
+	if store := s.noteFailedTable(); store != nil {
+		return store
+	}
 	server := s.Mysqld
 	emptied := server.ApplierError != "" && server.ApplierFault == EmptiedTable
 	switch {

@@ -15,8 +15,6 @@ const (
 	usualRate = 500
 	// forgetTime is how soon the usual rate is assumed again.
 	forgetTime = 10 * time.Second
-	// stuckAfter is the least time that one transaction must take to count as huge.
-	stuckAfter = 2 * time.Second
 )
 
 // applierMeter measures how fast the applier is. That shows only while it is behind: otherwise it applies transactions
@@ -64,13 +62,6 @@ func (s Snapshot) Backlog() protocol.Backlog {
 	if s.Mysqld == nil || !m.behind {
 		return protocol.Backlog{}
 	}
-	timeFor := func(transactions float64) time.Duration {
-		return time.Duration(min(transactions/m.rate, 1e6) * float64(time.Second))
-	}
-	stuck := m.age >= max(stuckAfter, timeFor(3))
-	if stuck {
-		// A low rate may be from just such a transaction, as in a migration, and says nothing of those that wait behind it.
-		m.rate = max(m.rate, usualRate)
-	}
-	return protocol.Backlog{Drain: timeFor(float64(s.Mysqld.Backlog().Count())), Rate: m.rate, Stuck: stuck}
+	seconds := min(float64(s.Mysqld.Backlog().Count())/m.rate, 1e9)
+	return protocol.Backlog{Drain: time.Duration(seconds * float64(time.Second)), Rate: m.rate, Stuck: m.age}
 }

@@ -17,6 +17,9 @@ func (s Snapshot) shutOutOutsiders() Action {
 	if s.leading() == nil || len(s.Mysqld.Outsiders) == 0 {
 		return nil
 	}
+	if s.accountsLocked() {
+		return CloseSessions{Sessions: s.lockHolders(), Why: "its lock on the instance kept an outside replica from being shut out"}
+	}
 	return ShutOut{Session: s.Mysqld.Outsiders[0]}
 }
 

@@ -20,11 +20,12 @@ func (s Snapshot) lead() Action {
 		return s.finishHandover()
 	}
 	return s.first(
+		// First, because a held statement on accounts makes every change to the followers' accounts fail.
+		Snapshot.throttle,
 		Snapshot.enforceRecord,
 		Snapshot.resignIfStalled,
-		Snapshot.admit,
 		Snapshot.letClientsIn,
-		Snapshot.throttle,
+		Snapshot.admit,
 		Snapshot.markVolume,
 		Snapshot.answerRequests,
 		Snapshot.beginHandover,

@@ -20,11 +20,15 @@ func (s Snapshot) breakAccountLock(admissions []Admission) Action {
 	if s.canCommit() || !slices.ContainsFunc(admissions, func(admission Admission) bool { return admission.Acknowledges }) {
 		return nil
 	}
+	return CloseSessions{Sessions: s.lockHolders(), Why: "its lock on the instance kept out a follower that writes need"}
+}
+
+func (s Snapshot) lockHolders() []protocol.Session {
 	var holders []protocol.Session
 	for _, lock := range s.Mysqld.Locks {
 		holders = append(holders, lock.Session)
 	}
-	return CloseSessions{Sessions: holders, Why: "its lock on the instance kept out a follower that writes need"}
+	return holders
 }
 
 func (s Snapshot) explainLocks() Action {

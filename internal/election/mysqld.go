@@ -30,6 +30,8 @@ type Mysqld struct {
 	Heartbeats uint64
 	// ApplierFault says what would get the applier past Server.ApplierError.
 	ApplierFault ApplierFault
+	// FailedTable is the one that the applier has failed on, if that is not InnoDB's.
+	FailedTable protocol.Table
 	// Idempotent is true from SetIdempotent until that is undone.
 	Idempotent bool
 	// Examined holds the errant transactions that have been read, and Harmless those of them that changed no data.

@@ -25,17 +25,29 @@ type Inventory struct {
 }
 
 // Started returns the volume once this run of mysqld has found these tables, before it has applied anything.
-func (v Volume) Started(run string, notInnoDB []protocol.Table) Volume {
+func (v Volume) Started(run string, notInnoDB []protocol.Table, isClone bool) Volume {
+	cloned := v.Data == Cloned || isClone && !v.Inventoried
 	emptied := slices.Clone(v.Emptied)
 	for _, table := range notInnoDB {
-		if table.Volatile() || v.Data == Cloned {
+		if table.Volatile() || cloned {
 			emptied = slices.DeleteFunc(emptied, func(old protocol.Loss) bool { return old.Table.Name == table.Name })
 			emptied = append(emptied, protocol.Loss{ID: run, Table: table})
 		}
 	}
 	slices.SortStableFunc(emptied, func(a, b protocol.Loss) int { return favor(!a.Table.Volatile(), !b.Table.Volatile()) })
-	v.Emptied = emptied[:min(len(emptied), maxEmptied)]
+	v.Emptied, v.Inventoried = emptied[:min(len(emptied), maxEmptied)], true
 	return v
+}
+
+// noteFailedTable comes before the applier is started again, which drops the rest of the transaction that failed.
+func (s Snapshot) noteFailedTable() Action {
+	volume, table := s.Volume, s.Mysqld.FailedTable
+	noted := slices.ContainsFunc(volume.Emptied, func(loss protocol.Loss) bool { return loss.Table.Name == table.Name })
+	if table == (protocol.Table{}) || noted {
+		return nil
+	}
+	volume.Emptied = append(slices.Clone(volume.Emptied), protocol.Loss{ID: s.Mysqld.Run, Table: table})
+	return Store{Volume: volume, Why: "its applier has failed on " + table.Name + ", which cannot roll back"}
 }
 
 // trackEmptiedTables follows the emptied tables as they are converted, renamed and dropped.

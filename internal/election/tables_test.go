@@ -21,12 +21,14 @@ func lost(table protocol.Table, run string) []protocol.Loss {
 
 func TestTablesThatAStartFindsEmpty(t *testing.T) {
 	both := []protocol.Table{memory, myisam}
-	cloned := election.Volume{Data: election.Cloned}.Started("first", both)
-	restarted := cloned.Enlisted("id").Started("second", both)
+	cloned := election.Volume{Data: election.Cloned}.Started("first", both, false)
+	restarted := cloned.Enlisted("id").Started("second", both, false)
 	for name, test := range map[string]struct{ got, want []protocol.Loss }{
-		"after a clone":   {cloned.Emptied, append(lost(myisam, "first"), lost(memory, "first")...)},
-		"after a restart": {election.Volume{Data: election.Member}.Started("first", both).Emptied, lost(memory, "first")},
-		"after both":      {restarted.Emptied, append(lost(myisam, "first"), lost(memory, "second")...)},
+		"after a clone":                   {cloned.Emptied, append(lost(myisam, "first"), lost(memory, "first")...)},
+		"after a restart":                 {election.Volume{Data: election.Member}.Started("first", both, false).Emptied, lost(memory, "first")},
+		"on a clone of the first release": {election.Volume{Data: election.Member}.Started("first", both, true).Emptied, cloned.Emptied},
+		"on a clone that was noted":       {election.Volume{Data: election.Member, Inventoried: true}.Started("first", both, true).Emptied, lost(memory, "first")},
+		"after both":                      {restarted.Emptied, append(lost(myisam, "first"), lost(memory, "second")...)},
 	} {
 		if diff := cmp.Diff(test.want, test.got); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
@@ -120,6 +122,10 @@ func TestApplierErrors(t *testing.T) {
 		{"that may pass do not", 3, 1, failing(election.Transient, stallTimeout), "Wait its applier has stopped: error"},
 		{"and are named if they stay", 3, 1, failing(election.Transient, time.Hour), "ReplicationFailing …: error. It goes on trying"},
 		{"in an emptied table are passed over", 3, 1, failing(election.EmptiedTable, 0), "SetIdempotent On:true"},
-		{"for a while", 3, 1, func(c *cluster) { c.mysqld(1).Idempotent, c.members[1].Timers.Idempotent = true, time.Hour }, "SetIdempotent On:false"},
+		{"in a table that cannot roll back are noted first", 3, 1, func(c *cluster) {
+			failing(election.Transient, 0)(c)
+			c.mysqld(1).FailedTable, c.members[1].Timers.ApplierStopped = memory, time.Hour
+		}, "Store: its applier has failed on `app`.`cache`, …"},
+		{"are passed over only for a while", 3, 1, func(c *cluster) { c.mysqld(1).Idempotent, c.members[1].Timers.Idempotent = true, time.Hour }, "SetIdempotent On:false"},
 	})
 }

@@ -25,6 +25,10 @@ const (
 	pacePeriod = 400 * time.Millisecond
 	// closeIn is the time in which it means to bring the backlog to three quarters of the budget. Sooner, and it overshoots.
 	closeIn = 2500 * time.Millisecond
+	// A successor that finishes nothing for stuckAfter is in the middle of a huge transaction. Where transactions of
+	// largeBytes or more are the rule, that takes stuckAfterLarge.
+	stuckAfter, stuckAfterLarge = 2 * time.Second, 30 * time.Second
+	largeBytes                  = 64 << 10
 	// handoverBudget is small enough for a successor to count as nearly caught up.
 	handoverBudget = recentPeriod / 2
 	// slowedMemory keeps the status from flickering, and with it the writes to the API server.
@@ -47,9 +51,11 @@ type pacer struct {
 	// slowed counts down from the last moment with a delay.
 	slowed time.Duration
 
-	// The measurement under way began this long ago, when the leader had executed so many transactions.
-	age      time.Duration
-	executed int64
+	// The measurement under way began this long ago, when the leader had executed and written so much.
+	age                time.Duration
+	executed, logBytes int64
+	// large counts the measurements in a row in which the transactions were large on average.
+	large int
 	// releaseAt is how many transactions the successor must have executed for a hold to end.
 	releaseAt int64
 }
@@ -59,14 +65,14 @@ func (p *pacer) advance(st step) {
 	budget, successor, ok := st.s.pacingGoal()
 	executed := st.is.Executed.Count()
 	if !ok || !p.engaged && successor.Backlog.Drain <= budget {
-		*p = pacer{slowed: p.slowed, executed: executed}
+		*p = pacer{slowed: p.slowed, executed: executed, logBytes: st.is.LogBytes}
 		return
 	}
-	backlog := successor.Backlog
+	backlog, stuck := p.judge(successor.Backlog)
 	p.engaged, p.age = true, p.age+st.elapsed
 	switch {
 	case p.want.Hold:
-		p.want.Hold = backlog.Drain > budget && !backlog.Stuck && successor.Server.Executed.Count() < p.releaseAt
+		p.want.Hold = backlog.Drain > budget && !stuck && successor.Server.Executed.Count() < p.releaseAt
 		p.age, p.executed = 0, executed
 	case p.age >= max(pacePeriod, p.want.Delay*3/2):
 		committed := executed - p.executed
@@ -76,17 +82,35 @@ func (p *pacer) advance(st step) {
 			aim := backlog.Rate * min(max(1+(budget*3/4-backlog.Drain).Seconds()/closeIn.Seconds(), 0.25), 2)
 			excess = float64(committed) / p.age.Seconds() / aim
 		}
-		if excess > 1 && p.want.Delay == longestDelay && st.s.leading().Acks > 0 && backlog.Drain > budget && !backlog.Stuck {
+		if excess > 1 && p.want.Delay == longestDelay && st.s.leading().Acks > 0 && backlog.Drain > budget && !stuck {
 			// Twice as much leaves the backlog as has just entered it.
 			p.want.Hold, p.releaseAt = true, successor.Server.Executed.Count()+2*committed
 		}
 		p.want.Delay = nextDelay(p.want.Delay, excess)
-		p.engaged = p.want.Delay > 0 || backlog.Drain > budget
-		p.age, p.executed = 0, executed
+		p.large++
+		if st.is.LogBytes-p.logBytes < max(committed, 1)*largeBytes {
+			p.large = 0
+		}
+		p.engaged = p.want.Delay > 0 || backlog.Drain > budget || p.large > 0
+		p.age, p.executed, p.logBytes = 0, executed, st.is.LogBytes
 	}
 	if p.want.Delay > 0 {
 		p.slowed = slowedMemory
 	}
+}
+
+// judge reports whether the successor is in the middle of a huge transaction. Its rate may then be from others like
+// that, as in a migration, and says nothing of the small ones that wait behind them.
+func (p *pacer) judge(backlog protocol.Backlog) (judged protocol.Backlog, stuck bool) {
+	limit := stuckAfter
+	if p.large >= 2 {
+		limit = stuckAfterLarge
+	}
+	stuck = backlog.Stuck >= limit
+	if stuck && backlog.Rate < usualRate {
+		backlog.Drain, backlog.Rate = time.Duration(float64(backlog.Drain)*backlog.Rate/usualRate), usualRate
+	}
+	return backlog, stuck
 }
 
 // nextDelay scales the delay by how much too fast commits were, since their rate is about clients ÷ delay.

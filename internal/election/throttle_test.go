@@ -15,6 +15,7 @@ type flow struct {
 	clients float64
 	// latency is what one transaction takes a client, with no delay.
 	latency time.Duration
+	bytes   float64
 	// applyRate gives a follower's transactions a second, at a time.
 	applyRate func(follower int, at time.Duration) float64
 }
@@ -47,6 +48,7 @@ func (f flow) run(length time.Duration) (result flowResult) {
 		for i, m := range c.members {
 			server := *m.Mysqld
 			server.Executed, server.Received, m.Mysqld = set(executed[i]), set(executed[0]), &server
+			server.LogBytes = int64(executed[0] * f.bytes)
 			s := c.view(i)
 			s.Timers = election.Advance(previous[i], s, tick)
 			m.Timers, previous[i] = s.Timers, s
@@ -77,18 +79,19 @@ func TestBacklogIsBounded(t *testing.T) {
 		// bound is the budget, with the transactions in flight.
 		bound time.Duration
 	}{
-		"small transactions": {flow{32, 20 * ms, steady(100, 80)}, 1500 * ms},
-		"followers that become slow": {flow{32, 20 * ms, func(_ int, at time.Duration) float64 {
+		"small transactions": {flow{32, 20 * ms, 2000, steady(100, 80)}, 1500 * ms},
+		"followers that become slow": {flow{32, 20 * ms, 2000, func(_ int, at time.Duration) float64 {
 			if at < 10*time.Second {
 				return 5000
 			}
 			return 100
 		}}, 1500 * ms},
-		"more clients than the longest delay can slow": {flow{1000, 200 * ms, steady(400, 400)}, 4 * time.Second},
-		"large transactions":                           {flow{4, 200 * ms, steady(1, 1)}, 6 * time.Second},
+		"more clients than the longest delay can slow": {flow{1000, 200 * ms, 2000, steady(400, 400)}, 4 * time.Second},
+		"large transactions":                           {flow{4, 200 * ms, 2e6, steady(1, 1)}, 6 * time.Second},
+		"very large ones":                              {flow{4, 4 * time.Second, 50e6, steady(0.2, 0.2)}, 30 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, capacity := test.run(4*time.Minute), test.applyRate(1, time.Hour)
+			got, capacity := test.run(6*time.Minute), test.applyRate(1, time.Hour)
 			t.Logf("%+v", got)
 			if !got.slowed || got.worstDrain > test.bound || got.commitRate < 0.8*capacity {
 				t.Errorf("got %+v, want a backlog within %s, at nearly %g commits a second", got, test.bound, capacity)
@@ -98,14 +101,14 @@ func TestBacklogIsBounded(t *testing.T) {
 }
 
 func TestCommitsAreNotSlowedWhileOneFollowerKeepsUp(t *testing.T) {
-	if got := (flow{32, 20 * ms, steady(10, 2000)}).run(time.Minute); got.slowed || got.commitRate < 1590 {
+	if got := (flow{32, 20 * ms, 2000, steady(10, 2000)}).run(time.Minute); got.slowed || got.commitRate < 1590 {
 		t.Errorf("got %+v, want 1600 commits a second", got)
 	}
 }
 
 func TestOneHugeTransactionStopsNobody(t *testing.T) {
 	stuckUntil := func(end time.Duration) flow {
-		return flow{32, 20 * ms, func(_ int, at time.Duration) float64 {
+		return flow{32, 20 * ms, 2000, func(_ int, at time.Duration) float64 {
 			if at > 5*time.Second && at < end {
 				return 0
 			}
@@ -116,5 +119,17 @@ func TestOneHugeTransactionStopsNobody(t *testing.T) {
 		if got := f.run(4 * time.Minute); got.longestHold > 0 || got.commitRate < 300 {
 			t.Errorf("%s: got %+v, want no hold, and a good part of 1600 commits a second", name, got)
 		}
+	}
+}
+
+func TestAMigrationOfSlowStatementsStopsNobody(t *testing.T) {
+	migration := flow{32, 20 * ms, 2000, func(_ int, at time.Duration) float64 {
+		if at > 5*time.Second {
+			return 1.0 / 60
+		}
+		return 2000
+	}}
+	if got := migration.run(8 * time.Minute); got.longestHold > 3*time.Second || got.commitRate < 50 {
+		t.Errorf("got %+v, want only short holds", got)
 	}
 }

@@ -33,6 +33,8 @@ type Volume struct {
 	// moves to Losses for good.
 	Emptied []protocol.Loss `json:"emptied,omitempty"`
 	Losses  []protocol.Loss `json:"losses,omitempty"`
+	// Inventoried is false on a volume that only the first release has used, which noted no such tables.
+	Inventoried bool `json:"inventoried,omitempty"`
 }
 
 // Rebuilds counts the times that a member has given up its data unasked in one term.

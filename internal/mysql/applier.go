@@ -9,14 +9,19 @@ import (
 	"strings"
 
 	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 // ApplierFault says what kind of error has stopped the applier.
 type ApplierFault struct {
 	// Transient is true if it says nothing against the server's data, so that a retry may get past it.
 	Transient bool
-	// NotInnoDB is true for a row that is missing, or there already, in a table of another engine.
-	NotInnoDB bool
+	// RowMismatch is true for a row that is missing, or there already.
+	RowMismatch bool
+	// NotInnoDB is the table that it failed on, if that cannot roll back. MySQL then counts a transaction that it has
+	// applied in part as executed, and a retry goes on after it.
+	NotInnoDB protocol.Table
 }
 
 // transientErrors come from other sessions, from a lack of memory, room or files, or from a limit in my.cnf.
@@ -44,29 +49,29 @@ func (c *Client) applierError(ctx context.Context) (string, ApplierFault, error)
 	if err != nil {
 		return "", ApplierFault{}, errors.Wrap(err, "reading the applier's error")
 	}
-	found := ApplierFault{Transient: slices.Contains(transientErrors, number)}
-	if table := failedTable.FindStringSubmatch(message); table != nil && (number == errKeyNotFound || number == errDuplicateKey) {
-		found.NotInnoDB, err = c.isNotInnoDB(ctx, table[1])
+	fault := ApplierFault{Transient: slices.Contains(transientErrors, number), RowMismatch: number == errKeyNotFound || number == errDuplicateKey}
+	if table := failedTable.FindStringSubmatch(message); table != nil {
+		fault.NotInnoDB, err = c.findNotInnoDB(ctx, table[1])
 	}
-	return excerpt(number, message), found, err
+	return excerpt(number, message), fault, err
 }
 
-var failedTable = regexp.MustCompile(`Could not execute \w+ event on table (.+?); (?:Can't find record|Duplicate entry)`)
+var failedTable = regexp.MustCompile(`Could not execute \w+ event on table (.+?); `)
 
-// isNotInnoDB takes a database and a table with a dot between them, either of which may have dots of its own.
-func (c *Client) isNotInnoDB(ctx context.Context, name string) (bool, error) {
+// findNotInnoDB takes a database and a table with a dot between them, either of which may have dots of its own.
+func (c *Client) findNotInnoDB(ctx context.Context, name string) (protocol.Table, error) {
 	for at, character := range name {
 		if character != '.' {
 			continue
 		}
-		var found bool
-		err := c.local.QueryRowContext(ctx, `SELECT COUNT(*) > 0 FROM information_schema.TABLES
-			WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND ENGINE != 'InnoDB'`, name[:at], name[at+1:]).Scan(&found)
-		if found || err != nil {
-			return found, errors.Wrap(err, "looking up a table's engine")
+		table := protocol.Table{Name: identifier(name[:at]) + "." + identifier(name[at+1:])}
+		err := c.local.QueryRowContext(ctx, `SELECT ENGINE FROM information_schema.TABLES
+			WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND ENGINE != 'InnoDB'`, name[:at], name[at+1:]).Scan(&table.Engine)
+		if !errors.Is(err, sql.ErrNoRows) {
+			return table, errors.Wrap(err, "looking up a table's engine")
 		}
 	}
-	return false, nil
+	return protocol.Table{}, nil
 }
 
 // SetIdempotent has the applier pass over rows that are missing and overwrite those that are there, in every table.

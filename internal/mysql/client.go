@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	driver "github.com/go-sql-driver/mysql"
@@ -23,7 +24,12 @@ type Client struct {
 	// unlocked holds the ordinals whose replication account may be. A start locks them all.
 	unlocked map[int]bool
 	hashes   knownHashes
+	// goingOffline counts the statements that will turn offline_mode on, and have yet to end.
+	goingOffline atomic.Int32
 }
+
+// keptSessions is enough for the loop, a probe, the guard of the lease, and two statements that wait.
+const keptSessions = 5
 
 // Open returns a client for the admin port at this address of its own host. It connects when it is first used.
 func Open(address, password string) (*Client, error) {
@@ -49,7 +55,7 @@ func Open(address, password string) (*Client, error) {
 		return nil, err
 	}
 	// A login can block behind a commit that waits, so the sessions that would end that wait are kept.
-	local.SetMaxIdleConns(3)
+	local.SetMaxIdleConns(keptSessions)
 	logged.SetMaxIdleConns(0)
 	upkeep.SetMaxIdleConns(3)
 	return &Client{local: local, logged: logged, upkeep: upkeep, unlocked: map[int]bool{}}, nil
@@ -81,6 +87,18 @@ func (c *Client) Close() {
 	_ = c.local.Close() // the server is usually gone by now
 	_ = c.logged.Close()
 	_ = c.upkeep.Close()
+}
+
+// KeepSessions logs in now for all that may have to run side by side while logins are blocked.
+func (c *Client) KeepSessions(ctx context.Context) error {
+	for range keptSessions {
+		session, err := c.local.Conn(ctx)
+		if err != nil {
+			return errors.Wrap(err, "opening the agent's sessions")
+		}
+		defer session.Close()
+	}
+	return nil
 }
 
 // Identify returns the server's UUID and version.

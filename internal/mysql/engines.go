@@ -36,3 +36,11 @@ func (c *Client) InnoDBAmong(ctx context.Context, names []string) ([]string, err
 			"FROM information_schema.TABLES WHERE ENGINE = 'InnoDB' HAVING name IN (?"+strings.Repeat(", ?", len(names)-1)+")", args...)
 	return found, errors.Wrap(err, "looking for tables that were converted to InnoDB")
 }
+
+// IsClone reports whether the server's data directory began as a clone.
+func (c *Client) IsClone(ctx context.Context) (bool, error) {
+	var isClone bool
+	err := c.upkeep.QueryRowContext(ctx, `SELECT COUNT(*) > 0 FROM performance_schema.clone_status
+		WHERE STATE = 'Completed' AND DESTINATION = 'LOCAL INSTANCE'`).Scan(&isClone)
+	return isClone, errors.Wrap(err, "asking whether the data is a clone")
+}

@@ -14,14 +14,31 @@ const (
 	clientColumns  = "client.PROCESSLIST_ID, client.PROCESSLIST_USER, IFNULL(client.PROCESSLIST_HOST, '')"
 	isClientThread = `client.PROCESSLIST_ID IS NOT NULL AND client.PROCESSLIST_USER IS NOT NULL AND client.NAME NOT LIKE 'thread/sql/replica%'
 		AND LEFT(client.PROCESSLIST_USER, 6) != '` + protocol.AccountPrefix + `'`
-	isLive          = "client.PROCESSLIST_COMMAND != 'Killed'"
 	isApplierThread = "applier.NAME IN ('thread/sql/replica_sql', 'thread/sql/replica_worker')"
 )
 
 func sessionColumns(s *protocol.Session) []any { return []any{&s.ID, &s.User, &s.Host} }
 
 // Blockers returns the clients that hold, or are ahead in the queue for, a lock that the applier waits for.
+// One that has been closed already is left out.
 func (c *Client) Blockers(ctx context.Context) ([]protocol.Session, error) {
+	blockers, err := c.lockHolders(ctx)
+	if err != nil || len(blockers) == 0 {
+		return nil, err
+	}
+	isKilled, err := c.killedSessions(ctx)
+	return slices.DeleteFunc(blockers, isKilled), err
+}
+
+// killedSessions asks the process list, because performance_schema does not show that a session has been closed.
+func (c *Client) killedSessions(ctx context.Context) (func(protocol.Session) bool, error) {
+	killed, err := c.sessions(ctx, func(s session) bool { return s.killed })
+	return func(s protocol.Session) bool {
+		return slices.ContainsFunc(killed, func(k session) bool { return k.id == s.ID })
+	}, err
+}
+
+func (c *Client) lockHolders(ctx context.Context) ([]protocol.Session, error) {
 	// A plain reader is in the way only of DDL, or of a flush or a table lock, which are no metadata locks themselves.
 	blockers, err := query(ctx, c, sessionColumns, `SELECT DISTINCT `+clientColumns+`
 		FROM performance_schema.threads applier
@@ -29,7 +46,7 @@ func (c *Client) Blockers(ctx context.Context) ([]protocol.Session, error) {
 		JOIN performance_schema.metadata_locks held ON held.OBJECT_TYPE = wanted.OBJECT_TYPE
 			AND held.OBJECT_SCHEMA <=> wanted.OBJECT_SCHEMA AND held.OBJECT_NAME <=> wanted.OBJECT_NAME
 		JOIN performance_schema.threads client ON client.THREAD_ID = held.OWNER_THREAD_ID
-		WHERE `+isApplierThread+` AND `+isClientThread+` AND `+isLive+` AND (
+		WHERE `+isApplierThread+` AND `+isClientThread+` AND (
 			wanted.LOCK_STATUS = 'PENDING' AND (
 				wanted.LOCK_TYPE IN ('EXCLUSIVE', 'SHARED_NO_READ_WRITE') AND held.LOCK_STATUS = 'GRANTED'
 				OR wanted.LOCK_TYPE = 'INTENTION_EXCLUSIVE' AND held.LOCK_TYPE != 'INTENTION_EXCLUSIVE'
@@ -50,7 +67,7 @@ func (c *Client) Blockers(ctx context.Context) ([]protocol.Session, error) {
 		JOIN performance_schema.threads applier ON applier.THREAD_ID = REQUESTING_THREAD_ID
 		JOIN information_schema.innodb_trx ON trx_id = BLOCKING_ENGINE_TRANSACTION_ID
 		JOIN performance_schema.threads client ON client.PROCESSLIST_ID = trx_mysql_thread_id
-		WHERE `+isApplierThread+` AND `+isClientThread+` AND `+isLive)
+		WHERE `+isApplierThread+` AND `+isClientThread)
 	rowBlockers = slices.DeleteFunc(rowBlockers, func(s protocol.Session) bool { return slices.Contains(blockers, s) })
 	return append(blockers, rowBlockers...), errors.Wrap(err, "listing the row locks that the applier waits for")
 }
@@ -67,7 +84,7 @@ func (c *Client) InstanceLocks(ctx context.Context) ([]InstanceLock, error) {
 	locks, err := query(ctx, c, func(l *InstanceLock) []any { return append(sessionColumns(&l.Session), &l.Global) },
 		`SELECT `+clientColumns+`, OBJECT_TYPE = 'GLOBAL' FROM performance_schema.metadata_locks
 		JOIN performance_schema.threads client ON client.THREAD_ID = OWNER_THREAD_ID
-		WHERE OBJECT_TYPE IN ('GLOBAL', 'BACKUP LOCK') AND LOCK_TYPE = 'SHARED' AND `+isClientThread+` AND `+isLive+` ORDER BY 1`)
+		WHERE OBJECT_TYPE IN ('GLOBAL', 'BACKUP LOCK') AND LOCK_TYPE = 'SHARED' AND `+isClientThread+` ORDER BY 1`)
 	return locks, errors.Wrap(err, "listing the locks on the instance")
 }
 
@@ -82,11 +99,19 @@ type Write struct {
 // Writes returns the clients' writes that are under way.
 func (c *Client) Writes(ctx context.Context) ([]Write, error) {
 	writes, err := query(ctx, c, func(w *Write) []any { return append(sessionColumns(&w.Session), &w.Key, &w.RollingBack) },
-		`SELECT `+clientColumns+`, CONCAT('transaction ', trx_id), trx_state = 'ROLLING BACK' OR NOT `+isLive+`
+		`SELECT `+clientColumns+`, CONCAT('transaction ', trx_id), trx_state = 'ROLLING BACK'
 		FROM information_schema.innodb_trx JOIN performance_schema.threads client ON client.PROCESSLIST_ID = trx_mysql_thread_id
 		WHERE trx_rows_modified > 0 AND `+isClientThread+`
-		UNION ALL SELECT `+clientColumns+`, CONCAT('statement ', OWNER_THREAD_ID, ' ', OWNER_EVENT_ID), NOT `+isLive+`
+		UNION ALL SELECT `+clientColumns+`, CONCAT('statement ', OWNER_THREAD_ID, ' ', OWNER_EVENT_ID), FALSE
 		FROM performance_schema.metadata_locks JOIN performance_schema.threads client ON client.THREAD_ID = OWNER_THREAD_ID
 		WHERE OBJECT_TYPE = 'GLOBAL' AND LOCK_TYPE = 'INTENTION_EXCLUSIVE' AND LOCK_STATUS = 'GRANTED' AND `+isClientThread+` ORDER BY 1`)
-	return writes, errors.Wrap(err, "listing the writes under way")
+	if err != nil || len(writes) == 0 {
+		return nil, errors.Wrap(err, "listing the writes under way")
+	}
+	isKilled, err := c.killedSessions(ctx)
+	for i, write := range writes {
+		writes[i].RollingBack = isKilled(write.Session) ||
+			slices.ContainsFunc(writes, func(other Write) bool { return other.ID == write.ID && other.RollingBack })
+	}
+	return writes, err
 }

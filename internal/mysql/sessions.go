@@ -141,19 +141,6 @@ func (c *Client) AwaitNoClients(ctx context.Context, limit time.Duration) error 
 	return nil
 }
 
-// GoOffline closes and refuses the sessions of users. Those of root are closed, but can come back.
-func (c *Client) GoOffline(ctx context.Context) error {
-	if err := c.exec(ctx, "SET GLOBAL offline_mode = ON"); err != nil {
-		return err
-	}
-	return c.CloseClients(ctx)
-}
-
-// GoOnline lets clients in.
-func (c *Client) GoOnline(ctx context.Context) error {
-	return c.exec(ctx, "SET GLOBAL offline_mode = OFF")
-}
-
 // evict returns once these accounts, whose passwords have just changed, have no session left.
 func (c *Client) evict(ctx context.Context, accounts []string) error {
 	// A login that was under way may have passed with the old password. It is given a moment to show whose it is.

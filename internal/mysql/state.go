@@ -40,6 +40,7 @@ type Replica struct {
 func (c *Client) State(ctx context.Context) (State, error) {
 	var state State
 	var err error
+	closing := c.GoingOffline()
 	if state.Replica, err = c.replica(ctx); err != nil {
 		return State{}, err
 	}
@@ -51,6 +52,7 @@ func (c *Client) State(ctx context.Context) (State, error) {
 	if err != nil {
 		return State{}, errors.Wrap(err, "reading the server's state")
 	}
+	state.Offline = state.Offline || closing
 	if state.Executed, err = gtid.Parse(executed); err != nil {
 		return State{}, err
 	}

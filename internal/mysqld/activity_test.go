@@ -124,7 +124,7 @@ func (p *pair) passOverEmptiedTable(t *testing.T) {
 	run(t, root(p.leader), "SET sql_log_bin = OFF", "INSERT INTO `a.b` VALUES (1, 0)")
 	run(t, p.app(), "UPDATE `a.b` SET v = 1")
 	p.follower.await("the applier fails", func(s mysql.State) bool { return s.Replica.ApplierError != "" })
-	if replica := p.follower.state().Replica; replica.ApplierFault != (mysql.ApplierFault{NotInnoDB: true}) {
+	if replica := p.follower.state().Replica; !replica.ApplierFault.RowMismatch || replica.ApplierFault.NotInnoDB.Engine != "MyISAM" {
 		t.Fatalf("the channel is %+v", replica)
 	}
 	check(t, p.follower.SetIdempotent(ctx, true))
@@ -142,4 +142,36 @@ func (p *pair) passOverEmptiedTable(t *testing.T) {
 	if after := must(p.leader.InnoDBAmong(ctx, names))(t); len(before) > 0 || !slices.Equal(after, names[:1]) {
 		t.Fatalf("InnoDB's are %q, and after the conversion %q", before, after)
 	}
+}
+
+// closeBehindAccountStatement leaves a CREATE USER waiting for its acknowledgement, as on a leader that is cut off.
+func (p *pair) closeBehindAccountStatement(t *testing.T) {
+	ctx, reader := bounded(t), must(p.app().Conn(bounded(t)))(t)
+	defer reader.Close()
+	check(t, p.leader.KeepSessions(ctx))
+	check(t, p.leader.HoldCommits(ctx))
+	created := launch(t, root(p.leader), "CREATE USER held")
+	p.leader.await("it waits", func(s mysql.State) bool { return !s.Pending.IsEmpty() })
+	check(t, p.leader.GoOffline(ctx))
+	if reader.PingContext(ctx) == nil || <-created == nil || !p.leader.state().Offline {
+		t.Fatal("a client is still served")
+	}
+	check(t, p.leader.SetAcks(ctx, 1))
+	eventually(t, "the server is offline", func() bool { return !p.leader.GoingOffline() })
+	check(t, p.leader.GoOnline(ctx))
+}
+
+func (p *pair) overfillMemoryTable(t *testing.T) {
+	run(t, root(p.follower), "SET GLOBAL max_heap_table_size = 16384")
+	check(t, p.follower.StopApplier(bounded(t)))
+	check(t, p.follower.StartApplier(bounded(t)))
+	run(t, p.app(), "CREATE TABLE cache (id INT PRIMARY KEY, v CHAR(200)) ENGINE=MEMORY",
+		"INSERT INTO cache WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 900) SELECT i, 'v' FROM n")
+	p.follower.await("the applier fails", func(s mysql.State) bool { return s.Replica.ApplierError != "" })
+	if replica := p.follower.state().Replica; !replica.ApplierFault.Transient || !replica.ApplierFault.NotInnoDB.Volatile() {
+		t.Fatalf("the channel is %+v", replica)
+	}
+	run(t, p.app(), "DROP TABLE cache")
+	check(t, p.follower.StartApplier(bounded(t)))
+	p.follower.catchUp(p.leader)
 }

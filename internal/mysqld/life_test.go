@@ -52,6 +52,8 @@ func TestLifeOfAPair(t *testing.T) {
 				{"slow and hold commits", (*pair).throttle},
 				{"cover an errant GTID", (*pair).cover},
 				{"pass over an emptied table", (*pair).passOverEmptiedTable},
+				{"name a table that a transaction was half applied to", (*pair).overfillMemoryTable},
+				{"close while accounts are locked", (*pair).closeBehindAccountStatement},
 				{"keep the relay log", (*pair).keepRelayLog},
 				{"drain", (*pair).drain},
 				{"fail over and rewind", (*pair).failOver},
@@ -150,6 +152,9 @@ func (p *pair) clone(t *testing.T) {
 	<-p.follower.process.Done()
 	p.follower.start()
 	check(t, p.follower.DropChannel(ctx))
+	if !must(p.follower.IsClone(ctx))(t) || must(p.leader.IsClone(ctx))(t) {
+		t.Fatal("the donor is taken for a clone, or the clone is not")
+	}
 	if got, want := p.follower.state().Executed, p.leader.state().Executed; !got.Equal(want) {
 		t.Fatalf("the clone has %s, want %s", got, want)
 	}

@@ -48,8 +48,8 @@ type Backlog struct {
 	Drain time.Duration `json:"drain"`
 	// Rate is how many transactions it applies in a second.
 	Rate float64 `json:"rate"`
-	// Stuck is true while one transaction takes far longer than that rate suggests.
-	Stuck bool `json:"stuck,omitempty"`
+	// Stuck is about how long ago it last finished one.
+	Stuck time.Duration `json:"stuck,omitempty"`
 }
 
 // Voter returns the copy of the data that the member has.
