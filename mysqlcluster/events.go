@@ -53,7 +53,8 @@ func (c *Cluster) Events(next v1alpha1.MysqlClusterStatus) []*corev1.Event {
 	}
 	if restore := next.Restore; restore.State != c.Status.Restore.State && (restore.State == v1alpha1.RestoreSucceeded || restore.State == v1alpha1.RestoreSkipped) {
 		events = append(events, c.event(protocol.Notice{
-			ID: restore.Message, Warning: restore.State == v1alpha1.RestoreSkipped, Reason: "Restore" + string(restore.State), Message: restore.Message,
+			ID: restore.Message, Warning: restore.State == v1alpha1.RestoreSkipped || c.restore.warns(),
+			Reason: "Restore" + string(restore.State), Message: restore.Message,
 		}))
 	}
 	// Copies are missing for a while in every new cluster, and a difference between members is announced as a stall.

@@ -176,9 +176,13 @@ func (c *Cluster) restoreOutcome() v1alpha1.RestoreStatus {
 	r := c.restore
 	switch {
 	case r.filled != nil:
+		message := fmt.Sprintf("restored %s, up to %s", r.filled.Path, r.filled.Until.UTC().Format(time.RFC3339Nano))
+		if r.warns() {
+			message += ". " + clip(r.filled.Warning, maxMessageBytes)
+		}
 		return v1alpha1.RestoreStatus{
 			State: v1alpha1.RestoreSucceeded, Path: r.filled.Path, Until: metav1.NewTime(r.filled.Until).Rfc3339Copy(), GTIDSet: r.filled.GTIDs,
-			Message: fmt.Sprintf("restored %s, up to %s", r.filled.Path, r.filled.Until.UTC().Format(time.RFC3339Nano)),
+			Message: message,
 		}
 	case r.refusal != nil:
 		return v1alpha1.RestoreStatus{State: v1alpha1.RestoreFailed, Message: r.refusal.Message}
@@ -192,3 +196,6 @@ func (c *Cluster) restoreOutcome() v1alpha1.RestoreStatus {
 	return v1alpha1.RestoreStatus{State: v1alpha1.RestoreSkipped, Message: "spec.restoreFrom is not used, because the cluster has data or members. " +
 		"To restore, use another name, or delete the cluster and its claims first"}
 }
+
+// warns reports whether the restore has succeeded with tables whose rows are incomplete.
+func (r restore) warns() bool { return r.filled != nil && r.filled.Warning != "" }

@@ -95,6 +95,13 @@ func TestAnAnswerAboutAnotherClaimCountsForNothing(t *testing.T) {
 	f.expectRestore(v1alpha1.RestoreRunning, "")
 }
 
+func TestARestoreNamesIncompleteTables(t *testing.T) {
+	f, filled := restoring(t, "{}", found), found
+	filled.Warning = "app.cache is empty"
+	f.observed.Restore.Fill = f.jobWith(f.cluster().RestoreJobs()[1].Create, f.answering(filled))
+	f.expectRestore(v1alpha1.RestoreSucceeded, filled.Warning)
+}
+
 func TestDataIsNeverRestoredOver(t *testing.T) {
 	f := healthy(t).spec(fromBucket)
 	f.expectRestore(v1alpha1.RestoreSkipped, "has data")

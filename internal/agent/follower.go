@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -89,6 +90,11 @@ func (a *agent) repoint(ctx context.Context, in *instance, source mysql.Source) 
 func (a *agent) enlist(ctx context.Context, in *instance) error {
 	if err := in.client.DropChannel(ctx); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(in.view.Inventory.NotInnoDB, func(table protocol.Table) bool { return table.Engine == "ARCHIVE" }) {
+		if err := a.server.Volume.MendArchiveTables(ctx, in.client); err != nil {
+			return err
+		}
 	}
 	if err := a.store(a.volume.Enlisted(uuid.NewString())); err != nil {
 		return harmless{err}

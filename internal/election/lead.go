@@ -26,6 +26,7 @@ func (s Snapshot) lead() Action {
 		Snapshot.resignIfStalled,
 		Snapshot.letClientsIn,
 		Snapshot.admit,
+		Snapshot.nudge,
 		Snapshot.markVolume,
 		Snapshot.answerRequests,
 		Snapshot.beginHandover,

@@ -32,6 +32,15 @@ func (s Snapshot) resignIfStalled() Action {
 	return Kill{Why: fmt.Sprintf("it could not commit for %s", s.Settings.StallTimeout), AtFault: true}
 }
 
+// nudge is the mild cure for a stall. A follower that connects again does not acknowledge what it has received before,
+// but its acknowledgement of a later transaction covers that too.
+func (s Snapshot) nudge() Action {
+	if s.Timers.Stalled < time.Second || !s.canCommit() || s.Mysqld.Barrier == BarrierPending {
+		return nil
+	}
+	return PassBarrier{}
+}
+
 // hasItsFollowers reports whether enough voters work for the leader to commit, and for another to be elected.
 func (s Snapshot) hasItsFollowers() bool {
 	others := count(s.runningVoters(), func(peer protocol.Status) bool {

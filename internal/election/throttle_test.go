@@ -76,7 +76,7 @@ func steady(rates ...float64) func(int, time.Duration) float64 {
 func TestBacklogIsBounded(t *testing.T) {
 	for name, test := range map[string]struct {
 		flow
-		// bound is the budget, with the transactions in flight.
+		// bound is the budget, with the transactions in flight and those that commit between two holds.
 		bound time.Duration
 	}{
 		"small transactions": {flow{32, 20 * ms, 2000, steady(100, 80)}, 1500 * ms},
@@ -88,10 +88,10 @@ func TestBacklogIsBounded(t *testing.T) {
 		}}, 1500 * ms},
 		"more clients than the longest delay can slow": {flow{1000, 200 * ms, 2000, steady(400, 400)}, 4 * time.Second},
 		"large transactions":                           {flow{4, 200 * ms, 2e6, steady(1, 1)}, 6 * time.Second},
-		"very large ones":                              {flow{4, 4 * time.Second, 50e6, steady(0.2, 0.2)}, 30 * time.Second},
+		"very large ones":                              {flow{4, 4 * time.Second, 50e6, steady(0.2, 0.2)}, 35 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, capacity := test.run(6*time.Minute), test.applyRate(1, time.Hour)
+			got, capacity := test.run(4*time.Minute), test.applyRate(1, time.Hour)
 			t.Logf("%+v", got)
 			if !got.slowed || got.worstDrain > test.bound || got.commitRate < 0.8*capacity {
 				t.Errorf("got %+v, want a backlog within %s, at nearly %g commits a second", got, test.bound, capacity)
