@@ -66,7 +66,11 @@ func (a *agent) collectLeadership(in *instance) {
 		return
 	}
 	if finding := l.unlogged.Finding(); !finding.AsOf.IsZero() {
-		in.view.Unlogged, in.view.Comparing = finding.Tables, finding.Pending
+		in.view.Comparing, in.view.Unwatched = finding.Pending, time.Since(finding.AsOf)
+		// With no follower to compare with, it finds nothing. That clears no finding while they are merely without an address.
+		if len(in.view.Unlogged) == 0 || a.inputs.settings.Pods == 1 || len(a.surroundings().Followers) > 0 {
+			in.view.Unlogged = finding.Tables
+		}
 	}
 	if result, ended := l.keepingOut.collect(); ended && result.err != nil {
 		a.journal.warnOnce("keeping outside replicas out failed", result.err)

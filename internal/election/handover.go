@@ -85,7 +85,7 @@ func (s Snapshot) beginHandover() Action {
 	if s.Stopping && s.Timers.Stopping >= handoverPatience {
 		return Drain{}
 	}
-	if s.Timers.Handover < s.handoverWait() && s.Timers.SinceLongWrite < settleTime || s.Mysqld.Comparing {
+	if s.Timers.Handover < s.handoverWait() && s.Timers.SinceLongWrite < settleTime || s.mayHoldUnloggedRows() {
 		return nil
 	}
 	if action := s.endLongWrites(); action != nil || len(s.rollbacks()) > 0 {

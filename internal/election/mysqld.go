@@ -55,6 +55,8 @@ type Mysqld struct {
 	// Comparing is true while it has seen such writes, and does not know yet.
 	Unlogged  []string
 	Comparing bool
+	// Unwatched is the time since it last looked for them.
+	Unwatched time.Duration
 
 	Activity
 }

@@ -52,6 +52,12 @@ func (s Snapshot) onlyCopyObstacle() string {
 	return fmt.Sprintf("%s may hold the only copy of rows of %s, which %s lacks. %s", s.Pod, nameTables(onlyOn(s.rows(), possible[0])), possible[0].Pod, cure)
 }
 
+// mayHoldUnloggedRows is true until the leader has looked, after the handover was asked for, and found out. A watch that
+// has stopped working does not hold it up for long.
+func (s Snapshot) mayHoldUnloggedRows() bool {
+	return s.Mysqld.Comparing || s.Mysqld.Unwatched > s.Timers.Handover && s.Timers.Handover < handoverPatience/2
+}
+
 func (s Snapshot) explainUnlogged() Action {
 	if len(s.Volume.Unlogged) == 0 {
 		return nil
