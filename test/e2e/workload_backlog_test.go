@@ -59,12 +59,14 @@ func commitEndlessStatement(t *testing.T, cluster *harness.Cluster, followers ..
 			cluster.Root(t, follower).Run(t, fmt.Sprintf("SET GLOBAL default_week_format = %d", value))
 		}
 	}
+	finish = func() { setAll(0) }
+	t.Cleanup(finish)
 	setAll(1)
 	holdSession(t, cluster.Root(t, cluster.Leader(t)), "SET binlog_format = STATEMENT", "INSERT INTO app.lingering VALUES (app.linger())").end()
 	for _, follower := range followers {
 		cluster.Root(t, follower).Await(t, "SELECT COUNT(*) FROM performance_schema.threads WHERE processlist_state = 'User sleep'", "1")
 	}
-	return func() { setAll(0) }
+	return finish
 }
 
 func checkOldLeaderReturns(t *testing.T, cluster *harness.Cluster) {

@@ -31,7 +31,7 @@ func checkSlowCommit(t *testing.T, cluster *harness.Cluster) {
 	_, stallTimeout := cluster.Timeouts(t)
 	// One follower alone would need a quarter more than stallTimeout, and the two share the bandwidth.
 	session := beginLargeTransaction(t, cluster, "slow_commit", megabytesPerSecond*int(stallTimeout.Seconds())*5/4)
-	lift := cluster.Mysqld(t, before.Leader).LimitBandwidth(t, megabytesPerSecond)
+	lift := cluster.Mysqld(t, before.Leader).LimitReplication(t, megabytesPerSecond)
 	start := time.Now()
 	err := session.try(t, "COMMIT")
 	took := time.Since(start).Round(time.Second)
@@ -48,7 +48,7 @@ func checkSlowCommit(t *testing.T, cluster *harness.Cluster) {
 func checkLargeTail(t *testing.T, cluster *harness.Cluster) {
 	session := beginLargeTransaction(t, cluster, "large_tail", 300)
 	before, awaitRewind := currentRecord(t, cluster), cluster.ExpectEvent(t, "Rewound", cluster.Leader(t))
-	lift := cluster.Mysqld(t, before.Leader).LimitBandwidth(t, 1)
+	lift := cluster.Mysqld(t, before.Leader).LimitReplication(t, 1)
 	result := session.start(t, "COMMIT")
 	cluster.Root(t, before.Leader).Await(t,
 		"SELECT COUNT(*) > 0 FROM performance_schema.processlist WHERE state LIKE 'Waiting for semi-sync ACK%'", "1")

@@ -8,8 +8,8 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// LimitBandwidth bounds what this mysqld sends, to all its followers and clients together. The agent's ports stay as they are.
-func (p Process) LimitBandwidth(t *testing.T, megabytesPerSecond int) (lift func()) {
+// LimitReplication bounds what this mysqld sends to all its followers together. Clients and the agents are not slowed.
+func (p Process) LimitReplication(t *testing.T, megabytesPerSecond int) (lift func()) {
 	t.Helper()
 	network, err := os.Open(fmt.Sprintf("/proc/%d/ns/net", p.PID)) // held open, because the process may end first
 	Must(t, err)
@@ -21,6 +21,6 @@ func (p Process) LimitBandwidth(t *testing.T, megabytesPerSecond int) (lift func
 	tc(fmt.Sprintf(`qdisc add dev eth0 root handle 1: htb
 class add dev eth0 parent 1: classid 1:1 htb rate %dmbps quantum 60000
 filter add dev eth0 parent 1: protocol ip u32 match ip sport %d 0xffff flowid 1:1
-`, megabytesPerSecond, protocol.MysqlPort))
+`, megabytesPerSecond, protocol.AdminPort))
 	return undoAtEnd(t, func() { tc("qdisc del dev eth0 root\n") })
 }
