@@ -39,9 +39,11 @@ func checkWinnerClosesReaders(t *testing.T, cluster *harness.Cluster) {
 	if staleReads > 0 {
 		t.Errorf("%d of %d reads through the leader Service missed an acknowledged row", staleReads, reads)
 	}
-	// The other follower is now the only successor, so its reader is in everybody's way too.
+	if winner := cluster.Leader(t); readers[winner].isOpen(t) {
+		t.Errorf("the reader on %s is still open", winner)
+	}
 	for _, reader := range readers {
-		reader.awaitClosed(t)
+		reader.end() // the other follower's keeps nobody waiting, and may stay until maxLag
 	}
 	thaw()
 	awaitCaughtUp(t, cluster, before)

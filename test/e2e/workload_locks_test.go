@@ -12,10 +12,11 @@ import (
 )
 
 // holdOnFollowers runs this in a transaction on each follower, which the application never ends.
-func holdOnFollowers(t *testing.T, cluster *harness.Cluster, statement string) (readers []*heldSession) {
+func holdOnFollowers(t *testing.T, cluster *harness.Cluster, statement string) map[string]*heldSession {
 	t.Helper()
+	readers := map[string]*heldSession{}
 	for _, follower := range cluster.Followers(t) {
-		readers = append(readers, holdSession(t, applicationAt(t, cluster, follower), "BEGIN", statement))
+		readers[follower] = holdSession(t, applicationAt(t, cluster, follower), "BEGIN", statement)
 	}
 	return readers
 }
