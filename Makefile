@@ -60,7 +60,7 @@ test: need-go ## Run every test that needs no sandbox; RUN= picks some
 race: need-go ## Run the agent's tests and the simulation under the race detector, which needs a C compiler
 	@hack/install-tools $(KUBERNETES) $(MYSQL_VERSIONS:%=mysql-%)
 	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/agent/...
-	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/election -seeds=25
+	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/election
 
 e2e: need-root dist ## Run the scenarios that CI runs, in the sandbox; RUN= picks some (root)
 	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)

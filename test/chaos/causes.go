@@ -52,7 +52,7 @@ var (
 		clone:    regexp.MustCompile(`reason=Cloned`),
 	}
 	// These kills do not judge a server to be broken. They are the only safe way to stop one that has to stop.
-	stoppingKill = regexp.MustCompile(`was deposed|pod is stopping|data was given up`)
+	stoppingKill = regexp.MustCompile(`was deposed|pod is stopping|out of time to stop|data was given up`)
 )
 
 // findCures reads the agents' logs, which are named NAMESPACE_POD_UID/CONTAINER/RUN.log. Events would not do: they are
