@@ -15,6 +15,8 @@ func (s Snapshot) restart() Action {
 		return Wait{}
 	case volume.Tail == "":
 		return Start{}
+	case record.LastLeader != s.Pod && s.successorIsOpening():
+		return Wait{}
 	case record.LastLeader != s.Pod && volume.Tail == volume.ServerUUID:
 		// Under its old identity it would number new transactions as it did the ones that are cut.
 		volume.ServerUUID = s.Nonce
@@ -26,6 +28,13 @@ func (s Snapshot) restart() Action {
 	default:
 		return Store{Volume: volume.WithoutTail(), Why: "the election needs this member as it is"}
 	}
+}
+
+// successorIsOpening is true for the moment in which writes wait for a new leader. Where members share a host, a crash
+// recovery would take the processors and the disk that it needs.
+func (s Snapshot) successorIsOpening() bool {
+	leader, promoted := s.ServingLeader()
+	return s.Timers.Record < 2*headStart && (!promoted || leader.Server.Leading.Closed || s.Timers.Record < headStart)
 }
 
 // othersCanElect reports whether the election may end without this member, since giving up the rewind costs a clone.

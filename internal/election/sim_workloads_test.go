@@ -51,7 +51,7 @@ func TestSimulationOfWorkloads(t *testing.T) {
 		{"the followers are far behind on one statement, and the leader dies", 3, func(w *world, l *member, _ []*member) {
 			w.injectFor(slowStatement, l, long)
 			w.after(time.Second, l.killMysqld)
-		}, 2 * time.Second, counts{"elections": 2}},
+		}, 3 * time.Second, counts{"elections": 2}},
 		{"a commit takes far longer than stallTimeout", 3, func(w *world, l *member, _ []*member) {
 			w.injectFor(largeCommit, l, 3*stallTimeout)
 		}, 3*stallTimeout + tick, nil},
