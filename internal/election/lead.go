@@ -74,7 +74,7 @@ func (s Snapshot) admissions(leading *protocol.Leading) []Admission {
 	var admissions []Admission
 	for _, peer := range s.present() {
 		votes := record.HasVoter(peer.Voter())
-		if !s.inTerm(peer) || peer.Server == nil || peer.VoterID == "" || peer.Unfit != "" && !(votes && peer.CanFollow) ||
+		if !s.inTerm(peer) || peer.Server == nil || peer.VoterID == "" || peer.Unfit != "" && (!votes || !peer.CanFollow) ||
 			peer.Voter() == leaver || !votes && s.scaledIn(peer.Pod) {
 			continue
 		}
