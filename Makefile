@@ -40,7 +40,7 @@ ARCH := $(shell go env GOARCH 2>/dev/null)
 SANDBOX := $(CURDIR)/test/sandbox/sandbox
 # The tests are compiled outside the sandbox, which has no route out, and run inside it.
 SANDBOX_TEST := "$(SANDBOX)" run go test -tags sandbox -exec '"$(SANDBOX)" exec' -count=1 -v -run '$(value RUN)'
-SCRIPTS := .ci/run hack/demo hack/dist hack/generate hack/install-tools test/sandbox/sandbox
+SCRIPTS := .ci/run hack/demo hack/dist hack/first-release hack/generate hack/install-tools test/sandbox/sandbox
 
 .PHONY: help demo demo-down test race e2e e2e-long fleet bench chaos simulate lint generate build plugin image dist push need-go need-root
 
@@ -69,6 +69,7 @@ e2e: need-root dist ## Run the scenarios that CI runs, in the sandbox; RUN= pick
 
 e2e-long: need-root dist ## Run those, and the ones that are too slow for CI; RUN= picks some (root)
 	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
+	@hack/first-release
 	@$(SANDBOX_TEST) -tags sandbox,long -timeout 180m ./test/e2e
 
 fleet: build ## Measure the operator with 100 and 1,000 clusters; RUN= picks some

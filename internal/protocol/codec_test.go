@@ -54,6 +54,22 @@ func TestFormatOneIsReadWhole(t *testing.T) {
 	checkReadWhole[Result](t, resultText)
 }
 
+// TestAdditionsAreReadWhole freezes the fields that came after the first release.
+func TestAdditionsAreReadWhole(t *testing.T) {
+	const (
+		table  = `{"name":"t","engine":"MyISAM"}`
+		tables = `"tables":{"notInnoDB":[` + table + `],"emptied":[` + table + `],"unlogged":["u"]}`
+	)
+	checkReadWhole[Record](t, strings.Replace(recordText, `05Z"}`, `05Z","yielded":true}`, 1))
+	checkReadWhole[Settings](t, strings.TrimSuffix(settingsText, "}")+
+		`,"features":["LeaderLease"],"maxBacklog":1000000000,"handoverWait":600000000000,"minCopies":2}`)
+	checkReadWhole[Report](t, strings.TrimSuffix(reportText, "}")+`,"features":["LeaderLease"],"slowed":true,`+tables+`}`)
+	checkReadWhole[Status](t, strings.TrimSuffix(statusText, "}}}")+
+		`,"closed":true,"covered":"`+uuid+`:9","awaitsAppliers":true},"unresponsive":true,"logBytes":1},`+
+		`"canFollow":true,"awaitsRebuild":true,"harmless":"`+uuid+`:9","backsLastLeader":true,"backlog":{"drain":1,"rate":2.5,"stuck":3},`+
+		tables+`,"losses":[{"id":"i","table":`+table+`}]}`)
+}
+
 func checkReadWhole[M Message](t *testing.T, text string) {
 	t.Helper()
 	message, err := Decode[M](strings.Replace(text, "{", `{"addedLater":true,`, 1))
