@@ -24,12 +24,13 @@ type Client struct {
 	// unlocked holds the ordinals whose replication account may be. A start locks them all.
 	unlocked map[int]bool
 	hashes   knownHashes
-	// goingOffline counts the statements that will turn offline_mode on, and have yet to end.
-	goingOffline atomic.Int32
+	// goingOffline is true while the statement that turns offline_mode on has yet to end.
+	goingOffline atomic.Bool
 }
 
-// keptSessions is enough for the loop, a probe, the guard of the lease, and two statements that wait.
-const keptSessions = 5
+// keptSessions is enough for the loop, the guard of the lease, and a statement that waits. They count towards
+// max_connections.
+const keptSessions = 3
 
 // Open returns a client for the admin port at this address of its own host. It connects when it is first used.
 func Open(address, password string) (*Client, error) {
@@ -55,9 +56,10 @@ func Open(address, password string) (*Client, error) {
 		return nil, err
 	}
 	// A login can block behind a commit that waits, so the sessions that would end that wait are kept.
+	local.SetMaxOpenConns(keptSessions)
 	local.SetMaxIdleConns(keptSessions)
 	logged.SetMaxIdleConns(0)
-	upkeep.SetMaxIdleConns(3)
+	upkeep.SetMaxIdleConns(1)
 	return &Client{local: local, logged: logged, upkeep: upkeep, unlocked: map[int]bool{}}, nil
 }
 

@@ -13,14 +13,17 @@ import (
 func (c *Client) GoOffline(ctx context.Context) error {
 	const usualTime, patience, limit = 20 * time.Millisecond, 250 * time.Millisecond, 24 * time.Hour
 	done := make(chan error, 1)
-	c.goingOffline.Add(1)
-	go func() {
+	turnOn := func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 		defer cancel()
 		err := c.exec(ctx, "SET GLOBAL offline_mode = ON")
-		c.goingOffline.Add(-1)
+		c.goingOffline.Store(false)
 		done <- err
-	}()
+	}
+	underWay := c.goingOffline.Swap(true)
+	if !underWay {
+		go turnOn()
+	}
 	for _, wait := range []time.Duration{usualTime, patience} {
 		select {
 		case err := <-done:
@@ -38,7 +41,7 @@ func (c *Client) GoOffline(ctx context.Context) error {
 }
 
 // GoingOffline reports whether a GoOffline has yet to take its full effect. It would undo a GoOnline.
-func (c *Client) GoingOffline() bool { return c.goingOffline.Load() > 0 }
+func (c *Client) GoingOffline() bool { return c.goingOffline.Load() }
 
 // GoOnline lets clients in.
 func (c *Client) GoOnline(ctx context.Context) error {
