@@ -89,8 +89,6 @@ func (s Snapshot) upkeep() Action {
 	switch {
 	case server.Writable:
 		return MakeReadOnly{}
-	case server.Throttle != Throttle{}:
-		return SetThrottle{}
 	// Left on, it hangs the applier. Turning it off blocks logins for a second, so the receiver connects first.
 	case server.WaitsForAcks && (server.Following != nil && server.Following.Connected || !server.Backlog().IsEmpty()):
 		return SetAcks{Acks: 0}
