@@ -3,7 +3,6 @@ package mysql
 import (
 	"context"
 	"database/sql"
-	"regexp"
 
 	"github.com/pkg/errors"
 
@@ -59,9 +58,8 @@ func (c *Client) State(ctx context.Context) (State, error) {
 	if state.Purged, err = gtid.Parse(purged); err != nil {
 		return State{}, err
 	}
-	state.Pending, err = gtid.Parse(ownerSuffix.ReplaceAllString(owned, ""))
-	state.Pending = state.Pending.Minus(state.Executed)
-	return state, err
+	state.Pending = gtid.ParseOwned(owned).Minus(state.Executed)
+	return state, nil
 }
 
 func (c *Client) replica(ctx context.Context) (*Replica, error) {
@@ -91,8 +89,6 @@ func (c *Client) replica(ctx context.Context) (*Replica, error) {
 	return &replica, err
 }
 
-var ownerSuffix = regexp.MustCompile(`#\d+`)
-
 // Logged returns every transaction in the binlog, also those whose commit is waiting.
 func (c *Client) Logged(ctx context.Context) (gtid.Set, error) {
 	// In this order, because a transaction moves from the first to the second.
@@ -103,5 +99,6 @@ func (c *Client) Logged(ctx context.Context) (gtid.Set, error) {
 	if err := c.local.QueryRowContext(ctx, "SELECT @@GLOBAL.gtid_executed").Scan(&executed); err != nil {
 		return gtid.Set{}, errors.Wrap(err, "reading gtid_executed")
 	}
-	return gtid.Parse(ownerSuffix.ReplaceAllString(owned, "") + "," + executed)
+	committed, err := gtid.Parse(executed)
+	return committed.Union(gtid.ParseOwned(owned)), err
 }
