@@ -151,6 +151,7 @@ func (in *instance) terminate() {
 func (a *agent) awaitEnd(doing string, last func(context.Context, *instance) error, finish func(error)) {
 	in := a.instance
 	a.instance = nil
+	in.endLeadership()
 	a.begin(context.WithoutCancel(in.ctx), doing, func(ctx context.Context) error {
 		err := last(ctx, in)
 		<-in.process.Done()

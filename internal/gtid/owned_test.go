@@ -1,6 +1,10 @@
-package gtid
+package gtid_test
 
-import "testing"
+import (
+	"testing"
+
+	"risso.dev/mysql-operator/internal/gtid"
+)
 
 func TestParseOwned(t *testing.T) {
 	const a, b = "10239a7b-2a6b-41a0-8202-16747e9b5cdf", "27274962-8793-4c49-8f21-14118bf2067b"
@@ -15,8 +19,8 @@ func TestParseOwned(t *testing.T) {
 		a + ":1#55" + b[:20]:                 a + ":1",
 		a + ":99999999999999999999999999#55": "",
 	} {
-		wanted, err := Parse(want)
-		if got := ParseOwned(text); err != nil || !got.Equal(wanted) {
+		wanted, err := gtid.Parse(want)
+		if got := gtid.ParseOwned(text); err != nil || !got.Equal(wanted) {
 			t.Errorf("%q gave %s, want %s (%v)", text, got, want, err)
 		}
 	}
