@@ -34,6 +34,8 @@ const (
 	kill     cureKind = "kill"
 	diverged cureKind = "divergence"
 	clone    cureKind = "clone"
+	// unrewound is a deposed leader's start with its tail, because no election could end without it.
+	unrewound cureKind = "start with no rewind"
 )
 
 // cure is a drastic step that an agent took.
@@ -47,9 +49,10 @@ func (c cure) String() string { return fmt.Sprintf("a %s of %s: %s", c.kind, c.m
 
 var (
 	curePatterns = map[cureKind]*regexp.Regexp{
-		kill:     regexp.MustCompile(`reason=ServerKilled|(killing mysqld|mysqld was killed), because`),
-		diverged: regexp.MustCompile(`reason=Diverged`),
-		clone:    regexp.MustCompile(`reason=Cloned`),
+		kill:      regexp.MustCompile(`reason=ServerKilled|(killing mysqld|mysqld was killed), because`),
+		diverged:  regexp.MustCompile(`reason=Diverged`),
+		clone:     regexp.MustCompile(`reason=Cloned`),
+		unrewound: regexp.MustCompile(`the election needs this member as it is`),
 	}
 	// These kills do not judge a server to be broken. They are the only safe way to stop one that has to stop.
 	stoppingKill = regexp.MustCompile(`was deposed|pod is stopping|out of time to stop|data was given up`)
@@ -101,10 +104,13 @@ func (e evidence) uncalledFor(cures []cure) (uncalled []cure) {
 			}
 		}
 	}
+	unrewoundAt := map[string]time.Time{}
 	for _, c := range cures {
 		switch {
+		case c.kind == unrewound:
+			unrewoundAt[c.member] = c.time
 		case c.kind == kill && e.explainsKill(c):
-		case c.kind == diverged && e.explainsDivergence(c):
+		case c.kind == diverged && (e.explainsDivergence(c) || e.missedElection(c, unrewoundAt[c.member])):
 			clonesDue[c.member]++
 		case c.kind == clone && clonesDue[c.member] > 0:
 			clonesDue[c.member]--
@@ -130,4 +136,10 @@ func (e evidence) explainsDivergence(c cure) bool {
 		}
 	}
 	return false
+}
+
+// missedElection reports whether a fault took a leader away again after its start had committed its tail, so that the
+// others elected without it.
+func (e evidence) missedElection(c cure, unrewoundAt time.Time) bool {
+	return !unrewoundAt.IsZero() && slices.ContainsFunc(e.faults, func(f injection) bool { return f.hit(c.member, unrewoundAt, c.time) })
 }
