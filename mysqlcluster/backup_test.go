@@ -3,6 +3,7 @@ package mysqlcluster
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,6 +54,13 @@ func (f *fixture) jobWith(job *batchv1.Job, status string) ObservedJob {
 		pod.Spec.NodeName = "node"
 	}
 	return ObservedJob{Job: job, Pod: pod}
+}
+
+// stranded is what a kubelet reports for good, if its node restarts between a Job's init container and its main one.
+func (f *fixture) stranded() string {
+	return fmt.Sprintf(`{phase: Pending, containerStatuses: [{name: mysql, state: {waiting: {reason: PodInitializing}}}],
+		conditions: [{type: Initialized, status: "True"}, {type: PodReadyToStartContainers, status: "False", lastTransitionTime: %q}]}`,
+		f.observed.Time.Format(time.RFC3339))
 }
 
 func (f *fixture) answering(result protocol.Result) string {
@@ -162,6 +170,8 @@ func TestEveryBackupEnds(t *testing.T) {
 		"Job deleted":        {ObservedJob{}, 0, v1alpha1.BackupFailed, "deleted"},
 		"pod deleted":        {ObservedJob{Job: ended}, 0, v1alpha1.BackupFailed, "no answer"},
 		"node lost":          {f.jobWith(doomed, "{containerStatuses: [{name: mysql, state: {running: {}}}]}"), 0, v1alpha1.BackupFailed, "node is lost"},
+		"node restarted":     {f.jobWith(job, f.stranded()), 0, v1alpha1.BackupFailed, "node restarts"},
+		"no sandbox yet":     {f.jobWith(job, strings.Replace(f.stranded(), `"True"`, `"False"`, 1)), time.Minute, v1alpha1.BackupStarting, "to start"},
 		"unschedulable":      {f.jobWith(job, unschedulable), time.Minute, v1alpha1.BackupStarting, "no room"},
 		"long unschedulable": {f.jobWith(job, unschedulable), 5 * time.Minute, v1alpha1.BackupFailed, "no room"},
 		"never started":      {ObservedJob{Job: job}, 30 * time.Minute, v1alpha1.BackupFailed, "did not start"},

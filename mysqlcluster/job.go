@@ -84,6 +84,17 @@ func (j ObservedJob) verdict() (batchv1.JobCondition, bool) {
 	return batchv1.JobCondition{}, false
 }
 
+// strandedSince returns when the Job's pod lost its sandbox after its init container, as when its node restarts, or zero.
+// The kubelet never starts such a pod again, but leaves it Pending, so Kubernetes does not end the Job either.
+func (j ObservedJob) strandedSince() time.Time {
+	m := j.worker()
+	sandbox := m.condition(corev1.PodReadyToStartContainers)
+	if m.mysqlStatus().State.Waiting == nil || m.condition(corev1.PodInitialized).Status != corev1.ConditionTrue || sandbox.Status != corev1.ConditionFalse {
+		return time.Time{}
+	}
+	return sandbox.LastTransitionTime.Time
+}
+
 // retryAt returns when a Job that has ended may be made again, or zero if it has not ended.
 func (j ObservedJob) retryAt() time.Time {
 	if exit := j.exit(); exit != nil && !exit.FinishedAt.IsZero() {
@@ -91,6 +102,9 @@ func (j ObservedJob) retryAt() time.Time {
 	}
 	if condition, ended := j.verdict(); ended {
 		return condition.LastTransitionTime.Add(patience)
+	}
+	if since := j.strandedSince(); !since.IsZero() {
+		return since.Add(patience)
 	}
 	return time.Time{}
 }
@@ -121,6 +135,9 @@ func (c *Cluster) jobTrouble(j ObservedJob) *trouble {
 			return troublef(reasonJobFailed, "its container %s ended with no answer (%s, exit code %d): %s",
 				status.Name, exit.Reason, exit.ExitCode, sentence(exit.Message))
 		}
+	}
+	if !j.strandedSince().IsZero() {
+		return troublef(reasonJobFailed, "its pod was stopped before it had started, as when its node restarts")
 	}
 	t := c.troubleOf(m)
 	if t != nil && t.reason == reasonUnschedulable {

@@ -110,6 +110,15 @@ func TestACheckWithNoAnswerIsMadeAgain(t *testing.T) {
 	}
 }
 
+func TestACheckWhoseNodeRestartedIsMadeAgain(t *testing.T) {
+	f := on(t, "8.4.0").spec("{mysqlOpts: {image: other}}")
+	f.runCheck(f.stranded())
+	f.expect("mysql:8.4.0", "CheckFailed", "waiting for an image")
+	if f.pass(patience); !f.cluster().CheckJob().Delete {
+		t.Error("it is not tried again")
+	}
+}
+
 func TestTheCheckFitsBesideTheMembers(t *testing.T) {
 	f := healthy(t).spec(`{mysqlOpts: {resources: {limits: {memory: 40Ti}}}, podPolicy: {sidecars: [{name: logs, image: logs}],
 		volumes: [{name: held, persistentVolumeClaim: {claimName: c}}, {name: plugins, configMap: {name: p}}],
