@@ -91,7 +91,7 @@ func stopOperator(e *episode) (hit, error) {
 
 func deletePod(e *episode) (hit, error) {
 	pod := e.victim()
-	return hit{subject: pod.Name}, e.cluster.API.Delete(e.t.Context(), &pod)
+	return hit{subject: pod.Name, members: []string{pod.Name}}, e.cluster.API.Delete(e.t.Context(), &pod)
 }
 
 // wipeVolume stays within what is promised: one copy is lost at a time, and only where a write has two.

@@ -46,7 +46,7 @@ func killContainer(e *episode) (hit, error) {
 	if !wasRunning {
 		return hit{}, nil
 	}
-	return hit{subject: pod.Name}, nil
+	return hit{subject: pod.Name, members: []string{pod.Name}}, nil
 }
 
 func throttleCPU(e *episode) (h hit, err error) {
@@ -79,7 +79,7 @@ func losePower(e *episode) (hit, error) {
 	}
 	harness.Must(e.t, err)
 	e.lostPower = true
-	return hit{subject: node, undo: func() error { return e.cluster.Do("node", strings.TrimPrefix(node, "node"), "start") }}, nil
+	return hit{node, e.membersOn(node), func() error { return e.cluster.Do("node", strings.TrimPrefix(node, "node"), "start") }}, nil
 }
 
 func onNode(fault, cure string) injector {
