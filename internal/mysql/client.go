@@ -136,8 +136,10 @@ const (
 	errCoordinatorEnded = 1756
 	errPasswordTooWeak  = 1819
 	errAccountCacheLock = 3547
+	errTooManyClones    = 3634
 	errPasswordReused   = 3638
 	errRestartFailed    = 3707
+	errCloneDonor       = 3862
 	errCloneDiskSpace   = 3873
 	errSourceRefused    = 13114
 )

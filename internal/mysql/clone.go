@@ -2,21 +2,38 @@ package mysql
 
 import (
 	"context"
+	"fmt"
 	"strings"
+	"time"
 
 	"github.com/pkg/errors"
 )
 
 // Clone replaces the server's data with the donor's. mysqld then stops, and finishes the work when it next starts.
+// A donor gives one clone at a time, so this waits its turn behind a backup or another new member.
 func (c *Client) Clone(ctx context.Context, donor Donor) error {
 	if err := c.trust(ctx, donor); err != nil {
 		return err
 	}
-	err := c.exec(ctx, "CLONE INSTANCE FROM ?@?:? IDENTIFIED BY ? REQUIRE SSL", cloneUser, donor.Host, donor.Port, donor.Password)
-	if errorNumber(err) == errRestartFailed {
-		return nil // the copy is whole, and mysqld only says that it will not restart itself
+	for {
+		err := c.exec(ctx, "CLONE INSTANCE FROM ?@?:? IDENTIFIED BY ? REQUIRE SSL", cloneUser, donor.Host, donor.Port, donor.Password)
+		if errorNumber(err) == errRestartFailed {
+			return nil // the copy is whole, and mysqld only says that it will not restart itself
+		}
+		if !donorBusy(err) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(time.Second):
+		}
 	}
-	return err
+}
+
+// donorBusy reads the message, because every error of the donor's arrives under one number.
+func donorBusy(err error) bool {
+	return errorNumber(err) == errCloneDonor && strings.Contains(err.Error(), fmt.Sprintf(": %d :", errTooManyClones))
 }
 
 // CloneTo copies the donor's data into a folder that does not exist yet. The server's own data stays as it is.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"database/sql"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -148,7 +149,15 @@ func (p *pair) relaySlowLog(t *testing.T) {
 func (p *pair) clone(t *testing.T) {
 	ctx := bounded(t)
 	donor := mysql.Donor{Host: host, Port: p.leader.Port, Password: accounts.ClonePassword, AuthorityFile: p.follower.AuthorityFile()}
-	check(t, p.follower.Clone(ctx, donor))
+	endOtherClone := p.giveSlowClone(t)
+	cloned := make(chan error, 1)
+	go func() { cloned <- p.follower.Clone(ctx, donor) }()
+	const refusedTwice = `SELECT sum_error_raised >= 2 FROM performance_schema.events_errors_summary_global_by_error
+		WHERE error_name = 'ER_CLONE_TOO_MANY_CONCURRENT_CLONES'`
+	watcher := root(p.leader)
+	eventually(t, "the busy donor has been asked again", func() bool { return len(cloned) > 0 || ask(t, watcher, refusedTwice) == "1" })
+	endOtherClone()
+	check(t, <-cloned)
 	<-p.follower.process.Done()
 	p.follower.start()
 	check(t, p.follower.DropChannel(ctx))
@@ -162,6 +171,20 @@ func (p *pair) clone(t *testing.T) {
 	check(t, p.leader.SetAcks(ctx, 1))
 	check(t, p.leader.Barrier(ctx))
 	run(t, p.app(), "INSERT INTO t VALUES (1)")
+}
+
+// giveSlowClone keeps the leader busy as a donor, as a backup would.
+func (p *pair) giveSlowClone(t *testing.T) (end func()) {
+	leader := root(p.leader)
+	run(t, leader, "SET GLOBAL clone_max_data_bandwidth = 1")
+	ended := launch(t, root(p.leader), "CLONE LOCAL DATA DIRECTORY = '"+filepath.Join(t.TempDir(), "copy")+"'")
+	eventually(t, "the other clone copies", func() bool {
+		return ask(t, leader, "SELECT COUNT(*) FROM performance_schema.clone_progress WHERE stage = 'FILE COPY' AND state = 'In Progress'") == "1"
+	})
+	return func() {
+		run(t, leader, "SET GLOBAL clone_max_data_bandwidth = 0")
+		check(t, <-ended)
+	}
 }
 
 // shutOut shows that a barrier waits, and that a follower that was shut out cannot end the wait by itself.
