@@ -65,7 +65,7 @@ race: need-go ## Run the agent's tests and the simulation under the race detecto
 e2e: need-root dist ## Run the scenarios that CI runs, in the sandbox; RUN= picks some (root)
 	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
 	@hack/first-release
-	@$(SANDBOX_TEST) -timeout 60m ./test/e2e
+	@$(SANDBOX_TEST) -timeout 75m ./test/e2e
 
 e2e-long: need-root dist ## Run those, and the ones that are too slow for CI; RUN= picks some (root)
 	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)

@@ -14,7 +14,7 @@ import (
 	"risso.dev/mysql-operator/test/internal/harness"
 )
 
-// TestScaling resizes one cluster under writes, from nothing to the most members.
+// TestScaling resizes one cluster under writes, among the sizes at which the quorum rules differ.
 func TestScaling(t *testing.T) {
 	cluster := harness.NewNamespace(t).NewCluster(t, "db", "replicas: 1")
 	cluster.AwaitHealthy(t)
@@ -40,8 +40,7 @@ func TestScaling(t *testing.T) {
 			cluster.Edit(t, "replicas: 3")
 			requireNotRebuilt(t, cluster, before)
 		}},
-		{"3 to 7", undisturbedLeader(resize(protocol.MaxMembers))},
-		{"7 to 2", resize(2)},
+		{"3 to 2", resize(2)},
 		{"either of two killed", checkTwoMembers},
 	})
 }

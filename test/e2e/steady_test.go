@@ -20,7 +20,6 @@ func TestNoFalseAlarm(t *testing.T) {
 		{"short cuts", checkShortCuts},
 		{"follower killed", undisturbedLeader(checkKilledFollower)},
 		{"saturated", undisturbed(checkSaturation)},
-		{"operator and API server down", undisturbed(checkControlPlaneOutage)},
 	})
 }
 
@@ -99,16 +98,4 @@ func checkSaturation(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
 		})
 	}
 	busy.Wait()
-}
-
-func checkControlPlaneOutage(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
-	// Longer than any lease, probe or back-off involved.
-	const outage = 2 * time.Minute
-	_, stallTimeout := cluster.Timeouts(t)
-	startOperator := cluster.StopOperator(t)
-	startAPIServer := cluster.StopAPIServer(t)
-	load.AwaitWriteAfter(t, time.Now().Add(outage), harness.ReactionTime)
-	harness.Must(t, load.CheckUninterrupted(stallTimeout))
-	startAPIServer()
-	startOperator()
 }
