@@ -89,6 +89,8 @@ simulate: need-go ## Run the election simulation at length; SEEDS= sets how many
 
 lint generate: GENERATORS := $(CONTROLLER_GEN) $(call pinned,CRD_REF_DOCS)
 
+# The linter caches findings with absolute paths. In a shared cache, another checkout's would escape this one's exclusions.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/dist/lint-cache
 lint: need-go ## Lint the code, the scripts and the chart, and check the generated files
 	@hack/install-tools $(LINTERS) $(GENERATORS) $(KUBERNETES)
 	go vet -tags sandbox,long ./...
