@@ -51,7 +51,7 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 	case election.Clone:
 		return "cloning from " + action.Donor, a.clone(action)
 	case election.Kill:
-		return "killing mysqld, because " + action.Why, a.kill(s, action)
+		return a.kill(s, action), nil
 	case election.Shutdown:
 		return "shutting mysqld down", a.shutdown()
 	case election.PassBarrier:

@@ -81,7 +81,8 @@ func (in *instance) firstLook(ctx context.Context, emptied []string) error {
 	return in.client.KeepSessions(ctx)
 }
 
-func (a *agent) kill(s election.Snapshot, action election.Kill) error {
+// kill returns what to log, which is no kill if mysqld had ended already.
+func (a *agent) kill(s election.Snapshot, action election.Kill) (what string) {
 	uncertain := s.Mysqld.Uncertain != ""
 	if !uncertain {
 		a.writesStopped = time.Now().Add(-max(s.Timers.Unresponsive, s.Timers.Stalled))
@@ -89,13 +90,15 @@ func (a *agent) kill(s election.Snapshot, action election.Kill) error {
 	if uncertain || action.AtFault && s.Mysqld.Unresponsive {
 		a.crashes++
 	}
-	// A statement also ends with no answer when mysqld dies under it.
-	if action.AtFault && (!uncertain || !a.instance.endsAtOnce()) {
+	what = "killing mysqld, because " + action.Why
+	if uncertain && a.instance.endsAtOnce() {
+		what = "mysqld ended by itself during " + s.Mysqld.Uncertain
+	} else if action.AtFault {
 		a.journal.notice(true, "ServerKilled", "%s killed its mysqld, because %s", a.pod, action.Why)
 	}
 	a.instance.process.Kill()
 	a.awaitEnd("mysqld was killed", func(context.Context, *instance) error { return nil }, func(error) {})
-	return nil
+	return what
 }
 
 // endsAtOnce allows for a process that has closed its sockets, and has yet to be reaped.

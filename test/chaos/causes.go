@@ -49,7 +49,7 @@ func (c cure) String() string { return fmt.Sprintf("a %s of %s: %s", c.kind, c.m
 
 var (
 	curePatterns = map[cureKind]*regexp.Regexp{
-		kill:      regexp.MustCompile(`reason=ServerKilled|(killing mysqld|mysqld was killed), because`),
+		kill:      regexp.MustCompile(`reason=ServerKilled|killing mysqld, because`),
 		diverged:  regexp.MustCompile(`reason=Diverged`),
 		clone:     regexp.MustCompile(`reason=Cloned`),
 		unrewound: regexp.MustCompile(`the election needs this member as it is`),

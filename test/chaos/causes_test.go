@@ -27,7 +27,7 @@ func TestUncalledForCures(t *testing.T) {
 		"a hung server is killed":                {"hung", map[int64]string{109: killed}, 0},
 		"and again, long after":                  {"hung", map[int64]string{109: killed, 150: killed}, 1},
 		"a slow server is killed":                {"slow", map[int64]string{109: killed}, 1},
-		"a kill with no Event":                   {"slow", map[int64]string{109: `error="mysqld was killed, because its state is not known"`}, 1},
+		"a kill with no Event":                   {"slow", map[int64]string{109: `msg="killing mysqld, because its state is not known"`}, 1},
 		"a deposed leader is stopped":            {"slow", map[int64]string{109: `msg="killing mysqld, because it was deposed"`}, 0},
 		"an earlier episode's kill":              {"slow", map[int64]string{10: killed}, 0},
 		"a wiped member is cloned":               {"wiped", map[int64]string{120: cloned}, 0},
