@@ -39,20 +39,36 @@ func (a *agent) follow(ctx context.Context, in *instance, action election.Follow
 		Host: host, Port: protocol.AdminPort, AuthorityFile: a.server.AuthorityFile(),
 		Ordinal: protocol.Ordinal(a.pod), Password: action.Grant.Password, Acknowledge: action.Grant.Acknowledges,
 	}
-	if in.view.Following != nil {
+	if in.view.Following != nil && in.state.Replica != nil {
 		err = in.client.StopReceiver(ctx) // a new grant from the same leader
 	} else {
 		err = a.repoint(ctx, in, source)
 	}
-	if err != nil {
+	if err != nil && !mysql.ChannelDamaged(err) {
 		return err
 	}
 	// From here on it may receive, so it no longer stands by its answer.
 	in.become(nil, &protocol.Following{Term: action.Term, Grant: action.Grant.ID}, nil)
-	if err := in.client.StartReceiver(ctx, source); err != nil || in.view.Applying {
+	if err == nil {
+		err = in.client.StartReceiver(ctx, source)
+	}
+	if mysql.ChannelDamaged(err) {
+		err = a.renewChannel(ctx, in, source)
+	}
+	if err != nil || in.view.Applying {
 		return err
 	}
 	return in.client.StartApplier(ctx)
+}
+
+// renewChannel spares a clone. The leader sends again whatever the unreadable relay log held.
+func (a *agent) renewChannel(ctx context.Context, in *instance, source mysql.Source) error {
+	if err := a.doubtRelayLog(); err != nil {
+		return harmless{err}
+	}
+	return logged(func() (string, error) {
+		return "replaced a replication channel that mysqld could not open", in.client.RenewChannel(ctx, source)
+	})
 }
 
 // repoint changes the source without losing relay log. MySQL purges that unless the applier runs, and the applier
@@ -66,9 +82,8 @@ func (a *agent) repoint(ctx context.Context, in *instance, source mysql.Source) 
 			return err
 		}
 	}
-	held, before, doubtful := in.view.Held(), a.volume, a.volume
-	doubtful.Doubtful = true
-	if err := a.store(doubtful); err != nil {
+	held, before := in.view.Held(), a.volume
+	if err := a.doubtRelayLog(); err != nil {
 		return harmless{err}
 	}
 	if err := in.client.PointAt(ctx, source, true); err != nil {
@@ -85,6 +100,13 @@ func (a *agent) repoint(ctx context.Context, in *instance, source mysql.Source) 
 		a.journal.warnOnce("it stays doubtful until it has caught up", err)
 	}
 	return nil
+}
+
+// doubtRelayLog keeps this member's answer from counting for writes that it acknowledged and may no longer hold.
+func (a *agent) doubtRelayLog() error {
+	doubtful := a.volume
+	doubtful.Doubtful = true
+	return a.store(doubtful)
 }
 
 func (a *agent) enlist(ctx context.Context, in *instance) error {

@@ -17,6 +17,12 @@ func (a *agent) start(ctx context.Context) error {
 	if err != nil || a.starts.resting() {
 		return errNotYet
 	}
+	// mysqld starts all the same, and the member may have to vote before a statement shows the damage.
+	if a.volume.Data == election.Member && a.server.Volume.LacksRelayLog() {
+		if err := a.doubtRelayLog(); err != nil {
+			return err
+		}
+	}
 	process, client, err := a.server.Start(myCnf, a.volume.ServerUUID)
 	if err != nil {
 		a.starts.note(err)

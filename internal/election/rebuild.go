@@ -69,6 +69,10 @@ func (s Snapshot) canFollow() bool {
 		(follows(&s.Mysqld.Server, s.record().Term) || s.errant().Minus(s.coverable()).IsEmpty())
 }
 
+// receiverDown reports whether a failing follower has long had no receiver. It goes on trying to start one, but the
+// leader must not keep it as a voter in the hope of its acknowledgements.
+func (s Snapshot) receiverDown() bool { return s.Timers.NotReceiving >= s.Settings.StallTimeout }
+
 func (s Snapshot) rebuildRequested() bool {
 	return s.record().Leader != s.Pod && s.rebuildRequestedOf(s.Volume.VoterID)
 }

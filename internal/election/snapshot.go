@@ -86,7 +86,7 @@ func (s Snapshot) Status() protocol.Status {
 	}
 	if s.hasCurrentRecord() {
 		status.Unfit, status.Harmless, status.BacksLastLeader = s.unfit(), s.coverable(), s.backsLastLeader()
-		status.CanFollow, status.AwaitsRebuild = status.Unfit != "" && s.canFollow(), s.awaitsRebuild()
+		status.CanFollow, status.AwaitsRebuild = status.Unfit != "" && s.canFollow() && !s.receiverDown(), s.awaitsRebuild()
 		if s.suspicion() != "" {
 			status.Suspects = s.record().Term
 		}

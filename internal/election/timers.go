@@ -64,6 +64,8 @@ type Timers struct {
 	// ApplierStopped and ReceiverStopped: that thread does not run. They start again after each retry, because a
 	// thread that fails at once is never seen running.
 	ApplierStopped, ReceiverStopped time.Duration
+	// NotReceiving: replication has an error, and no receiver has been seen running although a leader serves.
+	NotReceiving time.Duration
 	// Blocked: the applier waits for a client's lock. Idempotent: it passes over missing rows.
 	Blocked, Idempotent time.Duration
 	// Fit: the member needs no rebuild. AwaitingRebuild: it is ready to give up its data.
@@ -165,6 +167,8 @@ func (t *Timers) advanceReplication(st step) {
 	st.run(&t.Failing, was.failing() && is.failing() && was.Executed.Equal(is.Executed) && !st.s.VolumeFull)
 	st.run(&t.ApplierStopped, !is.Applying && t.ApplierStopped < threadRetry)
 	st.run(&t.ReceiverStopped, !is.Receiving && t.ReceiverStopped < threadRetry)
+	_, led := st.s.ServingLeader()
+	st.run(&t.NotReceiving, led && is.failing() && !was.Receiving && !is.Receiving)
 	st.run(&t.Blocked, len(was.Blockers) > 0 && len(is.Blockers) > 0)
 	st.run(&t.Idempotent, was.Idempotent && is.Idempotent)
 	st.run(&t.Fit, st.s.Volume.Rebuilds.Count > 0 && st.s.Standing().Working)

@@ -135,6 +135,8 @@ const (
 	errInterrupted      = 1317
 	errCoordinatorEnded = 1756
 	errPasswordTooWeak  = 1819
+	errSourceMetadata   = 1871
+	errApplierMetadata  = 1872
 	errAccountCacheLock = 3547
 	errTooManyClones    = 3634
 	errPasswordReused   = 3638

@@ -59,6 +59,23 @@ func (c *Client) DropChannel(ctx context.Context) error {
 	return c.exec(ctx, "RESET REPLICA ALL")
 }
 
+// ChannelDamaged reports whether a statement failed because mysqld could not open the channel when it started. A kill
+// does that while relay logs are being removed: the files go first, and their index last.
+func ChannelDamaged(err error) bool {
+	return errorNumber(err) == errSourceMetadata || errorNumber(err) == errApplierMetadata
+}
+
+// RenewChannel replaces a stopped channel with one that receives from the source. The relay log is lost.
+func (c *Client) RenewChannel(ctx context.Context, source Source) error {
+	if err := c.DropChannel(ctx); err != nil {
+		return err
+	}
+	if err := c.PointAt(ctx, source, false); err != nil {
+		return err
+	}
+	return c.StartReceiver(ctx, source)
+}
+
 // PointAt changes the source of a stopped receiver. If the applier is stopped too, MySQL purges the relay log.
 func (c *Client) PointAt(ctx context.Context, source Source, applying bool) error {
 	statement := `CHANGE REPLICATION SOURCE TO SOURCE_HOST = ?, SOURCE_PORT = ?, SOURCE_SSL = 1, SOURCE_SSL_CA = ?,

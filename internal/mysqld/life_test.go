@@ -56,6 +56,7 @@ func TestLifeOfAPair(t *testing.T) {
 				{"name a table that a transaction was half applied to", (*pair).overfillMemoryTable},
 				{"close while accounts are locked", (*pair).closeBehindAccountStatement},
 				{"keep the relay log", (*pair).keepRelayLog},
+				{"renew a damaged channel", (*pair).renewChannel},
 				{"drain", (*pair).drain},
 				{"fail over and rewind", (*pair).failOver},
 				{"save what diverged", (*pair).saveDiverged},
@@ -249,6 +250,38 @@ func (p *pair) keepRelayLog(t *testing.T) {
 	run(t, lock, "UNLOCK TABLES")
 	p.follower.catchUp(p.leader)
 	p.admit(t)
+}
+
+// renewChannel leaves the files as a kill does at each point of their removal.
+func (p *pair) renewChannel(t *testing.T) {
+	source := mysql.Source{
+		Host: host, Port: p.leader.AdminPort, AuthorityFile: p.follower.AuthorityFile(), Ordinal: 1, Password: p.grant, Acknowledge: true,
+	}
+	for _, lost := range []struct {
+		pattern string
+		most    int
+	}{{"relay.[0-9]*", 1}, {"relay.[0-9]*", 100}, {"relay.*", 100}} {
+		p.follower.kill()
+		if p.follower.Volume.LacksRelayLog() {
+			t.Fatal("a whole relay log is said to lack a file")
+		}
+		files := must(filepath.Glob(filepath.Join(p.follower.Volume.DataDir(), lost.pattern)))(t)
+		for _, file := range files[:min(lost.most, len(files))] {
+			check(t, os.Remove(file))
+		}
+		if keptIndex := lost.pattern != "relay.*"; p.follower.Volume.LacksRelayLog() != keptIndex {
+			t.Fatalf("without %d of %s, LacksRelayLog is %t", lost.most, lost.pattern, !keptIndex)
+		}
+		p.follower.start()
+		check(t, p.follower.PointAt(bounded(t), source, false))
+		if err := p.follower.StartReceiver(bounded(t), source); !mysql.ChannelDamaged(err) {
+			t.Fatalf("without %d of %s, starting the receiver gave %v", lost.most, lost.pattern, err)
+		}
+		check(t, p.follower.RenewChannel(bounded(t), source))
+		check(t, p.follower.StartApplier(bounded(t)))
+		run(t, p.app(), "CREATE OR REPLACE VIEW renewed AS SELECT 1")
+		p.follower.catchUp(p.leader)
+	}
 }
 
 func (p *pair) drain(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/pkg/errors"
 	"golang.org/x/sys/unix"
@@ -151,6 +153,12 @@ func (v *Volume) SyncRelayLog() error {
 		}
 	}
 	return durable.Sync(v.data(""))
+}
+
+// LacksRelayLog reports whether the relay log's index lists a file that is gone.
+func (v *Volume) LacksRelayLog() bool {
+	index, _ := readFile(v.data("relay.index"), maxStateBytes) // a member that has never followed has none
+	return slices.ContainsFunc(strings.Fields(string(index)), func(name string) bool { return !exists(v.data(filepath.Base(name))) })
 }
 
 func exists(path string) bool {

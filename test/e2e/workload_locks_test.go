@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -64,6 +67,29 @@ func checkTwoBrokenAppliers(t *testing.T, cluster *harness.Cluster) {
 	for _, follower := range followers {
 		awaitRebuilt(t, cluster, follower, before)
 	}
+	cluster.CheckData(t, load)
+}
+
+// checkDamagedRelayLogs takes the oldest file from both followers, as a kill does in the midst of RESET REPLICA. One of
+// them has a backlog in a later file.
+func checkDamagedRelayLogs(t *testing.T, cluster *harness.Cluster) {
+	prepare(t, cluster, "CREATE TABLE backlog (id INT PRIMARY KEY)")
+	before, followers, load := currentRecord(t, cluster), cluster.Followers(t), harness.StartConnectingLoad(t, cluster.Writer(t))
+	holdSession(t, cluster.Root(t, followers[0]), "LOCK TABLES app.backlog READ")
+	cluster.Writer(t).Run(t, "INSERT INTO backlog VALUES (1)")
+	cluster.Root(t, followers[0]).Run(t, "FLUSH LOCAL RELAY LOGS")
+	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
+	for _, follower := range followers {
+		mysqld := cluster.Mysqld(t, follower)
+		files, err := filepath.Glob(fmt.Sprintf("/proc/%d/root/var/lib/mysql/data/relay.[0-9]*", mysqld.PID))
+		if err != nil || len(files) == 0 {
+			t.Fatalf("%s has no relay log: %v", follower, err)
+		}
+		harness.Must(t, os.RemoveAll(files[0]))
+		mysqld.Kill(t)
+	}
+	load.AwaitWriteAfter(t, time.Now(), harness.StartTime)
+	requireNotRebuilt(t, cluster, before)
 	cluster.CheckData(t, load)
 }
 

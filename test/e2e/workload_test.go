@@ -40,6 +40,7 @@ mysqlOpts: {mysqlConf: {innodb_lock_wait_timeout: 1, replica_transaction_retries
 		{"an old leader leads before followers that lag", checkOldLeaderReturns},
 		{"a reader is closed after maxLag", checkReaderOutlastsMaxLag},
 		{"row locks on followers cost no rebuild", checkRowLocks},
+		{"a damaged relay log costs no rebuild", checkDamagedRelayLogs},
 		{"broken appliers are rebuilt in turn", checkTwoBrokenAppliers},
 	})
 }
