@@ -69,6 +69,7 @@ func (a *agent) probe(pace time.Duration) {
 	if in == nil || in.view.Uncertain != "" {
 		return
 	}
+	a.collectBarrier(in)
 	patience := time.Duration(0)
 	if in.probing == nil && (time.Since(in.probed) >= pace || in.acted.After(in.probed)) {
 		in.probing, patience = a.startProbe(in), idlePace
@@ -81,8 +82,15 @@ func (a *agent) probe(pace time.Duration) {
 		slog.Error("mysqld ended by itself", "how", in.process.Exit())
 		a.instance = nil
 		a.crashes++
+	default:
+	}
+}
+
+func (a *agent) collectBarrier(in *instance) {
+	select {
 	case err := <-in.barrier:
-		in.barrier, in.view.Barrier = nil, election.BarrierPassed
+		// The next decision must see this commit, or it would take the leader for stalled still, and ask for another.
+		in.barrier, in.view.Barrier, in.acted = nil, election.BarrierPassed, time.Now()
 		if err != nil {
 			a.journal.warnOnce("a barrier failed", err)
 			in.view.Barrier = election.NoBarrier
