@@ -42,6 +42,8 @@ func checkWritesNeedFollower(t *testing.T, cluster *harness.Cluster) {
 func checkWritesNeedClone(t *testing.T, cluster *harness.Cluster) {
 	before, follower := currentRecord(t, cluster), cluster.Followers(t)[0]
 	load, mysqld := harness.StartConnectingLoad(t, cluster.Writer(t)), cluster.Mysqld(t, follower)
+	// A kubelet that was just cut off may be slow to stop the pod. Its agent would restart mysqld meanwhile, on the old copy.
+	harness.Process{PID: mysqld.Status("PPid")}.Freeze(t)
 	mysqld.Freeze(t)
 	lost := time.Now().Add(time.Second) // the signal takes a moment to reach every thread
 	loseVolume(t, cluster, follower)
