@@ -14,7 +14,7 @@ import (
 // fence makes the server's answer true before it gives it.
 func (a *agent) fence(ctx context.Context, in *instance, term uint64) error {
 	if in.state.Replica != nil {
-		if err := in.client.StopReceiver(ctx); err != nil {
+		if err := in.process.StopReceiver(ctx, in.client); err != nil {
 			return err
 		}
 	}
@@ -40,7 +40,7 @@ func (a *agent) follow(ctx context.Context, in *instance, action election.Follow
 		Ordinal: protocol.Ordinal(a.pod), Password: action.Grant.Password, Acknowledge: action.Grant.Acknowledges,
 	}
 	if in.view.Following != nil && in.state.Replica != nil {
-		err = in.client.StopReceiver(ctx) // a new grant from the same leader
+		err = in.process.StopReceiver(ctx, in.client) // a new grant from the same leader
 	} else {
 		err = a.repoint(ctx, in, source)
 	}

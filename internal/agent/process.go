@@ -130,7 +130,7 @@ func (a *agent) shutdown() error {
 		if err := in.client.GoOffline(ctx); err != nil || in.state.Replica == nil {
 			return err
 		}
-		if err := in.client.StopReceiver(ctx); err != nil {
+		if err := in.process.StopReceiver(ctx, in.client); err != nil {
 			return err
 		}
 		// On a leader that has just stepped down, the applier would wait for acknowledgements.

@@ -25,6 +25,13 @@ func (c *Client) StopReceiver(ctx context.Context) error {
 	return c.exec(ctx, "STOP REPLICA IO_THREAD")
 }
 
+// ConnectingReceiver returns the operating system's id of the receiver's thread. It fails unless that is logging in.
+func (c *Client) ConnectingReceiver(ctx context.Context) (thread int, err error) {
+	err = c.upkeep.QueryRowContext(ctx, `SELECT THREAD_OS_ID FROM performance_schema.threads
+		WHERE NAME = 'thread/sql/replica_io' AND PROCESSLIST_STATE LIKE '%onnecting%'`).Scan(&thread)
+	return thread, errors.Wrap(err, "finding the receiver")
+}
+
 // StartApplier does nothing if the applier runs.
 func (c *Client) StartApplier(ctx context.Context) error {
 	return c.exec(ctx, "START REPLICA SQL_THREAD")

@@ -57,6 +57,7 @@ func TestLifeOfAPair(t *testing.T) {
 				{"close while accounts are locked", (*pair).closeBehindAccountStatement},
 				{"keep the relay log", (*pair).keepRelayLog},
 				{"renew a damaged channel", (*pair).renewChannel},
+				{"stop a receiver that is logging in", (*pair).stopWhileLoggingIn},
 				{"drain", (*pair).drain},
 				{"fail over and rewind", (*pair).failOver},
 				{"save what diverged", (*pair).saveDiverged},

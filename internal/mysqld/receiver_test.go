@@ -1,0 +1,63 @@
+package mysqld_test
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/netip"
+	"testing"
+	"time"
+
+	"risso.dev/mysql-operator/internal/mysql"
+)
+
+// stopWhileLoggingIn has the leader fall silent at each of its turns in a login: the greeting, TLS, and two for the password.
+func (p *pair) stopWhileLoggingIn(t *testing.T) {
+	for answers := range 4 {
+		port, silent := fallSilent(t, adminAddress(p.leader), answers)
+		source := mysql.Source{Host: host, Port: port, AuthorityFile: p.follower.AuthorityFile(), Ordinal: 1, Password: p.grant}
+		check(t, p.follower.StopReceiver(bounded(t)))
+		check(t, p.follower.PointAt(bounded(t), source, true))
+		check(t, p.follower.StartReceiver(bounded(t), source))
+		select {
+		case <-silent:
+		case <-bounded(t).Done():
+			t.Fatalf("the leader had fewer than %d turns", answers+1)
+		}
+		// Unaided, mysqld takes 42 s once TLS is up.
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+		err := p.follower.process.StopReceiver(ctx, p.follower.Client)
+		cancel()
+		if err != nil || p.follower.state().Replica.Receiving {
+			t.Fatalf("after %d answers, the receiver did not stop: %v", answers, err)
+		}
+	}
+	p.admit(t)
+}
+
+// fallSilent relays one connection, and drops what the server sends once it has had so many turns.
+func fallSilent(t *testing.T, address string, answers int) (port int, silent <-chan struct{}) {
+	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", net.JoinHostPort(host, "0")))(t)
+	server := must(new(net.Dialer).DialContext(t.Context(), "tcp", address))(t)
+	t.Cleanup(func() { _, _ = listener.Close(), server.Close() })
+	fell := make(chan struct{})
+	go func() {
+		client, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer client.Close()
+		go func() { _, _ = io.Copy(server, client) }()
+		turn := make([]byte, 64<<10)
+		for range answers {
+			size, err := server.Read(turn)
+			if err != nil {
+				return
+			}
+			_, _ = client.Write(turn[:size])
+		}
+		close(fell)
+		<-t.Context().Done()
+	}()
+	return int(must(netip.ParseAddrPort(listener.Addr().String()))(t).Port()), fell
+}
