@@ -49,6 +49,8 @@ type agent struct {
 	disk    disk
 	// archiver is set while the member leads a cluster that archives. lastArchiver may still be at its last round.
 	archiver, lastArchiver *archiver
+	// mender is set while it follows a leader that lacks some of its binlogs.
+	mender *mender
 
 	// task is set while the process is busy, and instance while mysqld is up.
 	task           *task

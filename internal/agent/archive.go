@@ -41,10 +41,12 @@ type archiver struct {
 	freshness freshness
 }
 
+func archives(s election.Snapshot) bool { return s.Settings.Archiving != (protocol.Archiving{}) }
+
 // archive keeps the archiver running for as long as the member leads, and tells it what is safe to copy.
 func (a *agent) archive(ctx context.Context, s election.Snapshot) {
 	var setup archiveSetup
-	if s.Mysqld != nil && s.Mysqld.Leading != nil && s.Settings.Archiving != (protocol.Archiving{}) {
+	if s.Mysqld != nil && s.Mysqld.Leading != nil && archives(s) {
 		setup = archiveSetup{s.Settings.Archiving, a.inputs.storage, s.Mysqld.Run, s.Mysqld.Leading.Term}
 	}
 	if a.archiver != nil && a.archiver.setup != setup {

@@ -39,6 +39,7 @@ func (a *agent) loop(ctx context.Context) {
 		a.route(s)
 		a.guideProxies(s)
 		a.archive(ctx, s)
+		a.mendArchive(ctx, s)
 		a.inspect(s)
 
 		action := election.Next(s)

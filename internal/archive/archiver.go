@@ -120,11 +120,16 @@ func (a *Archiver) round(ctx context.Context, p Progress, between func()) error 
 	return err
 }
 
-// prepare audits the archive if that is due, and places the cursor.
-func (a *Archiver) prepare(ctx context.Context, p Progress) error {
+// enter forgets what was known in another term.
+func (a *Archiver) enter(p Progress) {
 	if history := a.Cluster + "/" + p.History; history != a.history || p.Term != a.term {
 		a.tenure = tenure{history: history, term: p.Term, local: local{a.BinlogIndex, map[Position]bool{}}}
 	}
+}
+
+// prepare audits the archive if that is due, and places the cursor.
+func (a *Archiver) prepare(ctx context.Context, p Progress) error {
+	a.enter(p)
 	if a.cursor != nil {
 		if _, err := os.Stat(a.cursor.path); err != nil {
 			a.cursor = nil

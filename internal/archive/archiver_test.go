@@ -21,6 +21,7 @@ var scenarios = map[string]func(*fixture, *testing.T){
 	"a forced leader branches":          (*fixture).testForcedLeader,
 	"a lost segment heals":              (*fixture).testHeal,
 	"a gap that cannot heal":            (*fixture).testGap,
+	"a follower fills a gap":            (*fixture).testMend,
 	"an imported dump":                  (*fixture).testImport,
 	"a storage that fails":              (*fixture).testOutage,
 	"a damaged local binlog":            (*fixture).testLocalDamage,
@@ -246,4 +247,40 @@ func (f *fixture) testRunAndFlush(t *testing.T) {
 	f.write(t, 1)
 	must(t, f.archiver.Flush(t.Context(), p))
 	f.requireStored(t, "0-2")
+}
+
+// One server plays both members. The leader is told that its binlogs begin at the clone.
+func (f *fixture) testMend(t *testing.T) {
+	storeBackup(t, f.store, copyOf(0, 0))
+	f.archive(t, 2)
+	f.write(t, 3)
+	follower := &Archiver{Store: f.store, Cluster: cluster, BinlogIndex: f.archiver.BinlogIndex, TempDir: t.TempDir()}
+	mend := func(executed int64) bool {
+		p := f.progress(t)
+		p.Secured, p.AsOf = upTo(executed), second(60)
+		done, err := follower.mend(t.Context(), upTo(4), p)
+		must(t, err)
+		return done
+	}
+	requireEqual(t, "done before the leader has stored anything", mend(5), false)
+	f.requireStored(t, "0-2")
+
+	f.elect(t)
+	f.exec(t, "FLUSH BINARY LOGS")
+	f.write(t, 2)
+	cloned := f.progress(t)
+	cloned.Purged = upTo(4)
+	requireEqual(t, "the leader reports a gap", f.roundWith(t, cloned).Gap, true)
+	f.requireStored(t, "0-2 5-7")
+
+	requireEqual(t, "done while it lags", mend(5), false)
+	f.requireStored(t, "0-2 5-7")
+	requireEqual(t, "done while it still finds something to store", mend(7), false)
+	requireEqual(t, "done", mend(7), true)
+	f.requireStored(t, "0-2 2-5 5-7")
+	f.requireRestore(t, "latest", upTo(7))
+	f.requireRestore(t, stamp(second(3)), upTo(3))
+	f.requireRestore(t, stamp(second(6)), upTo(6))
+	f.archiver.audited = time.Time{}
+	requireEqual(t, "the leader's report", f.roundWith(t, cloned), healthy(0, 7))
 }

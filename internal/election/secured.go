@@ -30,3 +30,16 @@ func (s Snapshot) Secured() (secured gtid.Set, age time.Duration, ok bool) {
 	}
 	return heldBy[len(heldBy)-1], age, true
 }
+
+// BinlogsLeaderLacks returns what the leader has no binlogs of, if this member follows it and has some of those. A member
+// whose rows may differ offers none, because its applier may have passed over changes.
+func (s Snapshot) BinlogsLeaderLacks() (purged gtid.Set, ok bool) {
+	leader, led := s.ServingLeader()
+	if !led || !s.hasCurrentRecord() || s.Mysqld == nil || !follows(&s.Mysqld.Server, s.record().Term) {
+		return gtid.Set{}, false
+	}
+	if s.Mysqld.Purged.Contains(leader.Server.Purged) || s.unfit() != "" || len(s.Volume.Losses) > 0 {
+		return gtid.Set{}, false
+	}
+	return leader.Server.Purged, true
+}

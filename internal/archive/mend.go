@@ -1,0 +1,50 @@
+package archive
+
+import (
+	"context"
+
+	"risso.dev/mysql-operator/internal/gtid"
+)
+
+// Mend is a follower's part. A leader that was cloned moments before it was elected has no binlogs of what its
+// predecessor left unarchived, so it starts after a gap. Mend fills that from the local binlogs, and then returns.
+//
+// It uploads only what leads up to a segment that a leader has stored, which no failover can undo. So for
+// Progress.Secured it is enough to give what the follower has executed.
+func (a *Archiver) Mend(ctx context.Context, leaderLacks gtid.Set, latest func() Progress, failed func(error)) {
+	a.tenure = tenure{}
+	for sleep(ctx, rest); ctx.Err() == nil; sleep(ctx, rest) {
+		if !a.auditIsDue() {
+			continue
+		}
+		done, err := a.mend(ctx, leaderLacks, latest())
+		if done {
+			return
+		}
+		if err != nil && ctx.Err() == nil {
+			failed(err)
+		}
+	}
+}
+
+// mend returns true once there is nothing more that the local binlogs could add.
+func (a *Archiver) mend(ctx context.Context, leaderLacks gtid.Set, p Progress) (done bool, err error) {
+	a.enter(p)
+	if err := a.audit(ctx, a.Store, a.history); err != nil {
+		return false, err
+	}
+	if a.unlisted != nil {
+		return false, a.unlisted
+	}
+	// A gap has no end until the leader has stored something after it.
+	if len(a.segments) == 0 || headOf(a.segments).To.Count < leaderLacks.Count() {
+		return false, nil
+	}
+	// The transaction that follows a segment tells until when that is complete, so it must be here too.
+	if p.Secured.Count() <= timelineOf(a.segments).runs[0].start().Count {
+		return false, nil
+	}
+	before := len(a.segments)
+	err = a.heal(ctx, p, func() {})
+	return err == nil && len(a.segments) == before, err
+}
