@@ -21,6 +21,7 @@ var scenarios = map[string]func(*fixture, *testing.T){
 	"a forced leader branches":          (*fixture).testForcedLeader,
 	"a lost segment heals":              (*fixture).testHeal,
 	"a gap that cannot heal":            (*fixture).testGap,
+	"a follower waits for both ends":    (*fixture).testMendTooEarly,
 	"a follower fills a gap":            (*fixture).testMend,
 	"an imported dump":                  (*fixture).testImport,
 	"a storage that fails":              (*fixture).testOutage,
@@ -283,4 +284,21 @@ func (f *fixture) testMend(t *testing.T) {
 	f.requireRestore(t, stamp(second(6)), upTo(6))
 	f.archiver.audited = time.Time{}
 	requireEqual(t, "the leader's report", f.roundWith(t, cloned), healthy(0, 7))
+}
+
+func (f *fixture) testMendTooEarly(t *testing.T) {
+	mend := func() bool {
+		follower := &Archiver{Store: f.store, Cluster: cluster, BinlogIndex: f.archiver.BinlogIndex, TempDir: t.TempDir()}
+		done, err := follower.mend(t.Context(), upTo(3), f.progress(t))
+		must(t, err)
+		return done
+	}
+	f.archive(t, 5)
+	requireEqual(t, "done before the first backup", mend(), false)
+	storeBackup(t, f.store, copyOf(0, 0))
+	f.elect(t)
+	requireEqual(t, "done under an idle leader that needs no help", mend(), true)
+	f.reset(t, upTo(2))
+	f.write(t, 2)
+	requireEqual(t, "done while the archive ends on an abandoned branch", mend(), false)
 }

@@ -13,6 +13,7 @@ import (
 // Progress.Secured it is enough to give what the follower has executed.
 func (a *Archiver) Mend(ctx context.Context, leaderLacks gtid.Set, latest func() Progress, failed func(error)) {
 	a.tenure = tenure{}
+	var lastFailure string
 	for sleep(ctx, rest); ctx.Err() == nil; sleep(ctx, rest) {
 		if !a.auditIsDue() {
 			continue
@@ -21,7 +22,8 @@ func (a *Archiver) Mend(ctx context.Context, leaderLacks gtid.Set, latest func()
 		if done {
 			return
 		}
-		if err != nil && ctx.Err() == nil {
+		if err != nil && ctx.Err() == nil && err.Error() != lastFailure {
+			lastFailure = err.Error()
 			failed(err)
 		}
 	}
@@ -36,9 +38,16 @@ func (a *Archiver) mend(ctx context.Context, leaderLacks gtid.Set, p Progress) (
 	if a.unlisted != nil {
 		return false, a.unlisted
 	}
-	// A gap has no end until the leader has stored something after it.
-	if len(a.segments) == 0 || headOf(a.segments).To.Count < leaderLacks.Count() {
+	// A gap has no start until there is a backup, and no end until the leader has stored something after it.
+	head := headOf(a.segments)
+	if len(a.bases) == 0 || len(a.segments) == 0 || head.To.Count < leaderLacks.Count() {
 		return false, nil
+	}
+	// An earlier leader's segment may reach as far on a branch that a forced leader has abandoned.
+	if head.Term < p.Term {
+		if _, ours, err := a.local.find(ctx, head.To, p.Purged); !ours {
+			return false, err
+		}
 	}
 	// The transaction that follows a segment tells until when that is complete, so it must be here too.
 	if p.Secured.Count() <= timelineOf(a.segments).runs[0].start().Count {

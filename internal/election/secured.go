@@ -38,7 +38,7 @@ func (s Snapshot) BinlogsLeaderLacks() (purged gtid.Set, ok bool) {
 	if !led || !s.hasCurrentRecord() || s.Mysqld == nil || !follows(&s.Mysqld.Server, s.record().Term) {
 		return gtid.Set{}, false
 	}
-	if s.Mysqld.Purged.Contains(leader.Server.Purged) || s.unfit() != "" || len(s.Volume.Losses) > 0 {
+	if s.Mysqld.Purged.Contains(leader.Server.Purged) || s.unfit() != "" || len(s.Volume.Emptied) > 0 || len(s.Volume.Losses) > 0 {
 		return gtid.Set{}, false
 	}
 	return leader.Server.Purged, true

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,6 +18,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
 	"risso.dev/mysql-operator/test/internal/harness"
+	"risso.dev/mysql-operator/test/s3server"
 )
 
 const binlogsExpire = "SELECT @@binlog_expire_logs_auto_purge"
@@ -75,6 +77,8 @@ func TestDisasterRecovery(t *testing.T) {
 		awaitAgentMetric(t, cluster, cluster.Leader(t), 0, 2, "risso_archive_delay_seconds")
 	})
 
+	old.Step(t, "a member leads whose clone is newer than the archive", func(t *testing.T) { checkFollowerFillsGap(t, cluster, s3) })
+
 	old.Step(t, "the namespace is deleted with the storage down", func(t *testing.T) {
 		defer s3.Fail()()
 		harness.Must(t, old.API.Delete(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: old.Name}}))
@@ -119,6 +123,28 @@ func TestDisasterRecovery(t *testing.T) {
 			}
 		}
 	})
+}
+
+func checkFollowerFillsGap(t *testing.T, cluster *harness.Cluster, s3 *s3server.Server) {
+	heal := s3.Fail()
+	defer heal()
+	cluster.Writer(t).Run(t, "CREATE TABLE unarchived (id INT PRIMARY KEY)")
+	before, clone := currentRecord(t, cluster), cluster.Followers(t)[0]
+	requireSuccess(t, cluster, protocol.Rebuild, clone)
+	awaitRebuilt(t, cluster, clone, before)
+	requireSuccess(t, cluster, protocol.Switchover, clone)
+	harness.Await(t, harness.ReactionTime, "the former leader to give up its last upload", func() error {
+		if !strings.Contains(cluster.Stdout(t, before.Leader), "left for the next leader") {
+			return errors.New("it has not said so")
+		}
+		return nil
+	})
+	heal()
+	cluster.AwaitHealthy(t)
+	written := time.Now()
+	cluster.Writer(t).Run(t, "INSERT INTO unarchived VALUES (1)")
+	cluster.AwaitRestorable(t, written)
+	cluster.AwaitReason(t, v1alpha1.ConditionBinlogsArchived, "Current")
 }
 
 // makeGap deletes the newest archived binlog but one.
