@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func testSamples(t *testing.T, api client.Client) {
 // testDocs takes a block with a spec and no apiVersion for a part of a MysqlCluster, unless it names another kind.
 func testDocs(t *testing.T, api client.Client) {
 	var manifests, fragments int
-	for _, file := range append(glob(t, "../../docs/*.md"), "../../README.md") {
+	for _, file := range slices.Concat(glob(t, "../../docs/*.md"), glob(t, "../../docs/*/*.md"), glob(t, "../../README.md")) {
 		text := readFile(t, file)
 		for _, block := range yamlBlock.FindAllStringSubmatchIndex(text, -1) {
 			place := fmt.Sprintf("%s:%d", file, 1+strings.Count(text[:block[0]], "\n"))
