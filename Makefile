@@ -23,6 +23,7 @@ COMPANIONS := $(call pinned,HAPROXY) $(call pinned,EXPORTER)
 SYSBENCH := $(call pinned,SYSBENCH)
 CONTROLLER_GEN := $(call pinned,CONTROLLER_GEN)
 LINTERS := $(call pinned,GOLANGCI_LINT) $(call pinned,SHELLCHECK)
+APIDIFF := $(call pinned,APIDIFF)
 MYSQL_VERSIONS := $(call pinned,MYSQL_VERSIONS)
 # Every release that a scenario loads, since nothing can be installed from inside the sandbox.
 SANDBOX_MYSQL_VERSIONS := $(MYSQL_VERSIONS) $(call pinned,DEMO_MYSQL_VERSION)
@@ -40,9 +41,9 @@ ARCH := $(shell go env GOARCH 2>/dev/null)
 SANDBOX := $(CURDIR)/test/sandbox/sandbox
 # The tests are compiled outside the sandbox, which has no route out, and run inside it.
 SANDBOX_TEST := "$(SANDBOX)" run go test -tags sandbox -exec '"$(SANDBOX)" exec' -count=1 -v -run '$(value RUN)'
-SCRIPTS := .ci/run hack/demo hack/dist hack/first-release hack/generate hack/install-tools test/sandbox/sandbox
+SCRIPTS := .ci/run hack/check-api hack/demo hack/dist hack/first-release hack/generate hack/install-tools test/sandbox/sandbox
 
-.PHONY: help demo demo-down test race e2e e2e-long fleet bench chaos simulate lint generate build plugin image dist push need-go need-root
+.PHONY: help demo demo-down test race e2e e2e-long fleet bench chaos simulate lint check-api renew-api generate build plugin image dist push need-go need-root
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -91,13 +92,20 @@ lint generate: GENERATORS := $(CONTROLLER_GEN) $(call pinned,CRD_REF_DOCS)
 
 # The linter caches findings with absolute paths. In a shared cache, another checkout's would escape this one's exclusions.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/dist/lint-cache
-lint: need-go ## Lint the code, the scripts and the chart, and check the generated files
+lint: need-go check-api ## Lint the code, the scripts and the chart, and check the generated files and the released Go names
 	@hack/install-tools $(LINTERS) $(GENERATORS) $(KUBERNETES)
 	go vet -tags sandbox,long ./...
 	@$(call with,$(LINTERS)) golangci-lint run
 	@$(call with,$(LINTERS)) shellcheck --external-sources --check-sourced $(SCRIPTS)
 	@$(call with,$(KUBERNETES)) helm lint --strict charts/mysql-operator
 	@$(call with,$(GENERATORS)) hack/generate --check
+
+check-api: need-go ## Check that every released Go name still works
+	@hack/install-tools $(APIDIFF)
+	@$(call with,$(APIDIFF)) hack/check-api
+
+renew-api: check-api ## Record the Go names of the working tree as released
+	@$(call with,$(APIDIFF)) hack/check-api --renew
 
 generate: need-go ## Write the deep copies, the CRDs, the RBAC rules, the chart's copies and the API reference
 	@hack/install-tools $(GENERATORS)
