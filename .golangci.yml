@@ -95,6 +95,8 @@ linters:
             - risso.dev/mysql-operator/api/
             - risso.dev/mysql-operator/internal/privilege$
             - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/clip$
+            - risso.dev/mysql-operator/internal/password$
           deny: *module
         protocol:
           list-mode: lax
@@ -112,6 +114,8 @@ linters:
           allow:
             - risso.dev/mysql-operator/internal/gtid$
             - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/clip$
+            - risso.dev/mysql-operator/internal/password$
             - risso.dev/mysql-operator/internal/version$
           deny: *module
         libraries:
@@ -133,6 +137,8 @@ linters:
             - risso.dev/mysql-operator/internal/gtid$
             - risso.dev/mysql-operator/internal/version$
             - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/clip$
+            - risso.dev/mysql-operator/internal/password$
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
           deny: *module
@@ -163,6 +169,8 @@ linters:
             - risso.dev/mysql-operator/internal/gtid$
             - risso.dev/mysql-operator/internal/version$
             - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/clip$
+            - risso.dev/mysql-operator/internal/password$
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
             - risso.dev/mysql-operator/internal/mysql$
@@ -179,6 +187,8 @@ linters:
             - risso.dev/mysql-operator/internal/gtid$
             - risso.dev/mysql-operator/internal/version$
             - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/clip$
+            - risso.dev/mysql-operator/internal/password$
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
             - risso.dev/mysql-operator/internal/mysql$
@@ -207,6 +217,8 @@ linters:
             - risso.dev/mysql-operator/internal/gtid$
             - risso.dev/mysql-operator/internal/version$
             - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/clip$
+            - risso.dev/mysql-operator/internal/password$
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
           deny: *module
@@ -223,6 +235,8 @@ linters:
             - risso.dev/mysql-operator/internal/gtid$
             - risso.dev/mysql-operator/internal/version$
             - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/clip$
+            - risso.dev/mysql-operator/internal/password$
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
           deny: *module

@@ -102,7 +102,7 @@ func (w *world) start(ordinal int) {
 	_, version, _ := strings.Cut(pod.Spec.Containers[0].Image, ":")
 	report := protocol.Report{
 		Role: protocol.Follower, Ready: true, Term: 1, Version: version, Config: hash, CheckedConfig: hash,
-		Started: time.Now(), Survey: &protocol.Survey{}, Features: protocol.KnownFeatures(),
+		Started: time.Now(), Precheck: &protocol.UpgradePrecheck{}, Features: protocol.KnownFeatures(),
 	}
 	if ordinal == w.leader {
 		report.Role = protocol.Leader

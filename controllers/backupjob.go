@@ -48,7 +48,7 @@ func (j *backupJob) backUp(ctx context.Context, object *v1alpha1.MysqlCluster) e
 	}
 	backup, skipped := cluster.ScheduledBackup()
 	if backup != nil {
-		if err = j.createBackup(ctx, backup); apierror.IsRefusal(err) {
+		if err = j.createBackup(ctx, backup); apierror.IsRejection(err) {
 			skipped = cluster.BackupSkipped(err.Error())
 		}
 	}

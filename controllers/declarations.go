@@ -106,7 +106,7 @@ func (r declarationReconciler) spared(ctx context.Context, cluster *v1alpha1.Mys
 	// A namespace's objects are deleted in any order. This tells whether it is going, with no right to read it.
 	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, GenerateName: cluster.Name + "-"}}
 	err := r.client.Create(ctx, probe, client.DryRunAll)
-	if going := apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause); going || apierror.IsRefusal(err) {
+	if going := apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause); going || apierror.IsRejection(err) {
 		return going, nil
 	}
 	return false, errors.Wrap(err, "asking whether the namespace is being deleted")

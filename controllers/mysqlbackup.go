@@ -56,7 +56,7 @@ func (r backupReconciler) advance(ctx context.Context, object *v1alpha1.MysqlBac
 		step = backup.NextStep()
 	}
 	if step.Create != nil {
-		if err := r.createJob(ctx, object, step.Create); apierror.IsRefusal(err) {
+		if err := r.createJob(ctx, object, step.Create); apierror.IsRejection(err) {
 			backup.Fail(&step.Status, err.Error())
 		} else if err != nil {
 			return time.Time{}, err

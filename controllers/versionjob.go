@@ -101,7 +101,7 @@ func (j *versionJob) check(ctx context.Context, cluster *mysqlcluster.Cluster, s
 	endpoint, components := cluster.VersionService()
 	check := cluster.CheckVersions(j.service.Offers(ctx, endpoint, components))
 	switch err := j.carryOut(ctx, cluster, check); {
-	case apierror.IsRefusal(err):
+	case apierror.IsRejection(err):
 		check = check.Refused(err)
 	case err != nil || check.Backup != nil:
 		return err

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -155,7 +156,7 @@ func (b Backup) Fail(status *v1alpha1.MysqlBackupStatus, why string) {
 }
 
 func (b Backup) conclude(status *v1alpha1.MysqlBackupStatus, state v1alpha1.BackupState, message string) {
-	status.ObservedGeneration, status.State, status.Message = b.Generation, state, clip(message, 2*maxMessageBytes)
+	status.ObservedGeneration, status.State, status.Message = b.Generation, state, clip.Plain(message, 2*maxMessageBytes)
 	if status.Finished() && status.CompletionTime.IsZero() {
 		status.CompletionTime = metav1.NewTime(b.Time)
 	}

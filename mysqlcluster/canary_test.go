@@ -172,7 +172,7 @@ func TestALoneMemberGoesBackOnlyUntilItsDataIsUpgraded(t *testing.T) {
 	f = alone()
 	f.reports[0] = protocol.Report{Role: protocol.Unknown, Message: "mysqld is starting"}
 	f.spec("{mysqlOpts: {image: 'mysql:8.0.33'}}").expect(oldImage, "NoLeader", "waiting for db-mysql-0")
-	f.reports[0] = protocol.Report{Role: protocol.Leader, Ready: true, Term: 5, Version: "8.4.2", Config: f.hash(), Survey: &protocol.Survey{}}
+	f.reports[0] = protocol.Report{Role: protocol.Leader, Ready: true, Term: 5, Version: "8.4.2", Config: f.hash(), Precheck: &protocol.UpgradePrecheck{}}
 	f.answerCheck("8.4.2", nil)
 	f.expect(newImage, "Ready", "")
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/version"
 )
 
@@ -69,7 +70,7 @@ func (c *Cluster) olderMysql(image string, h history) (v1alpha1.HeldImage, bool)
 		older = stored
 	}
 	if check, ok := c.checkResult(image); ok && check.Version != "" {
-		older.Version = clip(check.Version, maxWordBytes)
+		older.Version = clip.Plain(check.Version, maxWordBytes)
 	}
 	if found, err := version.Parse(older.Version); err == nil {
 		return older, found.Compare(h.newest) < 0

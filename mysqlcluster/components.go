@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/version"
 )
 
@@ -86,7 +87,7 @@ func (c *Cluster) componentStatuses() []v1alpha1.ComponentStatus {
 	for _, part := range c.components() {
 		status := v1alpha1.ComponentStatus{
 			Name: part.name, Image: c.imageInEffect(part.name),
-			Message: clip(part.chosen.why, maxMessageBytes), Held: part.chosen.held,
+			Message: clip.Plain(part.chosen.why, maxMessageBytes), Held: part.chosen.held,
 		}
 		if part.name == mysqlComponent {
 			status.Version = c.version()

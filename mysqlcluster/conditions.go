@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 )
 
 // The reasons of the Reconciling condition. Each lasts until the cluster is ready or stalled.
@@ -66,7 +67,7 @@ func conditionSetter(conditions *[]metav1.Condition, generation int64, now time.
 			status = metav1.ConditionTrue
 		}
 		meta.SetStatusCondition(conditions, metav1.Condition{
-			Type: kind, Status: status, Reason: reason, Message: clip(message, 2*maxMessageBytes),
+			Type: kind, Status: status, Reason: reason, Message: clip.Plain(message, 2*maxMessageBytes),
 			ObservedGeneration: generation, LastTransitionTime: metav1.NewTime(now),
 		})
 	}

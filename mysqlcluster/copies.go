@@ -3,6 +3,7 @@ package mysqlcluster
 import (
 	"fmt"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -45,7 +46,7 @@ func (c *Cluster) redundancy() (redundant bool, reason, message string) {
 	}
 	message += fmt.Sprintf(", and should be on %d", promised)
 	if m, ok := c.members.find(not(member.serving)); ok {
-		message += fmt.Sprintf("; waiting for %s: %s", m.name, clip(c.describe(m), maxMessageBytes))
+		message += fmt.Sprintf("; waiting for %s: %s", m.name, clip.Plain(c.describe(m), maxMessageBytes))
 	}
 	return false, reasonTooFewCopies, message + ". To have writes block instead, set spec.failover.minCopies"
 }

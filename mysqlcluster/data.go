@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/version"
 )
@@ -39,7 +40,7 @@ func (c *Cluster) ClaimAnnotations(ordinal int) map[string]string {
 	}
 	annotations := map[string]string{
 		imageAnnotation:   m.image(),
-		versionAnnotation: clip(m.report.Version, maxWordBytes),
+		versionAnnotation: clip.Plain(m.report.Version, maxWordBytes),
 	}
 	if m.report.Config == c.config.hash() {
 		annotations[initCnfAnnotation] = c.config.InitCnf

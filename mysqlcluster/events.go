@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -105,7 +106,7 @@ func (c *Cluster) event(notice protocol.Notice) *corev1.Event {
 		Source:  corev1.EventSource{Component: "mysql-operator"},
 		Type:    corev1.EventTypeNormal,
 		Reason:  validReason(notice.Reason),
-		Message: clip(notice.Message, maxEventBytes),
+		Message: clip.Plain(notice.Message, maxEventBytes),
 		Count:   1,
 	}
 	if notice.Warning {

@@ -68,7 +68,7 @@ func (f *fixture) start(ordinal int, version string) {
 		containerStatuses: [{name: mysql, ready: true, state: {running: {}}}]}`)
 	f.reports[ordinal] = protocol.Report{
 		Role: protocol.Follower, Ready: true, Term: f.record.Term, Version: version, Config: template.Config, CheckedConfig: template.Config,
-		Started: f.observed.Time, Survey: &protocol.Survey{}, Features: protocol.KnownFeatures(),
+		Started: f.observed.Time, Precheck: &protocol.UpgradePrecheck{}, Features: protocol.KnownFeatures(),
 	}
 	if name == f.record.Leader {
 		f.reports[ordinal].Role = protocol.Leader

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/mycnf"
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -82,7 +83,7 @@ func (c *Cluster) userOptions() ([]option, error) {
 	for _, key := range slices.Sorted(maps.Keys(c.Spec.MysqlOpts.MysqlConf)) {
 		o, err := newOption(mycnf.Normalize(key), c.Spec.MysqlOpts.MysqlConf[key].Raw)
 		if err != nil {
-			return nil, errors.Wrapf(err, "%s[%q]", confField, clip(key, maxWordBytes))
+			return nil, errors.Wrapf(err, "%s[%q]", confField, clip.Plain(key, maxWordBytes))
 		}
 		if other, isRepeated := spellings[o.variable()]; isRepeated {
 			return nil, errors.Errorf("%s: %q and %q are the same setting, so keep only one", confField, other, key)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/version"
 )
@@ -120,7 +121,7 @@ func (c *Cluster) illegalStep(h history, image string, to version.Version) strin
 // lockout says who could no longer log in after a step to the next series, and whether that is known yet.
 // If no member can start, the new image may be the cure, and nobody can be asked.
 func (c *Cluster) lockout() (why string, known bool) {
-	surveyed := c.members.filter(member.running, func(m member) bool { return m.report.Survey != nil })
+	surveyed := c.members.filter(member.running, func(m member) bool { return m.report.Precheck != nil })
 	m, ok := surveyed.find(isLeader)
 	if !ok {
 		m, ok = surveyed.find(func(m member) bool { return m.report.Role != protocol.Joining })
@@ -129,9 +130,9 @@ func (c *Cluster) lockout() (why string, known bool) {
 		_, mayAnswer := c.members.find(func(m member) bool { return m.pod == nil || !m.broken() })
 		return "", !mayAnswer
 	}
-	if accounts := m.report.Survey.NativePassword; len(accounts) > 0 {
+	if accounts := m.report.Precheck.NativePassword; len(accounts) > 0 {
 		why = fmt.Sprintf("accounts that use mysql_native_password could not log in there: %s. "+
-			"Move them with ALTER USER … IDENTIFIED WITH caching_sha2_password BY …", clip(strings.Join(accounts, ", "), maxMessageBytes/4))
+			"Move them with ALTER USER … IDENTIFIED WITH caching_sha2_password BY …", clip.Plain(strings.Join(accounts, ", "), maxMessageBytes/4))
 	}
 	return why, true
 }

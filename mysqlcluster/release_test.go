@@ -71,12 +71,12 @@ func TestAMirrorWithAnOlderReleaseUnderTheSameName(t *testing.T) {
 func TestTheNextSeriesWaitsForTheAccounts(t *testing.T) {
 	f := on(t, "8.0.33").spec("{mysqlOpts: {image: 'mysql:8.4.2'}}")
 	f.answerCheck("8.4.2", nil)
-	f.reports[1].Survey.NativePassword = []string{"legacy@%"}
+	f.reports[1].Precheck.NativePassword = []string{"legacy@%"}
 	f.expect("mysql:8.0.33", "IllegalUpgrade", "waiting for an image")
 	expectText(t, f.message(), "legacy@%", "mysql_native_password")
 
 	for ordinal := range 3 {
-		f.reports[ordinal].Survey = nil
+		f.reports[ordinal].Precheck = nil
 	}
 	f.expect("mysql:8.0.33", "RollingOut", "waiting for a member to list its accounts")
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -48,7 +49,7 @@ func (c *Cluster) requests() []v1alpha1.RequestStatus {
 }
 
 func (c *Cluster) requestValue(kind string) string {
-	return clip(c.Annotations[keyPrefix+kind], maxRequestBytes)
+	return clip.Plain(c.Annotations[keyPrefix+kind], maxRequestBytes)
 }
 
 // newestRequest returns the stored request, unless the annotation has a new value.
@@ -71,7 +72,7 @@ func (c *Cluster) progressOf(request v1alpha1.RequestStatus) (v1alpha1.RequestSt
 		return v1alpha1.RequestPending, "waiting for the version job, which runs once the cluster is ready"
 	}
 	if outcome, ok := c.record.Outcome(protocol.RequestType(request.Type)); ok && outcome.ID == request.ID {
-		return v1alpha1.RequestState(outcome.State), clip(outcome.Message, maxMessageBytes)
+		return v1alpha1.RequestState(outcome.State), clip.Plain(outcome.Message, maxMessageBytes)
 	}
 	// A switchover stays pending for as long as the leader waits to hand over.
 	if request.Type == string(protocol.Switchover) && request.State == v1alpha1.RequestPending {

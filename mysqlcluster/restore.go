@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -161,7 +162,7 @@ func (c *Cluster) restoredAnnotations() map[string]string {
 	if filled == nil || c.Status.Restore.State != v1alpha1.RestoreSucceeded {
 		return nil
 	}
-	return map[string]string{imageAnnotation: c.restore.image, versionAnnotation: clip(filled.Version, maxWordBytes), initCnfAnnotation: c.config.InitCnf}
+	return map[string]string{imageAnnotation: c.restore.image, versionAnnotation: clip.Plain(filled.Version, maxWordBytes), initCnfAnnotation: c.config.InitCnf}
 }
 
 func (c *Cluster) restoreStatus() v1alpha1.RestoreStatus {
@@ -178,7 +179,7 @@ func (c *Cluster) restoreOutcome() v1alpha1.RestoreStatus {
 	case r.filled != nil:
 		message := fmt.Sprintf("restored %s, up to %s", r.filled.Path, r.filled.Until.UTC().Format(time.RFC3339Nano))
 		if r.warns() {
-			message += ". " + clip(r.filled.Warning, maxMessageBytes)
+			message += ". " + clip.Plain(r.filled.Warning, maxMessageBytes)
 		}
 		return v1alpha1.RestoreStatus{
 			State: v1alpha1.RestoreSucceeded, Path: r.filled.Path, Until: metav1.NewTime(r.filled.Until).Rfc3339Copy(), GTIDSet: r.filled.GTIDs,

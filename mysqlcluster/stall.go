@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"risso.dev/mysql-operator/internal/clip"
 )
 
 // The reasons of the Stalled condition that other packages give. The rest come from this one and from the agents.
@@ -31,14 +33,6 @@ func (s *Stall) Error() string { return s.Message }
 
 const maxMessageBytes = 2048
 
-// clip bounds text that comes from outside, so that it cannot make a status too large to store.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "..."
-}
-
 var reasonPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,63}$`)
 
 // validReason keeps an agent's reason from making the API server refuse the whole status.
@@ -50,4 +44,6 @@ func validReason(reason string) string {
 }
 
 // sentence makes someone else's text fit in front of a full stop.
-func sentence(text string) string { return strings.TrimRight(clip(text, maxMessageBytes/2), ". \n") }
+func sentence(text string) string {
+	return strings.TrimRight(clip.Plain(text, maxMessageBytes/2), ". \n")
+}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 )
 
 const maxWordBytes = 64
@@ -51,10 +52,10 @@ func (c *Cluster) NextStatus(errs []error) v1alpha1.MysqlClusterStatus {
 func (c *Cluster) memberStatus(m member) v1alpha1.MemberStatus {
 	status := v1alpha1.MemberStatus{
 		Name:       m.name,
-		Role:       clip(string(m.role()), maxWordBytes),
+		Role:       clip.Plain(string(m.role()), maxWordBytes),
 		Ready:      m.ready(),
-		Version:    clip(m.report.Version, maxWordBytes),
-		Message:    clip(c.describe(m), maxMessageBytes),
+		Version:    clip.Plain(m.report.Version, maxWordBytes),
+		Message:    clip.Plain(c.describe(m), maxMessageBytes),
 		LastNotice: c.lastNotice(m),
 	}
 	if notices := m.report.Notices; len(notices) > 0 {
@@ -70,7 +71,7 @@ func (c *Cluster) version() string {
 		versions = append(versions, m.report.Version)
 	}
 	if versions = slices.Compact(versions); len(versions) == 1 && versions[0] != "" {
-		return clip(versions[0], maxWordBytes)
+		return clip.Plain(versions[0], maxWordBytes)
 	}
 	return c.Status.Version
 }
@@ -94,7 +95,7 @@ func (c *Cluster) operation(v verdict) v1alpha1.Operation {
 
 // NextOperation returns next with its time, which moves only if it differs from last.
 func NextOperation(last, next v1alpha1.Operation, now metav1.Time) v1alpha1.Operation {
-	next.Message = clip(next.Message, maxMessageBytes)
+	next.Message = clip.Plain(next.Message, maxMessageBytes)
 	if next.LastUpdateTime = last.LastUpdateTime; next != last {
 		next.LastUpdateTime = now
 	}

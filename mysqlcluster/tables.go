@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -71,13 +72,13 @@ func (ms members) tables(listed func(member) []protocol.Table) []protocol.Table 
 }
 
 func conversion(table protocol.Table) string {
-	return "ALTER TABLE " + clip(table.Name, maxTableBytes) + " ENGINE=InnoDB"
+	return "ALTER TABLE " + clip.Plain(table.Name, maxTableBytes) + " ENGINE=InnoDB"
 }
 
 // enumerate joins as many of the items as leave room for the cure, and counts the rest.
 func enumerate(items []string, separator string) string {
 	const room = maxMessageBytes / 2
-	text := clip(items[0], room)
+	text := clip.Plain(items[0], room)
 	for i, item := range items[1:] {
 		if len(text)+len(item) > room {
 			return fmt.Sprintf("%s%sand %d more", text, separator, len(items)-1-i)

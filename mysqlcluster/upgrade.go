@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/version"
 )
 
@@ -121,13 +122,13 @@ func (c *Cluster) CheckVersions(offers map[string][]version.Offer, failure error
 			check.targets = append(check.targets, v1alpha1.UpgradeTarget{Component: part.name, From: part.inSpec, Image: chosen.Image, Active: true})
 		}
 	}
-	check.message = clip(strings.Join(notes, "; "), maxMessageBytes)
+	check.message = clip.Plain(strings.Join(notes, "; "), maxMessageBytes)
 	return check
 }
 
 // Refused returns the failed check that this one becomes if the API server refuses its backup or its patches.
 func (v VersionCheck) Refused(refusal error) VersionCheck {
-	return VersionCheck{time: v.time, request: v.request, failed: true, message: clip("nothing moves: "+refusal.Error(), maxMessageBytes)}
+	return VersionCheck{time: v.time, request: v.request, failed: true, message: clip.Plain("nothing moves: "+refusal.Error(), maxMessageBytes)}
 }
 
 // Record notes the check in a status, which may be newer than the one that it began with.

@@ -97,7 +97,7 @@ func TestAnEvictedCheckIsNotTheImagesFault(t *testing.T) {
 
 func TestTheVersionJobStaysInItsSeriesWhileAccountsWouldBeLockedOut(t *testing.T) {
 	f := on(t, "8.0.33").spec("{upgradeOptions: {apply: 8.4-recommended}}")
-	f.reports[1].Survey.NativePassword = []string{"legacy@%"}
+	f.reports[1].Precheck.NativePassword = []string{"legacy@%"}
 	expectText(t, f.checkVersions(offer("mysql", "mysql", "8.4.2"), nil), "mysql stays", "legacy@%")
 	f.expect("mysql:8.0.33", "Ready", "")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -37,7 +38,7 @@ func (c *Cluster) checkTrackedSidecars() error {
 			return errors.Errorf("spec.upgradeOptions.sidecars may not track a sidecar named %q: status.components has such an entry", name)
 		}
 		if !slices.ContainsFunc(c.Spec.PodPolicy.Sidecars, func(sidecar corev1.Container) bool { return sidecar.Name == name }) {
-			return errors.Errorf("spec.upgradeOptions.sidecars names %q, which is not in spec.podPolicy.sidecars", clip(name, maxWordBytes))
+			return errors.Errorf("spec.upgradeOptions.sidecars names %q, which is not in spec.podPolicy.sidecars", clip.Plain(name, maxWordBytes))
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/pkg/errors"
 	"k8s.io/utils/ptr"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -111,7 +112,7 @@ func (c *Cluster) whyNoLeader() string {
 	}
 	for _, m := range c.members {
 		if message := c.describe(m); message != "" {
-			why += fmt.Sprintf("; %s: %s", m.name, clip(message, maxMessageBytes/protocol.MaxMembers))
+			why += fmt.Sprintf("; %s: %s", m.name, clip.Plain(message, maxMessageBytes/protocol.MaxMembers))
 		}
 	}
 	return why
@@ -123,7 +124,7 @@ func (c *Cluster) leaderSays() string {
 	if !ok || leader.report.Message == "" {
 		return ""
 	}
-	return "; " + leader.name + ": " + clip(leader.report.Message, maxMessageBytes/2)
+	return "; " + leader.name + ": " + clip.Plain(leader.report.Message, maxMessageBytes/2)
 }
 
 // stall returns the first thing that needs a person. A failed resize comes last, because it holds nothing up.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -34,7 +35,7 @@ func (c *Cluster) warnings() []v1alpha1.Warning {
 	}
 	if leader, ok := c.members.find(isLeader); ok && leader.report.Slowed {
 		words := cmp.Or(leader.report.Message, "is slowing commits, so that a successor can catch up")
-		warnings = append(warnings, v1alpha1.Warning{Reason: reasonCommitsSlowed, Message: leader.name + ": " + clip(words, maxMessageBytes)})
+		warnings = append(warnings, v1alpha1.Warning{Reason: reasonCommitsSlowed, Message: leader.name + ": " + clip.Plain(words, maxMessageBytes)})
 	}
 	return append(warnings, c.engineWarnings()...)
 }
@@ -49,7 +50,7 @@ func (c *Cluster) engineWarnings() []v1alpha1.Warning {
 	tables := c.members.tables(func(m member) []protocol.Table { return m.report.Tables.NotInnoDB })
 	for _, table := range tables[:min(len(tables), protocol.MaxListedTables)] {
 		warnings = append(warnings, v1alpha1.Warning{Reason: reasonTableNotInnoDB, Message: fmt.Sprintf(
-			"a clone or a restore would empty this %s table. To prevent that, run on the leader: %s", clip(table.Engine, maxWordBytes), conversion(table))})
+			"a clone or a restore would empty this %s table. To prevent that, run on the leader: %s", clip.Plain(table.Engine, maxWordBytes), conversion(table))})
 	}
 	if len(tables) >= protocol.MaxListedTables {
 		warnings = append(warnings, v1alpha1.Warning{Reason: reasonTableNotInnoDB, Message: fmt.Sprintf(

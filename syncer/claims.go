@@ -45,7 +45,7 @@ func (p *pass) growClaim(ctx context.Context, claim *corev1.PersistentVolumeClai
 		err := p.patchClaim(ctx, claim, func(claim *corev1.PersistentVolumeClaim) {
 			claim.Spec.Resources.Requests[corev1.ResourceStorage] = *size
 		})
-		if apierror.IsRefusal(err) {
+		if apierror.IsRejection(err) {
 			return failed(errors.Cause(err).Error())
 		}
 		return err

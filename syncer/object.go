@@ -142,7 +142,7 @@ func (p *pass) explain(o *object, err error) error {
 		return err
 	}
 	p.result.Retry = true
-	if !apierror.IsRefusal(err) {
+	if !apierror.IsRejection(err) {
 		return errors.Wrapf(err, "syncing the %s", describe(o.subject))
 	}
 	advice := "the namespace's quota and policies"

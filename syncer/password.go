@@ -3,13 +3,12 @@ package syncer
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/password"
 )
 
 const (
@@ -18,8 +17,8 @@ const (
 	maxClonePasswordBytes = 32
 )
 
-// password is one key of the cluster's own Secrets.
-type password struct {
+// passwordKey is one key of the cluster's own Secrets.
+type passwordKey struct {
 	secret, key string
 	maxBytes    int
 	// ref is the user's choice, in this field of the spec. Without one, the stored password stays.
@@ -27,24 +26,24 @@ type password struct {
 	field string
 }
 
-func (p *pass) setPassword(ctx context.Context, data secretData, password password) error {
-	value, source := data[password.key], "the key "+password.key+" of the Secret "+password.secret
-	if ref := password.ref; ref != nil {
-		user, err := p.readUserSecret(ctx, password.field, ref.Name, ref.Key)
+func (p *pass) setPassword(ctx context.Context, data secretData, wanted passwordKey) error {
+	value, source := data[wanted.key], "the key "+wanted.key+" of the Secret "+wanted.secret
+	if ref := wanted.ref; ref != nil {
+		user, err := p.readUserSecret(ctx, wanted.field, ref.Name, ref.Key)
 		if err != nil {
 			return err
 		}
-		value, source = trimNewline(user[ref.Key]), password.field+": the key "+ref.Key+" of the Secret "+string(ref.Name)
+		value, source = trimNewline(user[ref.Key]), wanted.field+": the key "+ref.Key+" of the Secret "+string(ref.Name)
 	} else if len(value) == 0 {
-		value = generatePassword()
+		value = []byte(password.New())
 	} else if trimmed := trimNewline(value); bytes.Equal(trimmed, trimNewline(trimmed)) {
 		// Someone has edited our Secret. With two newlines, trimming would go on at each pass.
 		value = trimmed
 	}
-	if err := checkPassword(value, password.maxBytes); err != nil {
+	if err := checkPassword(value, wanted.maxBytes); err != nil {
 		return invalidSecret("%s %v", source, err)
 	}
-	data[password.key] = value
+	data[wanted.key] = value
 	return nil
 }
 
@@ -68,16 +67,4 @@ func checkPassword(value []byte, maxBytes int) error {
 		return errors.New("is not valid UTF-8")
 	}
 	return nil
-}
-
-// generatePassword returns 130 random bits in a form that passes validate_password's MEDIUM policy, which asks for
-// both cases, a digit and a symbol, and that needs no quoting in a URI or a shell.
-func generatePassword() []byte {
-	for {
-		text := rand.Text()
-		upper, lower := text[:len(text)/2], strings.ToLower(text[len(text)/2:])
-		if upper != strings.ToLower(upper) && lower != strings.ToUpper(lower) && strings.ContainsAny(text, "234567") {
-			return []byte(upper + "_" + lower)
-		}
-	}
 }

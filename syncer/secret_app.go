@@ -15,7 +15,7 @@ import (
 func (p *pass) appSecret() *object {
 	name, opts := p.names.AppSecret(), p.cluster.Spec.MysqlOpts
 	return secret(name, corev1.SecretTypeOpaque, func(ctx context.Context, data secretData) error {
-		err := p.setPassword(ctx, data, password{
+		err := p.setPassword(ctx, data, passwordKey{
 			secret: name, key: protocol.AppPasswordKey, maxBytes: maxPasswordBytes,
 			ref: opts.PasswordSecretRef, field: "spec.mysqlOpts.passwordSecretRef",
 		})

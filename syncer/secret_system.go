@@ -14,11 +14,11 @@ func (p *pass) systemSecret() *object {
 	return secret(name, corev1.SecretTypeOpaque, func(ctx context.Context, data secretData) error {
 		p.setArchiveCredentials(data)
 		return cmp.Or(
-			p.setPassword(ctx, data, password{
+			p.setPassword(ctx, data, passwordKey{
 				secret: name, key: protocol.RootPasswordKey, maxBytes: maxPasswordBytes,
 				ref: p.cluster.Spec.MysqlOpts.RootPasswordSecretRef, field: "spec.mysqlOpts.rootPasswordSecretRef",
 			}),
-			p.setPassword(ctx, data, password{secret: name, key: protocol.ClonePasswordKey, maxBytes: maxClonePasswordBytes}),
+			p.setPassword(ctx, data, passwordKey{secret: name, key: protocol.ClonePasswordKey, maxBytes: maxClonePasswordBytes}),
 		)
 	})
 }

@@ -16,7 +16,7 @@ import (
 func SyncUserSecret(ctx context.Context, cached client.Client, live client.Reader, cluster *mysqlcluster.Cluster, user *v1alpha1.MysqlUser) (*corev1.Secret, error) {
 	p, name := newPass(cached, live, cluster), user.BindingSecretName()
 	o := secret(name, corev1.SecretTypeOpaque, func(ctx context.Context, data secretData) error {
-		err := p.setPassword(ctx, data, password{
+		err := p.setPassword(ctx, data, passwordKey{
 			secret: name, key: protocol.AppPasswordKey, maxBytes: maxPasswordBytes, ref: user.Spec.PasswordSecretRef, field: "spec.passwordSecretRef",
 		})
 		p.setBinding(data, user.UserName(), firstDatabase(user.Spec.Permissions))

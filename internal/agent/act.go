@@ -38,11 +38,11 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 	switch action := action.(type) {
 	case election.ReadLease:
 		return "", a.readLease(ctx, s)
-	case election.Swap:
+	case election.UpdateRecord:
 		return a.swap(ctx, s, action)
-	case election.Store:
+	case election.StoreVolume:
 		return "stored the volume's state: " + action.Why, a.store(action.Volume)
-	case election.Cut:
+	case election.TruncateBinlog:
 		return "looking for transactions to rewind", a.rewind(ctx)
 	case election.Initialize:
 		return "initialising the data folder", a.initialize(ctx)
@@ -57,9 +57,9 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 	case election.PassBarrier:
 		return "committing a barrier", a.passBarrier()
 	case election.Examine:
-		return "examining the errant transactions " + clip(action.GTIDs.String()), a.examine(action.GTIDs)
+		return "examining the errant transactions " + clipMessage(action.GTIDs.String()), a.examine(action.GTIDs)
 	case election.Cover:
-		return "covering the errant transactions " + clip(action.GTIDs.String()), a.cover(action.GTIDs)
+		return "covering the errant transactions " + clipMessage(action.GTIDs.String()), a.cover(action.GTIDs)
 	}
 	var what string
 	err := a.withServer(s, func(ctx context.Context, in *instance) (err error) {
@@ -71,7 +71,7 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 
 func (a *agent) dispatchSQL(ctx context.Context, in *instance, action election.Action) (string, error) {
 	switch action := action.(type) {
-	case election.Enlist:
+	case election.FinishClone:
 		return "joined with the cloned data", a.enlist(ctx, in)
 	case election.Fence:
 		return fmt.Sprintf("fenced for term %d", action.Term), a.fence(ctx, in, action.Term)
@@ -93,9 +93,9 @@ func (a *agent) dispatchSQL(ctx context.Context, in *instance, action election.A
 		return "", in.setThrottle(ctx, action.Throttle)
 	case election.ShutOut:
 		return "", a.shutOut(ctx, in, action.Session)
-	case election.Close:
+	case election.CloseToClients:
 		return "closed to clients, because " + action.Why, in.client.GoOffline(ctx)
-	case election.Open:
+	case election.OpenToClients:
 		return "let clients in", in.open(ctx)
 	case election.CloseSessions:
 		return "", a.closeSessions(ctx, in, action)
@@ -128,12 +128,12 @@ func (e halfDone) Unwrap() error { return e.error }
 // withServer runs statements that change the server, and notes if it is not known how they ended.
 func (a *agent) withServer(s election.Snapshot, change func(context.Context, *instance) error) error {
 	in := a.instance
-	ctx, cancel := context.WithTimeout(in.ctx, s.Patience())
+	ctx, cancel := context.WithTimeout(in.ctx, s.StallTimeout())
 	defer cancel()
 	start := time.Now()
 	err := change(ctx, in)
 	in.acted = time.Now()
-	if err != nil && !errors.As(err, new(harmless)) && (!mysql.Refused(err) || errors.As(err, new(halfDone))) {
+	if err != nil && !errors.As(err, new(harmless)) && (!mysql.IsServerError(err) || errors.As(err, new(halfDone))) {
 		a.writesStopped, in.view.Uncertain = start, err.Error()
 		a.poke()
 	}
@@ -150,20 +150,20 @@ func (a *agent) readLease(ctx context.Context, s election.Snapshot) error {
 	return nil
 }
 
-func (a *agent) swap(ctx context.Context, s election.Snapshot, swap election.Swap) (string, error) {
-	if s.Lease.Resting {
+func (a *agent) swap(ctx context.Context, s election.Snapshot, swap election.UpdateRecord) (string, error) {
+	if s.Lease.BackingOff {
 		return "", errNotYet
 	}
 	record := swap.Record
 	if record.Leader == "" && record.Election.Since.IsZero() {
 		record.Election.Since = a.troubleSince(s)
 	}
-	version, err := a.cluster.Swap(ctx, s.Lease.Version, record)
+	version, err := a.cluster.UpdateRecord(ctx, s.Lease.Version, record)
 	if err == nil {
-		a.lease = a.lease.AfterSwap(version, record)
+		a.lease = a.lease.AfterUpdate(version, record)
 		return fmt.Sprintf("swapped the record to term %d, revision %d: %s", record.Term, record.Revision, swap.Why), nil
 	}
-	a.lease = a.lease.AfterFailedSwap()
+	a.lease = a.lease.AfterFailedUpdate()
 	if errors.Is(err, kube.ErrConflict) {
 		return "another member changed the record before " + swap.Why, nil
 	}

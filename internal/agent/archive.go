@@ -56,7 +56,7 @@ func (a *agent) archive(ctx context.Context, s election.Snapshot) {
 	if setup == (archiveSetup{}) {
 		return
 	}
-	secured, age, ok := s.Secured()
+	secured, age, ok := s.Committed()
 	if !ok {
 		return
 	}
@@ -79,7 +79,7 @@ func (a *agent) startArchiver(ctx context.Context, setup archiveSetup, first *ar
 	w.progress.Store(first)
 	go func() {
 		defer close(w.done)
-		store, err := storage.NewS3(setup.S3, setup.credentials)
+		store, err := storage.Open(setup.Location(), setup.credentials)
 		if err != nil {
 			w.report.Store(&protocol.ArchiveReport{Failure: err.Error()})
 			return
@@ -123,7 +123,7 @@ func (a *agent) archiveReport() *protocol.ArchiveReport {
 		return nil
 	}
 	report := *a.archiver.report.Load()
-	report.Failure, report.DiskLow = clip(report.Failure), a.disk.level != roomy
+	report.Failure, report.DiskLow = clipMessage(report.Failure), a.disk.level != roomy
 	return &report
 }
 

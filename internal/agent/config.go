@@ -92,5 +92,5 @@ func (a *agent) pin(myCnf string) error {
 }
 
 func refusedConfig(refusal string) *protocol.Problem {
-	return &protocol.Problem{Reason: protocol.ReasonInvalidConfig, Message: clip("my.cnf is refused: " + refusal)}
+	return &protocol.Problem{Reason: protocol.ReasonInvalidConfig, Message: clipMessage("my.cnf is refused: " + refusal)}
 }

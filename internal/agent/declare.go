@@ -19,7 +19,7 @@ const attachTime = time.Second
 
 // declaring is one leadership's work on the declared users and databases.
 type declaring struct {
-	keeper *mysql.Keeper
+	keeper *mysql.AccountReconciler
 	// text is the declaration that it last set out to put in place, and again is when it next does so anyway.
 	text  string
 	again time.Time
@@ -33,7 +33,7 @@ type declaring struct {
 // which they cannot do while a statement on accounts waits for its acknowledgement.
 func (a *agent) declare(s election.Snapshot, in *instance) {
 	if in.declaring == nil {
-		in.declaring = &declaring{keeper: in.client.NewKeeper()}
+		in.declaring = &declaring{keeper: in.client.NewAccountReconciler()}
 	}
 	d, text := in.declaring, a.inputs.declaration
 	select {
@@ -47,7 +47,7 @@ func (a *agent) declare(s election.Snapshot, in *instance) {
 		}
 	default:
 	}
-	settled := in.view.Leading.Provisioned && s.Standing().Working && s.Timers.Record > attachTime
+	settled := in.view.Leading.Provisioned && s.RoleStatus().Working && s.Timers.Record > attachTime
 	switch {
 	case d.running != nil:
 	case text == "":
@@ -59,7 +59,7 @@ func (a *agent) declare(s election.Snapshot, in *instance) {
 			if err != nil {
 				return errors.Errorf("%s in the Secret %s cannot be read", protocol.DeclarationKey, a.names.SystemSecret()) // the cause may quote it
 			}
-			answer, err := d.keeper.Keep(ctx, declaration, surroundings)
+			answer, err := d.keeper.Reconcile(ctx, declaration, surroundings)
 			d.next = &answer
 			return err
 		})

@@ -14,6 +14,7 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -29,7 +30,7 @@ func writeExporterConfig(dir string) error {
 	if password, err := readExporterPassword(dir); password != "" || err != nil {
 		return err
 	}
-	text := fmt.Sprintf("[client]\nuser = %s\nsocket = %s\npassword = %s\n", mysql.ExporterUser, filepath.Join(dir, exporterSocketName), mysql.NewPassword())
+	text := fmt.Sprintf("[client]\nuser = %s\nsocket = %s\npassword = %s\n", mysql.ExporterUser, filepath.Join(dir, exporterSocketName), password.New())
 	// Only those two containers mount it, and they may run as different users.
 	return errors.WithStack(os.WriteFile(filepath.Join(dir, protocol.ExporterConfigName), []byte(text), 0o644))
 }

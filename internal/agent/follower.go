@@ -26,7 +26,7 @@ func (a *agent) fence(ctx context.Context, in *instance, term uint64) error {
 		return err
 	}
 	in.take(state)
-	in.become(&protocol.Answer{Term: term, Held: in.view.Held(), Backlog: in.view.Backlog().Count()}, nil, nil)
+	in.become(&protocol.Vote{Term: term, Held: in.view.Held(), Backlog: in.view.Backlog().Count()}, nil, nil)
 	return nil
 }
 
@@ -37,7 +37,7 @@ func (a *agent) follow(ctx context.Context, in *instance, action election.Follow
 	}
 	source := mysql.Source{
 		Host: host, Port: protocol.AdminPort, AuthorityFile: a.server.AuthorityFile(),
-		Ordinal: protocol.Ordinal(a.pod), Password: action.Grant.Password, Acknowledge: action.Grant.Acknowledges,
+		Ordinal: protocol.Ordinal(a.pod), Password: action.Credential.Password, Acknowledge: action.Credential.Acknowledges,
 	}
 	if in.view.Following != nil && in.state.Replica != nil {
 		err = in.process.StopReceiver(ctx, in.client) // a new grant from the same leader
@@ -48,7 +48,7 @@ func (a *agent) follow(ctx context.Context, in *instance, action election.Follow
 		return err
 	}
 	// From here on it may receive, so it no longer stands by its answer.
-	in.become(nil, &protocol.Following{Term: action.Term, Grant: action.Grant.ID}, nil)
+	in.become(nil, &protocol.Following{Term: action.Term, CredentialID: action.Credential.ID}, nil)
 	if err == nil {
 		err = in.client.StartReceiver(ctx, source)
 	}
@@ -105,7 +105,7 @@ func (a *agent) repoint(ctx context.Context, in *instance, source mysql.Source) 
 // doubtRelayLog keeps this member's answer from counting for writes that it acknowledged and may no longer hold.
 func (a *agent) doubtRelayLog() error {
 	doubtful := a.volume
-	doubtful.Doubtful = true
+	doubtful.RelayLogSuspect = true
 	return a.store(doubtful)
 }
 
@@ -118,7 +118,7 @@ func (a *agent) enlist(ctx context.Context, in *instance) error {
 			return err
 		}
 	}
-	if err := a.store(a.volume.Enlisted(uuid.NewString())); err != nil {
+	if err := a.store(a.volume.CloneFinished(uuid.NewString())); err != nil {
 		return harmless{err}
 	}
 	return nil

@@ -30,7 +30,7 @@ func (a *agent) serveProbes(ctx context.Context, listener net.Listener) error {
 			http.Error(w, "not ready: the cluster's status says why", http.StatusServiceUnavailable)
 		}
 	})
-	routes.HandleFunc("GET "+protocol.VitalsPath, func(w http.ResponseWriter, _ *http.Request) {
+	routes.HandleFunc("GET "+protocol.StatsPath, func(w http.ResponseWriter, _ *http.Request) {
 		if text, err := protocol.Encode(a.metrics.Vitals()); err == nil {
 			_, _ = io.WriteString(w, text)
 		}

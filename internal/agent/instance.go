@@ -53,7 +53,7 @@ type instance struct {
 	tuning       tuning
 	strays       strays
 	// survey is written in the background.
-	survey atomic.Pointer[protocol.Survey]
+	survey atomic.Pointer[protocol.UpgradePrecheck]
 }
 
 type probeResult struct {
@@ -191,8 +191,8 @@ func (in *instance) changeLeading(change func(*protocol.Leading)) {
 }
 
 // become gives the server a new part, of which exactly one is set.
-func (in *instance) become(answer *protocol.Answer, following *protocol.Following, leading *protocol.Leading) {
-	in.view.Answer, in.view.Following, in.view.Leading = answer, following, leading
+func (in *instance) become(answer *protocol.Vote, following *protocol.Following, leading *protocol.Leading) {
+	in.view.Vote, in.view.Following, in.view.Leading = answer, following, leading
 	in.view.Draining, in.provisioning, in.accounts, in.declaring = false, nil, mysql.Accounts{}, nil
 	in.resetBarrier()
 	in.endLeadership()

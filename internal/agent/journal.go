@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -40,7 +40,7 @@ func (j *journal) noteReplication(s election.Snapshot) {
 
 // notice logs something, and has the operator make an Event of it.
 func (j *journal) notice(warning bool, reason, format string, args ...any) {
-	message := clip(fmt.Sprintf(format, args...))
+	message := clipMessage(fmt.Sprintf(format, args...))
 	slog.Info(message, "reason", reason)
 	// A new slice, because the publisher may be reading the old one.
 	j.notices = slices.Concat(j.notices[max(len(j.notices)-maxNotices+1, 0):], []protocol.Notice{{
@@ -59,9 +59,4 @@ func (j *journal) warnOnce(what string, err error) {
 	}
 }
 
-func clip(message string) string {
-	if len(message) <= maxMessageBytes {
-		return message
-	}
-	return strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"
-}
+func clipMessage(message string) string { return clip.Text(message, maxMessageBytes) }

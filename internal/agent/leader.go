@@ -10,6 +10,7 @@ import (
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -19,7 +20,7 @@ func (a *agent) promote(ctx context.Context, in *instance, action election.Promo
 	if err := in.client.Promote(ctx, action.Acks, passwords); err != nil {
 		return halfDone{err}
 	}
-	in.become(nil, nil, &protocol.Leading{Term: action.Term, Acks: action.Acks, Grants: grants, Closed: true})
+	in.become(nil, nil, &protocol.Leading{Term: action.Term, Acks: action.Acks, Credentials: grants, Closed: true})
 	a.beginLeadership(in)
 	return nil
 }
@@ -38,26 +39,26 @@ func (in *instance) revoke(ctx context.Context, pod string) error {
 }
 
 // regrant replaces the grants of the pods that get these passwords.
-func (in *instance) regrant(ctx context.Context, passwords mysql.Passwords, grants []protocol.Grant) error {
+func (in *instance) regrant(ctx context.Context, passwords mysql.Passwords, grants []protocol.ReplicationCredential) error {
 	in.resetBarrier()
-	err := in.client.Regrant(ctx, passwords)
+	err := in.client.RotateCredentials(ctx, passwords)
 	in.changeLeading(func(leading *protocol.Leading) {
-		leading.Grants = slices.Clone(leading.Grants)
-		for i, old := range slices.Backward(leading.Grants) {
+		leading.Credentials = slices.Clone(leading.Credentials)
+		for i, old := range slices.Backward(leading.Credentials) {
 			switch _, replaced := passwords[protocol.Ordinal(old.Voter.Pod)]; {
 			case replaced && err == nil:
-				leading.Grants = slices.Delete(leading.Grants, i, i+1)
+				leading.Credentials = slices.Delete(leading.Credentials, i, i+1)
 			case replaced:
 				// It may or may not still work. For no run, it will be revoked or replaced again.
-				leading.Grants[i].Run = ""
+				leading.Credentials[i].Run = ""
 			}
 		}
 		if err == nil {
-			leading.Grants = append(leading.Grants, grants...)
+			leading.Credentials = append(leading.Credentials, grants...)
 		}
 	})
-	if in.view.GrantError = ""; err != nil && !mysql.Locked(err) {
-		in.view.GrantError = err.Error()
+	if in.view.CredentialError = ""; err != nil && !mysql.Locked(err) {
+		in.view.CredentialError = err.Error()
 	}
 	return err
 }
@@ -72,12 +73,12 @@ func describe(admissions []election.Admission) string {
 	return strings.Join(parts, ", ")
 }
 
-func newGrants(admissions []election.Admission, floor gtid.Set) ([]protocol.Grant, mysql.Passwords) {
-	var grants []protocol.Grant
+func newGrants(admissions []election.Admission, floor gtid.Set) ([]protocol.ReplicationCredential, mysql.Passwords) {
+	var grants []protocol.ReplicationCredential
 	passwords := mysql.Passwords{}
 	for _, admission := range admissions {
-		grant := protocol.Grant{
-			ID: uuid.NewString(), Voter: admission.Voter, Run: admission.Run, Password: mysql.NewPassword(),
+		grant := protocol.ReplicationCredential{
+			ID: uuid.NewString(), Voter: admission.Voter, Run: admission.Run, Password: password.New(),
 			Acknowledges: admission.Acknowledges, Floor: floor,
 		}
 		grants = append(grants, grant)

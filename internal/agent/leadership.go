@@ -38,7 +38,7 @@ func (in *instance) endLeadership() {
 		in.leadership.end()
 	}
 	view := &in.view
-	in.leadership, view.Covering, view.Comparing, view.Unlogged, view.Outsiders, view.GrantError = nil, false, false, nil, nil, ""
+	in.leadership, view.Covering, view.Comparing, view.Unlogged, view.Outsiders, view.CredentialError = nil, false, false, nil, nil, ""
 }
 
 // surroundings may be called from any goroutine.
@@ -107,14 +107,14 @@ func (a *agent) shutOut(ctx context.Context, in *instance, session protocol.Sess
 	if time.Since(l.outsiders[replica]) >= noticeInterval {
 		l.outsiders[replica] = time.Now()
 		a.journal.notice(true, "OutsideReplica", "%s shut out %s, a replica that acknowledged writes although it is no member. %s",
-			a.pod, session, mysql.OutsiderCure(account))
+			a.pod, session, mysql.OutsiderRemediation(account))
 	}
 	return err
 }
 
 func (a *agent) keepOutsidersOut(s election.Snapshot, in *instance) {
 	l := in.leadership
-	if l.keepingOut.due(recheckPace) && in.view.Leading.Provisioned && s.Standing().Working && len(in.view.Locks) == 0 {
+	if l.keepingOut.due(recheckPace) && in.view.Leading.Provisioned && s.RoleStatus().Working && len(in.view.Locks) == 0 {
 		l.keepingOut.start(l.ctx, 4*s.Settings.StallTimeout, nil, func(ctx context.Context) (struct{}, error) {
 			return struct{}{}, in.client.KeepOut(ctx)
 		})

@@ -28,7 +28,7 @@ const (
 func (a *agent) loop(ctx context.Context) {
 	previous, then := election.Snapshot{}, time.Now()
 	for {
-		a.turnDue.Store(time.Now().Add(max(previous.Patience(), a.inputs.settings.StallTimeout) + turnMargin).Unix())
+		a.turnDue.Store(time.Now().Add(max(previous.StallTimeout(), a.inputs.settings.StallTimeout) + turnMargin).Unix())
 		s := a.observe(ctx, pace(previous, a.instance))
 		now := time.Now()
 		s.Timers = election.Advance(previous, s, now.Sub(then))
@@ -91,7 +91,7 @@ func (a *agent) observe(ctx context.Context, pace time.Duration) election.Snapsh
 	if event, ok := a.cluster.LeaseEvent(); ok {
 		a.lease, a.journal.leaseFailure = a.lease.AfterEvent(event.Version, event.Record), nil
 	}
-	a.lease.Resting = time.Now().Before(a.restEnd)
+	a.lease.BackingOff = time.Now().Before(a.restEnd)
 
 	a.pods = a.cluster.OtherPods(a.inputs.settings.Pods)
 	addresses := make([]peers.Address, len(a.pods))
@@ -111,7 +111,7 @@ func (a *agent) observe(ctx context.Context, pace time.Duration) election.Snapsh
 		Nonce:    uuid.NewString(),
 
 		Routed:      a.cluster.MayBeRouted(),
-		APITrouble:  a.cluster.HadTrouble(),
+		APIFailing:  a.cluster.APIFailedRecently(),
 		VolumeFull:  a.disk.level == full,
 		SyncTime:    a.syncTime,
 		Unstartable: !a.madeFolder && a.starts.persistent(),
@@ -138,7 +138,7 @@ func pace(s election.Snapshot, in *instance) time.Duration {
 		return hurriedPace
 	case time.Since(in.acted) > hurryLimit:
 		return idlePace
-	case server.Answer != nil && !server.Backlog().IsEmpty(), server.Following != nil && (!server.Following.Connected || led && leader.Server.Leading.Closed):
+	case server.Vote != nil && !server.Backlog().IsEmpty(), server.Following != nil && (!server.Following.Connected || led && leader.Server.Leading.Closed):
 		return hurriedPace
 	default:
 		return idlePace

@@ -48,7 +48,7 @@ func (a *agent) startMender(ctx context.Context, setup archiveSetup, leaderLacks
 	m.progress.Store(first)
 	failed := func(err error) { slog.Warn("filling a gap in the archive failed", "error", err.Error()) }
 	go func() {
-		store, err := storage.NewS3(setup.S3, setup.credentials)
+		store, err := storage.Open(setup.Location(), setup.credentials)
 		if err != nil {
 			failed(err)
 			return

@@ -67,7 +67,7 @@ func TestAMemberThatLacksARelayLogStartsInDoubt(t *testing.T) {
 		}
 		stored, err := a.server.Volume.Load()
 		must(t, err)
-		if stored.Doubtful != lacks {
+		if stored.RelayLogSuspect != lacks {
 			t.Errorf("lacking a file is %t, and the volume says %+v", lacks, stored)
 		}
 	}

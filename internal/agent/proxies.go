@@ -20,7 +20,7 @@ func (a *agent) guideProxies(s election.Snapshot) {
 			route.Peers = append(route.Peers, pod.IP)
 		}
 	}
-	switch standing := s.Standing(); {
+	switch standing := s.RoleStatus(); {
 	case standing.Role == protocol.Follower:
 		route.Readable = a.takesReads && !a.instance.state.Offline && !s.Stopping
 	case standing.Role == protocol.Leader && s.Mysqld.Leading != nil:

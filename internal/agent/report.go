@@ -12,7 +12,7 @@ import (
 
 // report tells the kubelet, the Services and the operator where the member stands.
 func (a *agent) report(s election.Snapshot, wait election.Wait) {
-	standing := s.Standing()
+	standing := s.RoleStatus()
 	report := protocol.Report{Role: standing.Role, Message: wait.Message, Needs: wait.Needs}
 	report.Crashes, report.ReplicationFailure = a.crashes, a.journal.replicationFailure
 	report.Features, report.Slowed, report.Tables = protocol.KnownFeatures(), s.Slowed(), s.Tables()
@@ -21,7 +21,7 @@ func (a *agent) report(s election.Snapshot, wait election.Wait) {
 	}
 	readable := false
 	if in := a.instance; in != nil && s.Mysqld != nil {
-		report.Version, report.Started, report.Survey = in.view.Version, in.started, in.survey.Load()
+		report.Version, report.Started, report.Precheck = in.view.Version, in.started, in.survey.Load()
 		if standing.Role == protocol.Leader {
 			readable = a.reportLeader(s, standing, &report)
 		} else {
@@ -40,7 +40,7 @@ func (a *agent) report(s election.Snapshot, wait election.Wait) {
 	} else if a.journal.leaseFailure != nil && !report.Ready {
 		report.Message = a.journal.leaseFailure.Error()
 	}
-	report.Message, report.Notices = clip(report.Message), a.journal.notices
+	report.Message, report.Notices = clipMessage(report.Message), a.journal.notices
 	a.ready.Store(report.Ready)
 	a.takesReads = readable
 	a.sample(s, report)
@@ -60,7 +60,7 @@ func (a *agent) reportConfig(report *protocol.Report) {
 }
 
 // reportLeader returns whether the leader must take the reads too.
-func (a *agent) reportLeader(s election.Snapshot, standing election.Standing, report *protocol.Report) bool {
+func (a *agent) reportLeader(s election.Snapshot, standing election.RoleStatus, report *protocol.Report) bool {
 	leading := s.Mysqld.Leading
 	if leading == nil {
 		return false
@@ -89,10 +89,10 @@ func (a *agent) reportLeader(s election.Snapshot, standing election.Standing, re
 }
 
 // reportFollower returns whether the member is fit for reads. A short election does not change that.
-func (a *agent) reportFollower(s election.Snapshot, standing election.Standing, report *protocol.Report) bool {
+func (a *agent) reportFollower(s election.Snapshot, standing election.RoleStatus, report *protocol.Report) bool {
 	in, now := a.instance, time.Now()
 	if leader, ok := s.ServingLeader(); ok && leader.Server.Leading.Provisioned {
-		in.freshness.noteLeader(now, s.Lease.Record.Lineage.Inside(leader.Server.Executed))
+		in.freshness.noteLeader(now, s.Lease.Record.Lineage.WithoutErrant(leader.Server.Executed))
 	}
 	in.freshness.noteOwn(s.Mysqld.Executed)
 	open := standing.Role == protocol.Follower && !in.state.Offline
@@ -118,13 +118,13 @@ func (a *agent) problem(wait election.Wait) *protocol.Problem {
 	case a.volumeFull():
 		return fullVolume()
 	case a.starts.persistent():
-		return &protocol.Problem{Reason: protocol.ReasonServerFailing, Message: clip("mysqld does not start: " + a.starts.last.Error())}
+		return &protocol.Problem{Reason: protocol.ReasonServerFailing, Message: clipMessage("mysqld does not start: " + a.starts.last.Error())}
 	case a.clones.persistent():
-		return &protocol.Problem{Reason: protocol.ReasonCloneFailing, Message: clip("it cannot be cloned: " + a.clones.last.Error())}
+		return &protocol.Problem{Reason: protocol.ReasonCloneFailing, Message: clipMessage("it cannot be cloned: " + a.clones.last.Error())}
 	case mysql.PasswordRefused(a.journal.provisionFailure) && a.instance != nil && a.instance.view.Leading != nil:
-		return &protocol.Problem{Reason: protocol.ReasonPasswordRefused, Message: clip(a.journal.provisionFailure.Error() + ". Choose another password")}
+		return &protocol.Problem{Reason: protocol.ReasonPasswordRefused, Message: clipMessage(a.journal.provisionFailure.Error() + ". Choose another password")}
 	case wait.Reason != "":
-		return &protocol.Problem{Reason: wait.Reason, Message: clip(wait.Message)}
+		return &protocol.Problem{Reason: wait.Reason, Message: clipMessage(wait.Message)}
 	default:
 		return nil
 	}

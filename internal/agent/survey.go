@@ -12,7 +12,7 @@ const surveyPace = 10 * time.Second
 func (in *instance) keepSurveying() {
 	for failing := false; ; {
 		ctx, cancel := context.WithTimeout(in.ctx, surveyPace)
-		survey, err := in.client.Survey(ctx)
+		survey, err := in.client.UpgradePrecheck(ctx)
 		cancel()
 		if err == nil {
 			in.survey.Store(&survey)

@@ -3,7 +3,7 @@ package apierror
 
 import apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-// IsRefusal reports whether validation, a quota or a policy has refused a write, so that a prompt retry would not help.
-func IsRefusal(err error) bool {
+// IsRejection reports whether validation, a quota or a policy has refused a write, so that a prompt retry would not help.
+func IsRejection(err error) bool {
 	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err)
 }

@@ -41,7 +41,7 @@ type fixture struct {
 
 func (s *server) newFixture(t *testing.T) *fixture {
 	s.reset(t, gtid.Set{})
-	f := &fixture{server: s, store: &flakyStore{Store: storage.NewFolder(t.TempDir())}}
+	f := &fixture{server: s, store: &flakyStore{Store: storage.NewDirectory(t.TempDir())}}
 	f.elect(t)
 	return f
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func stocked(t *testing.T, stored segments, copies backups) storage.Store {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	put(t, store, history+"/_binlogs/README", "")
 	for _, s := range stored {
 		put(t, store, s.key(history), "")
@@ -81,7 +81,7 @@ func TestLocate(t *testing.T) {
 			plan, err := Locate(t.Context(), test.store, test.path, test.until, second(100))
 			if test.refusal != nil {
 				requireError(t, err, test.refusal...)
-				requireEqual(t, "is a refusal", errors.As(err, new(Refusal)), true)
+				requireEqual(t, "is a refusal", errors.As(err, new(Unrestorable)), true)
 				return
 			}
 			must(t, err)

@@ -26,11 +26,11 @@ type Plan struct {
 	Latest bool
 }
 
-// Refusal says that what was asked for cannot be restored exactly, as opposed to a storage that fails.
+// Unrestorable says that what was asked for cannot be restored exactly, as opposed to a storage that fails.
 // Find it with errors.As(err, new(archive.Refusal)).
-type Refusal struct{ error }
+type Unrestorable struct{ error }
 
-func refusef(format string, args ...any) error { return Refusal{errors.Errorf(format, args...)} }
+func refusef(format string, args ...any) error { return Unrestorable{errors.Errorf(format, args...)} }
 
 // choice is what a history holds. It has at least one backup.
 type choice struct {

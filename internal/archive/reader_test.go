@@ -151,7 +151,7 @@ func TestFailuresAreNoDamage(t *testing.T) {
 	}{
 		"unexpected EOF": {broken, io.Discard},
 		"no space left":  {holding(packed), fullDisk{}},
-		"has vanished":   {storage.NewFolder(t.TempDir()), io.Discard},
+		"has vanished":   {storage.NewDirectory(t.TempDir()), io.Discard},
 	} {
 		reader := s.plan.Open(test.store)
 		_, err := reader.Next(t.Context(), test.to)

@@ -167,7 +167,7 @@ func TestPlansAreExact(t *testing.T) {
 				t.Fatalf("%s in the windows %v gave %v", moment, windows, err)
 			}
 			if err != nil {
-				if !errors.As(err, new(Refusal)) {
+				if !errors.As(err, new(Unrestorable)) {
 					t.Fatalf("%v is no refusal", err)
 				}
 				continue

@@ -42,7 +42,7 @@ func Benchmark(b *testing.B) {
 	s3, err := storage.NewS3(server.Plain(), server.Credentials)
 	must(b, err)
 
-	for name, store := range map[string]storage.Store{"s3": s3, "folder": storage.NewFolder(b.TempDir())} {
+	for name, store := range map[string]storage.Store{"s3": s3, "folder": storage.NewDirectory(b.TempDir())} {
 		b.Run("Write/"+name, func(b *testing.B) {
 			b.SetBytes(int64(size))
 			b.ReportAllocs()

@@ -41,7 +41,7 @@ func TestDamagedParts(t *testing.T) {
 }
 
 func TestAFailingStorageIsNoDamage(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	b := take(t, store, first, head(), tree{"a": noise(6)})
 	for index := range b.Parts {
 		wantFailure(t, Extract(t.Context(), failing(store, "Open", partName(index), errOutage), b, t.TempDir(), nil), "is out")
@@ -54,7 +54,7 @@ func TestAFailingStorageIsNoDamage(t *testing.T) {
 }
 
 func TestExtractOverwritesNothing(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	folder := tree{"b": "mine"}.write(t)
 	wantFailure(t, Extract(t.Context(), store, take(t, store, first, head(), tree{"a": "x"}), folder, nil), "not empty")
 }
@@ -80,7 +80,7 @@ func compress(t *testing.T, plain []byte, options ...zstd.EOption) []byte {
 
 // forge stores any stream under right checksums, as someone who can write to the storage could.
 func forge(t *testing.T, stream []byte, dataSize int64) (storage.Store, Backup) {
-	store, b := storage.NewFolder(t.TempDir()), Backup{first, head()}
+	store, b := storage.NewDirectory(t.TempDir()), Backup{first, head()}
 	b.DataSize = dataSize
 	for part := range slices.Chunk(stream, partSize) {
 		put(t, store, partKey(first, len(b.Parts)), part)

@@ -45,7 +45,7 @@ func TestMain(m *testing.M) {
 
 func onBoth(t *testing.T, test func(*testing.T, storage.Store)) {
 	t.Run("s3", func(t *testing.T) { test(t, server.Store(t)) })
-	t.Run("folder", func(t *testing.T) { test(t, storage.NewFolder(t.TempDir())) })
+	t.Run("folder", func(t *testing.T) { test(t, storage.NewDirectory(t.TempDir())) })
 }
 
 func must(t testing.TB, err error) {

@@ -22,7 +22,7 @@ func frozenManifest(t *testing.T) []byte {
 }
 
 func TestFormat1StaysReadable(t *testing.T) {
-	store := storage.NewFolder("testdata")
+	store := storage.NewDirectory("testdata")
 	b, err := Read(t.Context(), store, lastName(frozen))
 	must(t, err)
 	want := head()
@@ -78,7 +78,7 @@ func TestHostileManifests(t *testing.T) {
 		t.Run(test.field+" "+test.want, func(t *testing.T) {
 			field := regexp.MustCompile(`"` + test.field + `": (\[[^\]]*\]|.*),`)
 			body := field.ReplaceAllLiteral(sound, []byte(`"`+test.field+`": `+test.value+`,`))
-			store := storage.NewFolder(t.TempDir())
+			store := storage.NewDirectory(t.TempDir())
 			put(t, store, manifestKey(first), append(body, seal(body)...))
 			_, err := Read(t.Context(), store, first)
 			wantDamaged(t, err, test.want)
@@ -87,7 +87,7 @@ func TestHostileManifests(t *testing.T) {
 }
 
 func TestANewerFormatIsRefusedByName(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	put(t, store, manifestKey(first), []byte(`{"format": 2, "parts": "of another kind"}`))
 	_, err := Read(t.Context(), store, first)
 	wantFailure(t, err, "format 2")

@@ -89,13 +89,13 @@ func TestPrune(t *testing.T) {
 
 func TestPruneReadsPartsOnlyWhereTagsDiffer(t *testing.T) {
 	original, moved := t.TempDir(), t.TempDir()
-	populate(t, storage.NewFolder(original), "good good")
+	populate(t, storage.NewDirectory(original), "good good")
 	time.Sleep(clockTick)
 	must(t, os.CopyFS(moved, os.DirFS(original)))
 
-	_, err := Prune(t.Context(), failing(storage.NewFolder(moved), "Open", "data.000001", errOutage), history, 1)
+	_, err := Prune(t.Context(), failing(storage.NewDirectory(moved), "Open", "data.000001", errOutage), history, 1)
 	wantFailure(t, err, "is out")
-	for _, store := range []storage.Store{failing(storage.NewFolder(original), "Open", "data.000001", errOutage), storage.NewFolder(moved)} {
+	for _, store := range []storage.Store{failing(storage.NewDirectory(original), "Open", "data.000001", errOutage), storage.NewDirectory(moved)} {
 		_, err := Prune(t.Context(), store, history, 1)
 		must(t, err)
 		wantNames(t, occupied(t, store), "1-good")
@@ -103,7 +103,7 @@ func TestPruneReadsPartsOnlyWhereTagsDiffer(t *testing.T) {
 }
 
 func TestPruneRemovesNothingInDoubt(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	populate(t, store, "good good good")
 	for _, broken := range []storage.Store{
 		failing(store, "Open", "2-good/"+manifestName, errOutage), failing(store, "List", "2-good", errOutage),

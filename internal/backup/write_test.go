@@ -61,7 +61,7 @@ func TestWriteNeverOverwrites(t *testing.T) {
 }
 
 func TestWriteClearsAnEarlierAttempt(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	put(t, store, partKey(first, 1), []byte("stale"))
 	take(t, store, first, head(), tree{"a": "x"})
 	wantNames(t, keys(t, store, first), "data.000001", "manifest.json")
@@ -108,7 +108,7 @@ func (u uncancelled) Put(ctx context.Context, key string, content io.ReaderAt, s
 }
 
 func TestAStoppedWriteLeavesNothing(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	stopping := hooked{Store: store, after: func(string) error { cancel(); return nil }}
@@ -135,7 +135,7 @@ func TestAnOutageMidwayLeavesNoBackup(t *testing.T) {
 
 func TestEachPartOutlastsAShortOutage(t *testing.T) {
 	var seen sync.Map
-	store := hooked{Store: storage.NewFolder(t.TempDir()), before: func(call, key string) error {
+	store := hooked{Store: storage.NewDirectory(t.TempDir()), before: func(call, key string) error {
 		if _, again := seen.LoadOrStore(call+key, true); !again && call != "List" {
 			return errOutage
 		}
@@ -149,7 +149,7 @@ func TestEachPartOutlastsAShortOutage(t *testing.T) {
 }
 
 func TestWriteRefusesWhatCouldNotBeRestored(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	linked := tree{"a": noise(3)}.write(t)
 	must(t, os.Symlink("a", linked+"/link"))
 	for want, source := range map[string]string{

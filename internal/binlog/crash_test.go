@@ -68,7 +68,7 @@ func (s *server) testRewind(t *testing.T) {
 	s.killWhileCommitting(t, append(transactions, insertRow)...)
 	s.tear(t)
 
-	must(t, binlog.Cut(s.lastBinlog(t), s.requireTail(t, kept, lost)))
+	must(t, binlog.Truncate(s.lastBinlog(t), s.requireTail(t, kept, lost)))
 	s.start(t)
 	s.requireState(t, rows, kept)
 	if got := s.value(t, "SELECT COUNT(*) FROM d.ddl WHERE n = 7"); got != "1" {
@@ -103,7 +103,7 @@ func (s *server) testCommittedTail(t *testing.T) {
 	s.exec(t, "FLUSH NO_WRITE_TO_BINLOG ENGINE LOGS")
 	rows, executed := s.rows(t), s.executed(t)
 	s.kill()
-	must(t, binlog.Cut(s.lastBinlog(t), s.requireTail(t, kept, executed.Minus(kept))))
+	must(t, binlog.Truncate(s.lastBinlog(t), s.requireTail(t, kept, executed.Minus(kept))))
 	s.start(t)
 	s.requireState(t, rows, executed)
 }

@@ -28,9 +28,9 @@ func Extract(path string, tail Tail, to io.Writer) error {
 	return errors.Wrapf(err, "saving the tail of %s", path)
 }
 
-// Cut truncates the file at the tail, durably. It does nothing if there is nothing to cut, and
+// Truncate truncates the file at the tail, durably. It does nothing if there is nothing to cut, and
 // refuses if the file no longer ends with exactly this tail. mysqld must not be running.
-func Cut(path string, tail Tail) error {
+func Truncate(path string, tail Tail) error {
 	if tail.GTIDs.IsEmpty() {
 		return nil
 	}

@@ -20,7 +20,7 @@ func TestExtractAndCut(t *testing.T) {
 	if want := append(patched(file(), 4+flagsAt, 0), whole[len(kept):]...); !bytes.Equal(extract.Bytes(), want) {
 		t.Errorf("the extract is\n%x, want\n%x", extract.Bytes(), want)
 	}
-	must(t, binlog.Cut(path, tail))
+	must(t, binlog.Truncate(path, tail))
 	if got := read(t, path); !bytes.Equal(got, kept) {
 		t.Errorf("the cut left\n%x, want\n%x", got, kept)
 	}
@@ -45,7 +45,7 @@ func TestWrongOrEmptyTailDoesNoHarm(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path := write(t, test.file)
 			var extract bytes.Buffer
-			for _, err := range []error{binlog.Extract(path, test.tail, &extract), binlog.Cut(path, test.tail)} {
+			for _, err := range []error{binlog.Extract(path, test.tail, &extract), binlog.Truncate(path, test.tail)} {
 				if test.refusal == "" {
 					must(t, err)
 				} else {

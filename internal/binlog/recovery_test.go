@@ -21,7 +21,7 @@ func TestFileIsNeverCutOnceMysqldWasStartedOnIt(t *testing.T) {
 	must(t, binlog.BeforeStart(index))
 	_, err = binlog.FindTail(path, keepFirst)
 	requireError(t, err, "has been started")
-	requireError(t, binlog.Cut(path, tail), "has been started")
+	requireError(t, binlog.Truncate(path, tail), "has been started")
 	if !bytes.Equal(read(t, path), content) {
 		t.Error("the file was cut")
 	}
@@ -34,7 +34,7 @@ func TestFileIsNeverCutOnceMysqldWasStartedOnIt(t *testing.T) {
 		"binlog.000001": seal(patched(file(insert(1), insert(2)), createdAt, 1)),
 	} {
 		must(t, os.WriteFile(filepath.Join(dir, name), later, 0o600))
-		must(t, binlog.Cut(filepath.Join(dir, name), tail))
+		must(t, binlog.Truncate(filepath.Join(dir, name), tail))
 	}
 }
 

@@ -35,25 +35,25 @@ func (w Wait) stalled(reason string) Wait {
 type (
 	// ReadLease asks the API server itself.
 	ReadLease struct{ action }
-	// Swap replaces the record if the Lease is still as the snapshot has it.
-	Swap struct {
+	// UpdateRecord replaces the record if the Lease is still as the snapshot has it.
+	UpdateRecord struct {
 		action
 		Record protocol.Record
 		Why    string
 	}
-	// Store writes the volume's state durably.
-	Store struct {
+	// StoreVolume writes the volume's state durably.
+	StoreVolume struct {
 		action
 		Volume Volume
 		Why    string
 	}
 )
 
-// Actions on the process. Cut, Initialize, Start, Clone and Shutdown make it Busy until they end.
+// Actions on the process. TruncateBinlog, Initialize, Start, Clone and Shutdown make it Busy until they end.
 type (
-	// Cut takes Volume.InTail transactions off the end of the last binlog, if it understands them, and then stores
+	// TruncateBinlog takes Volume.InTail transactions off the end of the last binlog, if it understands them, and then stores
 	// Volume.WithoutTail either way.
-	Cut struct{ action }
+	TruncateBinlog struct{ action }
 	// Initialize saves Volume.Diverged, replaces the data folder with a blank one, and stores Volume.Initialized.
 	Initialize struct{ action }
 	// Start starts mysqld: read-only, with replication stopped and no grant in force.
@@ -66,8 +66,8 @@ type (
 		// Losses are the donor's, which its copy shares.
 		Losses []protocol.Loss
 	}
-	// Enlist drops the replication channel that came with a clone, and stores Volume.Enlisted.
-	Enlist struct{ action }
+	// FinishClone drops the replication channel that came with a clone, and stores Volume.Enlisted.
+	FinishClone struct{ action }
 	// Kill ends mysqld with SIGKILL, the only way that tells no waiting client that its commit succeeded.
 	Kill struct {
 		action
@@ -83,13 +83,13 @@ type (
 
 // Actions on clients, whatever part the server has.
 type (
-	// Close takes the server offline, and closes its clients' sessions.
-	Close struct {
+	// CloseToClients takes the server offline, and closes its clients' sessions.
+	CloseToClients struct {
 		action
 		Why string
 	}
-	// Open lets clients in.
-	Open struct{ action }
+	// OpenToClients lets clients in.
+	OpenToClients struct{ action }
 	// CloseSessions closes just these.
 	CloseSessions struct {
 		action
@@ -122,9 +122,9 @@ type (
 	// Follow receives from the leader, keeping the relay log, and sets Server.Following.
 	Follow struct {
 		action
-		Term   uint64
-		Leader string
-		Grant  protocol.Grant
+		Term       uint64
+		Leader     string
+		Credential protocol.ReplicationCredential
 	}
 	// Promote makes the server writable, with no grant in force but these, and sets Server.Leading. It stays Closed.
 	Promote struct {

@@ -28,14 +28,14 @@ func (s Snapshot) letClientsIn() Action {
 	closed := s.leading().Closed
 	switch {
 	case !closed && s.LeaseLeft() <= 0:
-		return Close{Why: "too few of its followers hear it"}
+		return CloseToClients{Why: "too few of its followers hear it"}
 	case s.holdsUpClone() && s.Timers.Stalled >= answerGrace:
 		return s.relax(Release{Acks: s.record().Acks})
 	case !closed || s.holdsUpClone():
 		return nil
 	// Until enough followers hold all that it began with, a client could read a row that the next election drops.
 	case s.canCommit() && s.holders(s.record().Lineage.GTIDs, s.voter()) >= s.record().Acks && s.LeaseLeft() > s.Settings.ElectionTimeout/8:
-		return Open{}
+		return OpenToClients{}
 	default:
 		return nil
 	}
@@ -73,7 +73,7 @@ func (t *Timers) advanceRouting(st step) {
 	routed := s.Routed || s.record().LastLeader == s.Pod
 	st.run(&t.Unrouted, !routed)
 	t.wasRouted = t.wasRouted || routed
-	t.routingLags = s.APITrouble && (t.routingLags || t.wasRouted && t.Unrouted < unrouteDelay)
+	t.routingLags = s.APIFailing && (t.routingLags || t.wasRouted && t.Unrouted < unrouteDelay)
 }
 
 // upkeep is what no change of leader should wait for, on a server that does not lead.
@@ -85,7 +85,7 @@ func (s Snapshot) upkeep() Action {
 	if server.Leading != nil {
 		return s.trackEmptiedTables()
 	}
-	standing := s.Standing()
+	standing := s.RoleStatus()
 	switch {
 	case server.Writable:
 		return MakeReadOnly{}
@@ -93,9 +93,9 @@ func (s Snapshot) upkeep() Action {
 	case server.WaitsForAcks && (server.Following != nil && server.Following.Connected || !server.Backlog().IsEmpty()):
 		return SetAcks{Acks: 0}
 	case server.Offline && standing.Role == protocol.Follower && standing.Working && s.Timers.Unrouted >= unrouteDelay && !s.RoutingLags():
-		return Open{}
+		return OpenToClients{}
 	case !server.Offline && slices.Contains([]protocol.Role{protocol.Diverged, protocol.Joining}, standing.Role):
-		return Close{Why: "its rows are not the cluster's"}
+		return CloseToClients{Why: "its rows are not the cluster's"}
 	default:
 		return s.trackEmptiedTables()
 	}

@@ -20,13 +20,13 @@ func (s Snapshot) restart() Action {
 	case record.LastLeader != s.Pod && volume.Tail == volume.ServerUUID:
 		// Under its old identity it would number new transactions as it did the ones that are cut.
 		volume.ServerUUID = s.Nonce
-		return Store{Volume: volume, Why: "a new identity before a rewind"}
+		return StoreVolume{Volume: volume, Why: "a new identity before a rewind"}
 	case record.LastLeader != s.Pod:
-		return Cut{}
+		return TruncateBinlog{}
 	case s.othersCanElect():
 		return Wait{}
 	default:
-		return Store{Volume: volume.WithoutTail(), Why: "the election needs this member as it is"}
+		return StoreVolume{Volume: volume.WithoutTail(), Why: "the election needs this member as it is"}
 	}
 }
 
@@ -40,11 +40,11 @@ func (s Snapshot) successorIsOpening() bool {
 // othersCanElect reports whether the election may end without this member, since giving up the rewind costs a clone.
 // An agent that has just started gets a moment to hear its peers, and they get time to sync a large relay log.
 func (s Snapshot) othersCanElect() bool {
-	able := count(s.runningVoters(), func(peer protocol.Status) bool { return !peer.Doubtful && !peer.Stopping })
+	able := count(s.runningVoters(), func(peer protocol.Status) bool { return !peer.RelayLogSuspect && !peer.Stopping })
 	able += count(s.record().Voters, func(voter protocol.Voter) bool {
 		peer := s.peer(voter.Pod)
 		return voter.Pod != s.Pod && peer.Status == nil && !peer.Refused && peer.Silence < answerGrace
 	})
 	// Twice the timeout, because they may first have to wait out this member's lease.
-	return able >= s.record().Quorum() && s.Timers.Answered < 2*s.Settings.ElectionTimeout && s.Timers.Record < 2*s.Patience()
+	return able >= s.record().Quorum() && s.Timers.Voted < 2*s.Settings.ElectionTimeout && s.Timers.Record < 2*s.StallTimeout()
 }

@@ -22,8 +22,8 @@ func foreignVolume(c *cluster) {
 // unvoted takes m-2 out of the record, and has it stop following.
 func unvoted(c *cluster) {
 	c.record.Voters = c.record.Voters[:2]
-	c.mysqld(0).Leading.Grants = c.mysqld(0).Leading.Grants[:1]
-	c.mysqld(2).Following, c.mysqld(2).Answer = nil, &protocol.Answer{Term: 5}
+	c.mysqld(0).Leading.Credentials = c.mysqld(0).Leading.Credentials[:1]
+	c.mysqld(2).Following, c.mysqld(2).Vote = nil, &protocol.Vote{Term: 5}
 	c.mysqld(2).Offline, c.members[2].Timers.AwaitingRebuild = true, time.Second
 }
 
@@ -33,9 +33,9 @@ func diverged(c *cluster) {
 }
 
 func divergedWithGrant(c *cluster) {
-	grants := c.mysqld(0).Leading.Grants
+	grants := c.mysqld(0).Leading.Credentials
 	diverged(c)
-	grants[1].Acknowledges, c.mysqld(0).Leading.Grants = false, grants
+	grants[1].Acknowledges, c.mysqld(0).Leading.Credentials = false, grants
 }
 
 func TestDataThatIsNeverWiped(t *testing.T) {
@@ -76,7 +76,7 @@ func TestComingBack(t *testing.T) {
 		{"but not while it has a grant", 3, 2, divergedWithGrant, "Wait … It will be rebuilt once …"},
 		{"which the leader revokes", 3, 0, divergedWithGrant, "Revoke Pod:m-2"},
 		{"one that gave up its data is no voter", 3, 0, func(c *cluster) {
-			c.record.Voters, c.mysqld(0).Leading.Grants[1].Acknowledges = c.record.Voters[:2], false
+			c.record.Voters, c.mysqld(0).Leading.Credentials[1].Acknowledges = c.record.Voters[:2], false
 			c.members[2].Volume = election.Volume{}
 		}, "Wait"},
 		{"a whole clone enlists with no record in the Lease", 3, 2, func(c *cluster) {
@@ -91,7 +91,7 @@ func TestComingBack(t *testing.T) {
 		{"unless its release does not fit", 3, 2, func(c *cluster) { c.wipe(2); c.mysqld(1).Version = "9.6.0" }, "Store: cloning from m-0"},
 		{"an ex-leader drops its tail before it follows", 3, 1, func(c *cluster) {
 			c.members[1].Volume.Tail = "uuid1"
-			c.mysqld(1).Following, c.mysqld(1).Answer = nil, &protocol.Answer{Term: 5}
+			c.mysqld(1).Following, c.mysqld(1).Vote = nil, &protocol.Vote{Term: 5}
 		}, "Store: it stepped down with no commit waiting"},
 	})
 }

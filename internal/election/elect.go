@@ -42,12 +42,12 @@ func (s Snapshot) elect() Action {
 	}
 	// Its readers could block its applier, and once it leads they would take what they read for current.
 	if !s.Mysqld.Offline {
-		return Close{Why: "it is about to lead"}
+		return CloseToClients{Why: "it is about to lead"}
 	}
 	record = revised(record)
 	record.Leader, record.LastLeader = s.Pod, s.Pod
-	record.Lineage = protocol.Lineage{GTIDs: s.Mysqld.Answer.Held, ServerUUID: s.Mysqld.UUID}
-	return Swap{Record: record, Why: "winning the election"}
+	record.Lineage = protocol.Lineage{GTIDs: s.Mysqld.Vote.Held, ServerUUID: s.Mysqld.UUID}
+	return UpdateRecord{Record: record, Why: "winning the election"}
 }
 
 // answered returns the voters that have answered in this term.
@@ -65,7 +65,7 @@ func (s Snapshot) ballot() []protocol.Status {
 	if record.LastLeader == "" || slices.Contains(pods(ballot), record.LastLeader) {
 		return ballot
 	}
-	return slices.DeleteFunc(ballot, func(member protocol.Status) bool { return member.Doubtful })
+	return slices.DeleteFunc(ballot, func(member protocol.Status) bool { return member.RelayLogSuspect })
 }
 
 // excused returns how many voters need not answer. Beside the last leader, those whose data is gone are not missed.
@@ -87,12 +87,12 @@ func (s Snapshot) candidates(ballot []protocol.Status) []protocol.Status {
 	record := s.record()
 	var required gtid.Set
 	for _, member := range ballot {
-		required = required.Union(record.Lineage.Inside(member.Server.Answer.Held))
+		required = required.Union(record.Lineage.WithoutErrant(member.Server.Vote.Held))
 	}
 	candidates := slices.DeleteFunc(slices.Clone(ballot), func(member protocol.Status) bool {
-		return cannotApply(member) || !member.Server.Answer.Held.Contains(required)
+		return cannotApply(member) || !member.Server.Vote.Held.Contains(required)
 	})
-	inside := func(m protocol.Status) bool { return record.Lineage.Outside(m.Server.Answer.Held).IsEmpty() }
+	inside := func(m protocol.Status) bool { return record.Lineage.Errant(m.Server.Vote.Held).IsEmpty() }
 	preferred := func(m protocol.Status) bool { return m.Pod == record.Election.Preferred }
 	whole := func(m protocol.Status) bool {
 		return !slices.ContainsFunc(ballot, func(other protocol.Status) bool { return len(onlyOn(other, m)) > 0 })
@@ -106,7 +106,7 @@ func (s Snapshot) candidates(ballot []protocol.Status) []protocol.Status {
 			favor(whole(a), whole(b)),
 			s.compareSuccessors(a, b),
 			favor(incumbent(a), incumbent(b)),
-			cmp.Compare(a.Server.Answer.Backlog, b.Server.Answer.Backlog),
+			cmp.Compare(a.Server.Vote.Backlog, b.Server.Vote.Backlog),
 			cmp.Compare(a.Pod, b.Pod),
 		)
 	})

@@ -18,7 +18,7 @@ func TestWinner(t *testing.T) {
 		{"the last leader, all else being equal", func(c *cluster) { c.record.LastLeader = "m-2" }, 2},
 		{"the one that a switchover is for", func(c *cluster) { c.record.Election.Preferred = "m-2" }, 2},
 		{"the one with every write, whatever is against it", func(c *cluster) {
-			c.record.Election.Preferred, c.settings.Cordoned, c.members[1].Volume.Doubtful = "m-2", []string{"m-1"}, true
+			c.record.Election.Preferred, c.settings.Cordoned, c.members[1].Volume.RelayLogSuspect = "m-2", []string{"m-1"}, true
 			c.mysqld(1).Received, c.mysqld(1).Version = written(11), "9.6.0"
 		}, 1},
 		{"nothing outside the lineage, before the oldest version", func(c *cluster) {
@@ -46,7 +46,7 @@ func TestWinner(t *testing.T) {
 			c.openElection()
 			var winners []int
 			for i := range c.members {
-				if swap, ok := election.Next(c.view(i)).(election.Swap); ok && !c.away[i] && swap.Record.Leader == podName(i) {
+				if swap, ok := election.Next(c.view(i)).(election.UpdateRecord); ok && !c.away[i] && swap.Record.Leader == podName(i) {
 					winners = append(winners, i)
 				}
 			}
@@ -65,13 +65,13 @@ func TestMissingMembersAreNamed(t *testing.T) {
 			"Wait an election is open, and a leader cannot be chosen without m-1 [m-0 m-1 m-2]"},
 		{"voters above the spec's replicas", 3, 0, func(c *cluster) { c.openElection(); c.settings.Replicas, c.settings.Pods = 1, 1 },
 			"Wait … without 1 of m-1, m-2 [m-0 m-1 m-2]"},
-		{"the last leader, after a reboot", 3, 2, func(c *cluster) { c.openElection(); c.lose(0); c.members[1].Volume.Doubtful = true },
+		{"the last leader, after a reboot", 3, 2, func(c *cluster) { c.openElection(); c.lose(0); c.members[1].Volume.RelayLogSuspect = true },
 			"Wait a host went down, which may have cost relay log, and a leader cannot be chosen without m-0 […]"},
 		{"another voter, if the last leader is wiped", 5, 2, func(c *cluster) {
 			c.openElection()
 			c.wipe(0)
 			c.lose(4)
-			c.members[1].Volume.Doubtful = true
+			c.members[1].Volume.RelayLogSuspect = true
 		}, "Wait a host went down, … without m-4 […]"},
 		{"every voter, for a lost Lease", 3, 0, func(c *cluster) { c.loseLease(); c.lose(1, 2) },
 			"Wait the Lease has lost its record, and a leader cannot be chosen without m-1 and m-2 […]"},
@@ -79,7 +79,7 @@ func TestMissingMembersAreNamed(t *testing.T) {
 			"QuorumLost m-0 lost its data, and the data of m-0, m-1 is gone, … force-leader …"},
 		{"nor by a diverged survivor", 3, 2, func(c *cluster) {
 			c.wipe(0, 1)
-			c.mysqld(2).Executed, c.mysqld(2).Following, c.mysqld(2).Answer = foreign, nil, &protocol.Answer{Term: 5}
+			c.mysqld(2).Executed, c.mysqld(2).Following, c.mysqld(2).Vote = foreign, nil, &protocol.Vote{Term: 5}
 			c.mysqld(2).Offline = true
 		}, "QuorumLost …"},
 		{"nobody, if all are wiped", 3, 1, func(c *cluster) { c.wipe(0, 1, 2) }, "QuorumLost every member's volume is new, …"},
@@ -96,7 +96,7 @@ func TestSuspicion(t *testing.T) {
 		open := c.record
 		open.Leader, open.Revision = "", 19
 		c.members[0].Volume.Record, c.mysqld(0).Leading = &open, nil
-		c.mysqld(1).Following, c.mysqld(1).Answer = nil, &protocol.Answer{Term: 5}
+		c.mysqld(1).Following, c.mysqld(1).Vote = nil, &protocol.Vote{Term: 5}
 	}
 	checkDecisions(t, []decision{
 		{"a late status is no cause", 2, 1, func(c *cluster) { outrun(c); c.members[1].Timers.Record = 0 }, "Wait is connecting to m-0"},

@@ -18,7 +18,7 @@ func (s Snapshot) errant() gtid.Set {
 	if s.Mysqld == nil || record.Leader == "" || record.Leader == s.Pod {
 		return gtid.Set{}
 	}
-	outside := record.Lineage.Outside(s.Mysqld.Held())
+	outside := record.Lineage.Errant(s.Mysqld.Held())
 	if leader, ok := s.ServingLeader(); ok {
 		outside = outside.Minus(leader.Server.Executed)
 	}
@@ -61,18 +61,18 @@ func (s Snapshot) examineErrant() Action {
 func (s Snapshot) coverErrant() Action {
 	record, covered := s.record(), s.leading().Covered
 	uncommitted := covered.Minus(s.Mysqld.Executed)
-	if committed := record.Lineage.Outside(covered.Minus(uncommitted)); !committed.IsEmpty() {
+	if committed := record.Lineage.Errant(covered.Minus(uncommitted)); !committed.IsEmpty() {
 		record = revised(record)
 		record.Lineage.GTIDs = record.Lineage.GTIDs.Union(committed)
-		return Swap{Record: record, Why: "adding covered GTIDs to the lineage"}
+		return UpdateRecord{Record: record, Why: "adding covered GTIDs to the lineage"}
 	}
 	if !s.canCommit() || s.Mysqld.Covering || s.Stopping || !s.Settings.Enables(protocol.CoverErrant) {
 		return nil
 	}
 	var wanted gtid.Set
 	for _, peer := range s.present() {
-		if s.inTerm(peer) && peer.Unfit == "" {
-			wanted = wanted.Union(record.Lineage.Outside(peer.Harmless))
+		if s.inTerm(peer) && peer.NeedsRebuild == "" {
+			wanted = wanted.Union(record.Lineage.Errant(peer.Harmless))
 		}
 	}
 	if wanted = wanted.Minus(s.Mysqld.Executed).Minus(s.Mysqld.Pending); wanted.IsEmpty() {

@@ -47,8 +47,8 @@ func healthy(replicas int) *cluster {
 		server := protocol.Server{Run: "run", UUID: fmt.Sprint("uuid", i), Version: "8.4.2", Executed: written(10), Leading: leading}
 		if i > 0 {
 			server.Leading, server.Applying = nil, true
-			server.Following = &protocol.Following{Term: 5, Grant: voter.ID, Connected: true}
-			leading.Grants = append(leading.Grants, protocol.Grant{ID: voter.ID, Voter: voter, Run: "run", Acknowledges: true})
+			server.Following = &protocol.Following{Term: 5, CredentialID: voter.ID, Connected: true}
+			leading.Credentials = append(leading.Credentials, protocol.ReplicationCredential{ID: voter.ID, Voter: voter, Run: "run", Acknowledges: true})
 		}
 		c.record.Voters = append(c.record.Voters, voter)
 		c.members = append(c.members, &election.Snapshot{
@@ -69,7 +69,7 @@ func (c *cluster) openElection() {
 	for _, m := range c.members {
 		m.Timers.Record = time.Second
 		m.Mysqld.Leading, m.Mysqld.Following, m.Mysqld.Offline = nil, nil, true
-		m.Mysqld.Answer = &protocol.Answer{Term: 6, Held: m.Mysqld.Held(), Backlog: m.Mysqld.Backlog().Count()}
+		m.Mysqld.Vote = &protocol.Vote{Term: 6, Held: m.Mysqld.Held(), Backlog: m.Mysqld.Backlog().Count()}
 	}
 }
 
@@ -160,7 +160,7 @@ func summary(action election.Action) string {
 			text += fmt.Sprint(" ", action.Needs)
 		}
 		return text
-	case election.Swap:
+	case election.UpdateRecord:
 		record := action.Record
 		text := fmt.Sprintf("%s (%s, term %d, voters %v, acks %d)", describe(action), record.History, record.Term, record.VoterPods(), record.Acks)
 		for _, outcome := range record.Outcomes {

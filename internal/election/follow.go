@@ -49,7 +49,7 @@ func (s Snapshot) suspicion() string {
 		return record.Leader + " lost its data"
 	case leads(leader.Server, record.Term):
 	case answers(leader.Server, record.Term):
-		if s.Timers.Unpromoted >= s.Patience() {
+		if s.Timers.Unpromoted >= s.StallTimeout() {
 			return record.Leader + " was chosen and did not take over"
 		}
 	// The watch can outrun the stream, so a status that knows of no win may be from before the leader answered.
@@ -78,22 +78,22 @@ func (s Snapshot) replaceLeader() Action {
 }
 
 // grant returns what the leader has given to this run of mysqld.
-func (s Snapshot) grant() (protocol.Grant, bool) {
+func (s Snapshot) grant() (protocol.ReplicationCredential, bool) {
 	leader, ok := s.ServingLeader()
 	if !ok {
-		return protocol.Grant{}, false
+		return protocol.ReplicationCredential{}, false
 	}
 	grant, ok := grantOf(leader.Server.Leading, s.Pod)
 	return grant, ok && grant.Voter == s.voter() && grant.Run == s.Mysqld.Run
 }
 
-func grantOf(leading *protocol.Leading, pod string) (protocol.Grant, bool) {
-	for _, grant := range leading.Grants {
+func grantOf(leading *protocol.Leading, pod string) (protocol.ReplicationCredential, bool) {
+	for _, grant := range leading.Credentials {
 		if grant.Voter.Pod == pod {
 			return grant, true
 		}
 	}
-	return protocol.Grant{}, false
+	return protocol.ReplicationCredential{}, false
 }
 
 func (s Snapshot) takeGrant() Action {
@@ -104,10 +104,10 @@ func (s Snapshot) takeGrant() Action {
 	}
 	following := s.Mysqld.Following
 	lapsed := !s.Mysqld.Receiving && s.Mysqld.ReceiverError == "" && s.Timers.ReceiverStopped >= threadRetry
-	if following != nil && following.Grant == grant.ID && !lapsed {
+	if following != nil && following.CredentialID == grant.ID && !lapsed {
 		return nil
 	}
-	return Follow{Term: s.record().Term, Leader: s.record().Leader, Grant: grant}
+	return Follow{Term: s.record().Term, Leader: s.record().Leader, Credential: grant}
 }
 
 // yields lets the followers that writes are waiting for attach to a new leader first. The last leader has a whole
@@ -115,7 +115,7 @@ func (s Snapshot) takeGrant() Action {
 func (s Snapshot) yields() bool {
 	record := s.record()
 	readier := count(s.runningVoters(), func(peer protocol.Status) bool {
-		return peer.Pod != record.Leader && peer.Server.Applying && peer.Unfit == "" && !peer.Stopping
+		return peer.Pod != record.Leader && peer.Server.Applying && peer.NeedsRebuild == "" && !peer.Stopping
 	})
 	return !s.Mysqld.Applying && s.Timers.Record < headStart && record.Acks > 0 && readier >= record.Acks
 }
@@ -126,16 +126,16 @@ func (s Snapshot) tidyVolume() Action {
 	grant, granted := s.grant()
 	switch {
 	case volume.Tail != "":
-		return Store{Volume: volume.WithoutTail(), Why: "it stepped down with no commit waiting"}
-	case volume.Doubtful && granted && s.Mysqld.Held().Contains(grant.Floor):
-		volume.Doubtful = false
-		return Store{Volume: volume, Why: "it holds again all that it can have acknowledged"}
-	case volume.Imported && s.record().Lineage.Outside(s.Mysqld.Executed).IsEmpty():
+		return StoreVolume{Volume: volume.WithoutTail(), Why: "it stepped down with no commit waiting"}
+	case volume.RelayLogSuspect && granted && s.Mysqld.Held().Contains(grant.Floor):
+		volume.RelayLogSuspect = false
+		return StoreVolume{Volume: volume, Why: "it holds again all that it can have acknowledged"}
+	case volume.Imported && s.record().Lineage.Errant(s.Mysqld.Executed).IsEmpty():
 		volume.Imported = false
-		return Store{Volume: volume, Why: "what was imported is in the lineage"}
-	case volume.Rebuilds.Count > 0 && s.Timers.Fit >= rebuildMemory:
+		return StoreVolume{Volume: volume, Why: "what was imported is in the lineage"}
+	case volume.Rebuilds.Count > 0 && s.Timers.Healthy >= rebuildMemory:
 		volume.Rebuilds = Rebuilds{}
-		return Store{Volume: volume, Why: "its last rebuild has held"}
+		return StoreVolume{Volume: volume, Why: "its last rebuild has held"}
 	default:
 		return nil
 	}

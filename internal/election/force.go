@@ -27,12 +27,12 @@ func (s Snapshot) force() Action {
 		record.Election.Cause = causeForced
 	default:
 		outcome.State, outcome.Message = protocol.Failed, s.Pod+" has no data, and another member may have. Name one that has"
-		return Swap{Record: withOutcome(revised(base), outcome), Why: "refusing to force an empty member"}
+		return UpdateRecord{Record: withOutcome(revised(base), outcome), Why: "refusing to force an empty member"}
 	}
 	if s.leaseLost() {
 		record.Term += termLeap
 	}
-	return Swap{Record: withOutcome(record, outcome), Why: causeForced}
+	return UpdateRecord{Record: withOutcome(record, outcome), Why: causeForced}
 }
 
 // lacksLeader reports whether there has been no working leader for long enough that an election would have made one.

@@ -117,5 +117,5 @@ func (s Snapshot) finishHandover() Action {
 	if request, ok := s.newRequest(protocol.Switchover, record); ok {
 		record = withOutcome(record, protocol.Outcome{Request: request, State: protocol.Running, VoterID: s.Volume.VoterID})
 	}
-	return Swap{Record: record, Why: "handing over to " + successor.Pod + ": " + cause}
+	return UpdateRecord{Record: record, Why: "handing over to " + successor.Pod + ": " + cause}
 }

@@ -29,13 +29,13 @@ func (s Snapshot) prepareVolume() Action {
 	case data == NoData:
 		return Initialize{}
 	case data == Cloning && (s.Process == Stopped || s.leaseLost()):
-		return Store{Volume: s.Volume.Cleared(), Why: "a clone did not finish"}
+		return StoreVolume{Volume: s.Volume.Cleared(), Why: "a clone did not finish"}
 	case s.Process == Stopped && s.Unstartable && (s.Lease.Record == nil || !s.Lease.Record.HasVoter(s.voter())):
-		return Store{Volume: s.Volume.Cleared(), Why: "it answers for no write, and a newer image may have made it"}
+		return StoreVolume{Volume: s.Volume.Cleared(), Why: "it answers for no write, and a newer image may have made it"}
 	case s.Process == Stopped:
 		return Start{}
 	case data == Cloned:
-		return Enlist{}
+		return FinishClone{}
 	default:
 		return nil
 	}
@@ -49,13 +49,13 @@ func (s Snapshot) join() Action {
 	donor, why := s.donor()
 	switch {
 	case donor == "" && s.Volume.Data == Cloning:
-		return Store{Volume: s.Volume.Cleared(), Why: "there is no donor any more"}
+		return StoreVolume{Volume: s.Volume.Cleared(), Why: "there is no donor any more"}
 	case donor == "":
 		return why
 	case s.Volume.Data == Blank:
 		volume := s.Volume
 		volume.Data, volume.VoterID = Cloning, ""
-		return Store{Volume: volume, Why: "cloning from " + donor}
+		return StoreVolume{Volume: volume, Why: "cloning from " + donor}
 	default:
 		return Clone{Donor: donor, Record: *s.Lease.Record, Losses: s.peer(donor).Status.Losses}
 	}
@@ -103,7 +103,7 @@ func (s Snapshot) awaitLeaderEmpty(record protocol.Record) Wait {
 // replicates reports whether a member is a working follower in this term.
 func replicates(member protocol.Status, term uint64) bool {
 	return follows(member.Server, term) && member.Server.Following.Connected && member.Server.Applying &&
-		member.Server.ApplierError == "" && member.Unfit == "" && !member.Stopping
+		member.Server.ApplierError == "" && member.NeedsRebuild == "" && !member.Stopping
 }
 
 // versionOf takes a version that cannot be read for the oldest.

@@ -45,7 +45,7 @@ func (s Snapshot) enforceRecord() Action {
 	if s.accountsLocked() {
 		return nil
 	}
-	for _, grant := range leading.Grants {
+	for _, grant := range leading.Credentials {
 		if grant.Acknowledges && !record.HasVoter(grant.Voter) {
 			return Revoke{Pod: grant.Voter.Pod}
 		}
@@ -74,7 +74,7 @@ func (s Snapshot) admissions(leading *protocol.Leading) []Admission {
 	var admissions []Admission
 	for _, peer := range s.present() {
 		votes := record.HasVoter(peer.Voter())
-		if !s.inTerm(peer) || peer.Server == nil || peer.VoterID == "" || peer.Unfit != "" && (!votes || !peer.CanFollow) ||
+		if !s.inTerm(peer) || peer.Server == nil || peer.VoterID == "" || peer.NeedsRebuild != "" && (!votes || !peer.CanFollow) ||
 			peer.Voter() == leaver || !votes && s.scaledIn(peer.Pod) {
 			continue
 		}
@@ -91,13 +91,13 @@ func (s Snapshot) inTerm(peer protocol.Status) bool {
 }
 
 // connected returns the grant on which a peer is receiving from this leader.
-func (s Snapshot) connected(peer protocol.Status) (protocol.Grant, bool) {
+func (s Snapshot) connected(peer protocol.Status) (protocol.ReplicationCredential, bool) {
 	leading := s.leading()
 	if leading == nil || !follows(peer.Server, leading.Term) || !peer.Server.Following.Connected {
-		return protocol.Grant{}, false
+		return protocol.ReplicationCredential{}, false
 	}
 	grant, ok := grantOf(leading, peer.Pod)
-	return grant, ok && grant.ID == peer.Server.Following.Grant && grant.Voter == peer.Voter()
+	return grant, ok && grant.ID == peer.Server.Following.CredentialID && grant.Voter == peer.Voter()
 }
 
 // acknowledgers returns the followers that acknowledge this leader's commits now.
@@ -114,18 +114,18 @@ func (s Snapshot) canCommit() bool {
 }
 
 func (s Snapshot) ownForeignGTIDs() gtid.Set {
-	return s.record().Lineage.Outside(s.Mysqld.Executed).Minus(s.leading().Covered)
+	return s.record().Lineage.Errant(s.Mysqld.Executed).Minus(s.leading().Covered)
 }
 
 // markVolume keeps the marks on a leader's volume true.
 func (s Snapshot) markVolume() Action {
 	volume := s.Volume
-	volume.Doubtful, volume.Imported = false, !s.ownForeignGTIDs().IsEmpty()
+	volume.RelayLogSuspect, volume.Imported = false, !s.ownForeignGTIDs().IsEmpty()
 	volume.Unlogged = s.Mysqld.Unlogged
-	if volume.Doubtful == s.Volume.Doubtful && volume.Imported == s.Volume.Imported && slices.Equal(volume.Unlogged, s.Volume.Unlogged) {
+	if volume.RelayLogSuspect == s.Volume.RelayLogSuspect && volume.Imported == s.Volume.Imported && slices.Equal(volume.Unlogged, s.Volume.Unlogged) {
 		return nil
 	}
-	return Store{Volume: volume, Why: "it leads"}
+	return StoreVolume{Volume: volume, Why: "it leads"}
 }
 
 func (s Snapshot) explainLeader() Action {

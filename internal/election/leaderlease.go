@@ -27,7 +27,7 @@ func (s Snapshot) LeaseLeft() time.Duration {
 		return math.MaxInt64
 	}
 	var ages []time.Duration
-	for _, grant := range s.leading().Grants {
+	for _, grant := range s.leading().Credentials {
 		// One that has seen a later term backs nobody, whatever it hears.
 		peer := s.peer(grant.Voter.Pod)
 		if grant.Acknowledges && s.record().HasVoter(grant.Voter) && peer.Status != nil &&

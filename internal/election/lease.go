@@ -8,8 +8,8 @@ type Lease struct {
 	Read bool
 	// Stale is true if it should be asked again.
 	Stale bool
-	// Resting is true for a moment after a call has failed, so that the member gets other things done.
-	Resting bool
+	// BackingOff is true for a moment after a call has failed, so that the member gets other things done.
+	BackingOff bool
 	// Version is what a swap compares. It is empty if there is no Lease.
 	Version string
 	Record  *protocol.Record
@@ -27,13 +27,13 @@ func (s Snapshot) AfterRead(version string, record *protocol.Record) Lease {
 	return Lease{Read: true, Version: version, Record: record, Own: old.Own && same, Expected: s.newestKnown()}
 }
 
-// AfterSwap returns the view once a swap has succeeded.
-func (l Lease) AfterSwap(version string, record protocol.Record) Lease {
+// AfterUpdate returns the view once a swap has succeeded.
+func (l Lease) AfterUpdate(version string, record protocol.Record) Lease {
 	return Lease{Read: true, Version: version, Record: &record, Own: true}
 }
 
-// AfterFailedSwap returns the view after a conflict, or a timeout that leaves the result unknown.
-func (l Lease) AfterFailedSwap() Lease {
+// AfterFailedUpdate returns the view after a conflict, or a timeout that leaves the result unknown.
+func (l Lease) AfterFailedUpdate() Lease {
 	l.Own, l.Stale = false, true
 	return l
 }
@@ -54,7 +54,7 @@ func (l Lease) AfterEvent(version string, record *protocol.Record) Lease {
 func (s Snapshot) readLease() Action {
 	newest := s.newestKnown()
 	behind := newest.After(s.Lease.Expected) && (s.Lease.Record == nil || newest.After(s.Lease.Record.Stamp()))
-	if (!s.Lease.Read || s.Lease.Stale || behind) && !s.Lease.Resting {
+	if (!s.Lease.Read || s.Lease.Stale || behind) && !s.Lease.BackingOff {
 		return ReadLease{}
 	}
 	if !s.Lease.Read {
@@ -111,5 +111,5 @@ func (s Snapshot) saveRecord() Action {
 	if record.Leader == s.Pod && s.Mysqld != nil && answers(&s.Mysqld.Server, record.Term) {
 		volume.Tail = volume.ServerUUID
 	}
-	return Store{Volume: volume, Why: "a new record"}
+	return StoreVolume{Volume: volume, Why: "a new record"}
 }

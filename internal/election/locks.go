@@ -42,7 +42,7 @@ func (s Snapshot) explainLocks() Action {
 	}
 	var waiting []string
 	for _, peer := range s.present() {
-		if _, connected := s.connected(peer); !connected || !s.record().HasVoter(peer.Voter()) || peer.Unfit != "" {
+		if _, connected := s.connected(peer); !connected || !s.record().HasVoter(peer.Voter()) || peer.NeedsRebuild != "" {
 			waiting = append(waiting, peer.Pod)
 		}
 	}

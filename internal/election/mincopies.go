@@ -35,4 +35,4 @@ func (s Snapshot) holdsUpClone() bool {
 
 // MayProvision reports whether the leader should check its accounts. One that waits for a clone must, since it is no
 // donor until then. It writes nothing if they are in place.
-func (s Snapshot) MayProvision() bool { return s.Standing().Working || s.holdsUpClone() }
+func (s Snapshot) MayProvision() bool { return s.RoleStatus().Working || s.holdsUpClone() }

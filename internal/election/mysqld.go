@@ -47,8 +47,8 @@ type Mysqld struct {
 	Throttle Throttle
 	// Covering is true from Cover until its commits have ended.
 	Covering bool
-	// GrantError is why the last change to the followers' accounts was refused, unless a lock was the cause.
-	GrantError string
+	// CredentialError is why the last change to the followers' accounts was refused, unless a lock was the cause.
+	CredentialError string
 	// Outsiders lists the replicas that acknowledge, and are no members.
 	Outsiders []protocol.Session
 	// Unlogged lists the tables in which this leader differs from a follower, after writes with the binlog off.

@@ -53,7 +53,7 @@ func (s Snapshot) cannotReceive() string {
 	following := follows(&s.Mysqld.Server, s.record().Term)
 	connected := following && s.Mysqld.Following.Connected
 	switch {
-	case !connected && !s.Mysqld.Held().Contains(s.record().Lineage.Inside(leader.Server.Purged)):
+	case !connected && !s.Mysqld.Held().Contains(s.record().Lineage.WithoutErrant(leader.Server.Purged)):
 		return "it needs binlogs that the leader has purged"
 	case following && s.Timers.Failing >= s.Settings.StallTimeout: // an earlier leader's refusal says nothing of this one
 		return s.Mysqld.ReceiverError
@@ -87,12 +87,12 @@ func (s Snapshot) rebuildRequestedOf(voterID string) bool {
 func (s Snapshot) canSpare(unfit protocol.Status) bool {
 	requested := s.rebuildRequestedOf(unfit.VoterID)
 	for _, peer := range s.present() {
-		ahead := peer.Unfit != "" && (!peer.CanFollow || !requested && (peer.Pod < unfit.Pod || s.rebuildRequestedOf(peer.VoterID)))
+		ahead := peer.NeedsRebuild != "" && (!peer.CanFollow || !requested && (peer.Pod < unfit.Pod || s.rebuildRequestedOf(peer.VoterID)))
 		if peer.Pod == unfit.Pod || s.scaledIn(peer.Pod) {
 			continue
 		}
 		// One that is out and stays out, for want of an administrator, holds up no rebuild that one has asked for.
-		if votes := s.record().HasVoter(peer.Voter()); votes && ahead || !votes && (!requested || peer.Unfit == "" || peer.AwaitsRebuild) {
+		if votes := s.record().HasVoter(peer.Voter()); votes && ahead || !votes && (!requested || peer.NeedsRebuild == "" || peer.AwaitsRebuild) {
 			return false
 		}
 	}
@@ -105,7 +105,7 @@ func (s Snapshot) canSpare(unfit protocol.Status) bool {
 func (s Snapshot) rebuildFirst(pod string) string {
 	others := count(s.acknowledgers(), func(peer protocol.Status) bool { return peer.Pod != pod })
 	for _, peer := range s.present() {
-		if others < s.record().Acks && peer.Pod != pod && peer.Unfit != "" && !s.scaledIn(peer.Pod) && !s.record().HasVoter(peer.Voter()) {
+		if others < s.record().Acks && peer.Pod != pod && peer.NeedsRebuild != "" && !s.scaledIn(peer.Pod) && !s.record().HasVoter(peer.Voter()) {
 			return peer.Pod
 		}
 	}
@@ -124,7 +124,7 @@ func (s Snapshot) rebuild() Action {
 	case s.fault() != "":
 		volume.Rebuilds = Rebuilds{Term: s.record().Term, Count: s.rebuilds() + 1}
 	}
-	return Store{Volume: volume, Why: "rebuilding, because " + s.unfit()}
+	return StoreVolume{Volume: volume, Why: "rebuilding, because " + s.unfit()}
 }
 
 func (s Snapshot) rebuilds() int {

@@ -31,7 +31,7 @@ func withOutcome(record protocol.Record, outcome protocol.Outcome) protocol.Reco
 }
 
 func (s Snapshot) open(cause string) Action {
-	return Swap{Record: opened(s.record(), cause), Why: "opening an election: " + cause}
+	return UpdateRecord{Record: opened(s.record(), cause), Why: "opening an election: " + cause}
 }
 
 // relax returns an action that lets more writes succeed, once no swap of this member's can still land. One that timed
@@ -40,5 +40,5 @@ func (s Snapshot) relax(action Action) Action {
 	if s.Lease.Own {
 		return action
 	}
-	return Swap{Record: revised(s.record()), Why: "confirming the record"}
+	return UpdateRecord{Record: revised(s.record()), Why: "confirming the record"}
 }

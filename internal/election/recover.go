@@ -40,7 +40,7 @@ func (s Snapshot) found() Action {
 	if protocol.Ordinal(s.Pod) != 0 || len(voters) == 0 {
 		return Wait{}
 	}
-	return Swap{Record: s.firstRecord(voters), Why: "founding the cluster"}
+	return UpdateRecord{Record: s.firstRecord(voters), Why: "founding the cluster"}
 }
 
 func (s Snapshot) firstRecord(voters []protocol.Voter) protocol.Record {
@@ -87,5 +87,5 @@ func (s Snapshot) adopt() Action {
 	}
 	record := opened(newest, "the record was recovered from the volumes")
 	record.Term += termLeap
-	return Swap{Record: record, Why: "adopting the members' record"}
+	return UpdateRecord{Record: record, Why: "adopting the members' record"}
 }

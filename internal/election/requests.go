@@ -31,7 +31,7 @@ func (s Snapshot) answerRequests() Action {
 	}
 	for _, outcome := range changed {
 		if outcome.State != "" {
-			return Swap{Record: withOutcome(revised(record), outcome), Why: "answering a request for " + string(outcome.Type)}
+			return UpdateRecord{Record: withOutcome(revised(record), outcome), Why: "answering a request for " + string(outcome.Type)}
 		}
 	}
 	return nil
@@ -81,8 +81,8 @@ func (s Snapshot) switchoverObstacle(pod string) string {
 		return "no follower is replicating, or too few voters are there"
 	case !heard || peer.Server == nil:
 		return pod + " is not running, or cannot be reached"
-	case peer.Unfit != "":
-		return pod + " needs a rebuild: " + peer.Unfit
+	case peer.NeedsRebuild != "":
+		return pod + " needs a rebuild: " + peer.NeedsRebuild
 	case peer.Server.ApplierError != "":
 		return "the applier of " + pod + " has stopped: " + peer.Server.ApplierError
 	case s.scaledIn(pod) || peer.Stopping:

@@ -33,7 +33,7 @@ func TestSwitchover(t *testing.T) {
 			c.members[0].Timers.Draining = time.Second
 		}), "Resume"},
 		{"takes writes while the API server is away", 3, 0, to("m-1", func(c *cluster) {
-			c.members[0].Lease.Stale, c.members[0].Lease.Resting = true, true
+			c.members[0].Lease.Stale, c.members[0].Lease.BackingOff = true, true
 		}), "Wait"},
 		{"to the leader", 3, 0, to("m-0"), "Swap: … term 5, …) Succeeded m-0 is the leader already"},
 		{"to one that never catches up", 3, 0, to("m-1", lagging, func(c *cluster) { c.members[0].Timers.Handover = time.Minute }),
@@ -74,7 +74,7 @@ func TestSteppingDownForARollout(t *testing.T) {
 func TestAFollowerWithNoApplierAttachesLast(t *testing.T) {
 	since := func(elapsed time.Duration, lost ...int) func(*cluster) {
 		return func(c *cluster) {
-			c.mysqld(1).Following, c.mysqld(1).Answer = nil, &protocol.Answer{Term: c.record.Term}
+			c.mysqld(1).Following, c.mysqld(1).Vote = nil, &protocol.Vote{Term: c.record.Term}
 			c.mysqld(1).Applying, c.members[1].Timers.Record = false, elapsed
 			c.lose(lost...)
 		}

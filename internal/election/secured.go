@@ -6,18 +6,18 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// Secured returns what a leader has executed that no election can undo, because enough voters hold it. What it has
+// Committed returns what a leader has executed that no election can undo, because enough voters hold it. What it has
 // merely executed will not do: after a crash that includes transactions that no follower has.
 //
 // Its followers were still its own so long ago, so until then no other leader had committed anything.
-func (s Snapshot) Secured() (secured gtid.Set, age time.Duration, ok bool) {
+func (s Snapshot) Committed() (secured gtid.Set, age time.Duration, ok bool) {
 	record := s.record()
 	if !s.hasCurrentRecord() || record.Leader != s.Pod || !s.canCommit() || !leads(&s.Mysqld.Server, record.Term) {
 		return gtid.Set{}, 0, false
 	}
 	// heldBy[n] is what at least n followers hold too.
 	heldBy := make([]gtid.Set, max(record.Acks, s.leading().Acks)+1)
-	heldBy[0] = record.Lineage.Inside(s.Mysqld.Executed)
+	heldBy[0] = record.Lineage.WithoutErrant(s.Mysqld.Executed)
 	for _, follower := range s.acknowledgers() {
 		if !record.HasVoter(follower.Voter()) {
 			continue

@@ -104,8 +104,8 @@ func TestSimulationMissesNoRule(t *testing.T) {
 }
 
 func cutUnderOldIdentity(s election.Snapshot, action election.Action) election.Action {
-	if store, ok := action.(election.Store); ok && store.Volume.ServerUUID == s.Nonce {
-		return election.Cut{}
+	if store, ok := action.(election.StoreVolume); ok && store.Volume.ServerUUID == s.Nonce {
+		return election.TruncateBinlog{}
 	}
 	return action
 }
@@ -122,19 +122,19 @@ func adoptOwnRecord(s election.Snapshot, action election.Action) election.Action
 	}
 	record := *s.Volume.Record
 	record.Term, record.Leader = record.Term+100, ""
-	return election.Swap{Record: record, Why: "adopting its own record"}
+	return election.UpdateRecord{Record: record, Why: "adopting its own record"}
 }
 
 func rebuildWhileVoting(s election.Snapshot, action election.Action) election.Action {
-	if _, led := s.ServingLeader(); led && s.Status().Unfit != "" {
-		return election.Store{Volume: election.Volume{Boot: s.Volume.Boot}, Why: "rebuilding at once"}
+	if _, led := s.ServingLeader(); led && s.Status().NeedsRebuild != "" {
+		return election.StoreVolume{Volume: election.Volume{Boot: s.Volume.Boot}, Why: "rebuilding at once"}
 	}
 	return action
 }
 
 func hideRelayLogOutsideLineage(s *election.Snapshot) {
 	if record := s.Volume.Record; s.Mysqld != nil && record != nil && record.Leader != "" {
-		s.Mysqld.Received = record.Lineage.Inside(s.Mysqld.Received)
+		s.Mysqld.Received = record.Lineage.WithoutErrant(s.Mysqld.Received)
 	}
 }
 
@@ -160,7 +160,7 @@ func nobodyBacksLastLeader(s *election.Snapshot) {
 
 // isolateLeaderAtAdoption opens an election that no silence has led to, and keeps the leader from hearing of it.
 func isolateLeaderAtAdoption(w *world, m *member, action election.Action) {
-	if swap, ok := action.(election.Swap); ok && swap.Record.Term > w.ledger.record.Term+1 && w.leader() != nil && w.leader() != m {
+	if swap, ok := action.(election.UpdateRecord); ok && swap.Record.Term > w.ledger.record.Term+1 && w.leader() != nil && w.leader() != m {
 		w.isolate(w.leader(), longestFault, bothLayers...)
 		w.leader().apiDownUntil = w.now + longestFault
 	}
@@ -183,7 +183,7 @@ func isolateAtPromotion(w *world, m *member, action election.Action) {
 
 func openAtOnce(s election.Snapshot, action election.Action) election.Action {
 	if s.Mysqld != nil && s.Mysqld.Leading != nil && s.Mysqld.Leading.Closed && !s.Mysqld.Draining && s.Timers.Record < tick {
-		return election.Open{}
+		return election.OpenToClients{}
 	}
 	return action
 }
@@ -195,7 +195,7 @@ func hideOutsiders(s *election.Snapshot) {
 }
 
 func leadAgainAfterCut(w *world, m *member, action election.Action) {
-	if _, cuts := action.(election.Cut); cuts {
+	if _, cuts := action.(election.TruncateBinlog); cuts {
 		w.after(1500*ms, func() { w.operator.request(protocol.Switchover, m.pod) })
 	}
 }
@@ -210,14 +210,14 @@ var strandedWrite = fault{"stranded write", func(w *world, m *member, period tim
 }}
 
 func rebootWinner(w *world, m *member, action election.Action) {
-	if swap, ok := action.(election.Swap); ok && swap.Record.Leader == m.pod && w.leader() == nil && w.chance(50) {
+	if swap, ok := action.(election.UpdateRecord); ok && swap.Record.Leader == m.pod && w.leader() == nil && w.chance(50) {
 		w.after(30*ms, func() { w.injectFor(hostReboot, m, 100*ms) })
 	}
 }
 
 // loseSwapThatRaisesAcks also takes the followers away, so that the leader has cause to relax.
 func loseSwapThatRaisesAcks(w *world, m *member, action election.Action) {
-	if swap, ok := action.(election.Swap); ok && swap.Record.Acks > w.ledger.record.Acks && w.leader() == m {
+	if swap, ok := action.(election.UpdateRecord); ok && swap.Record.Acks > w.ledger.record.Acks && w.leader() == m {
 		w.injectFor(lostSwaps, m, 10*ms)
 		for _, other := range w.running() {
 			if other != m {

@@ -24,7 +24,7 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 	case election.ReadLease:
 		a.readLease(s)
 		return
-	case election.Swap:
+	case election.UpdateRecord:
 		a.swap(s, action.Record)
 		return
 	case election.Exit:
@@ -32,7 +32,7 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 		d.volume.Boot = ""
 		a.killAgent(w.between(0, time.Second))
 		return
-	case election.Store:
+	case election.StoreVolume:
 		w.counts["stores"]++
 		if action.Volume.VoterID != d.volume.VoterID {
 			w.ledger.excuse(a.member)
@@ -48,7 +48,7 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 			a.disk.formerID = d.volume.VoterID
 		}
 		d.volume = action.Volume
-	case election.Cut:
+	case election.TruncateBinlog:
 		a.cut()
 	case election.Kill:
 		if action.AtFault {
@@ -86,12 +86,12 @@ func (a *agent) runSQL(action election.Action) {
 	}
 	server.probeExpiry = 0
 	switch action := action.(type) {
-	case election.Enlist:
+	case election.FinishClone:
 		id := w.newID("voter")
 		if w.ablation.keepsVoterID {
 			id = cmp.Or(a.disk.formerID, id)
 		}
-		a.disk.volume = a.disk.volume.Enlisted(id)
+		a.disk.volume = a.disk.volume.CloneFinished(id)
 	case election.Fence:
 		server.fence(action.Term)
 	case election.Apply:
@@ -190,13 +190,13 @@ func (a *agent) swap(s election.Snapshot, record protocol.Record) {
 				}
 			})
 		}
-		a.timeOut(s.Lease.AfterFailedSwap())
+		a.timeOut(s.Lease.AfterFailedUpdate())
 		return
 	}
 	if version := w.api.swap(s.Lease.Version, record); version != "" {
-		a.reply(s.Lease.AfterSwap(version, record))
+		a.reply(s.Lease.AfterUpdate(version, record))
 	} else {
-		a.reply(s.Lease.AfterFailedSwap())
+		a.reply(s.Lease.AfterFailedUpdate())
 	}
 }
 

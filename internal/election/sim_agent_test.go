@@ -151,8 +151,8 @@ func (a *agent) step() {
 // mustHold reports whether the agent treats this action as a Wait.
 func (a *agent) mustHold(s election.Snapshot, action election.Action) bool {
 	switch action.(type) {
-	case election.Swap:
-		return s.Lease.Resting
+	case election.UpdateRecord:
+		return s.Lease.BackingOff
 	case election.Shutdown:
 		return a.job != nil && a.job.shutsDown
 	default:
@@ -165,7 +165,7 @@ func (a *agent) observe() election.Snapshot {
 		a.lease = a.lease.AfterEvent(event.version, event.record)
 	}
 	a.events = nil
-	a.lease.Resting = a.w.now < a.restingUntil
+	a.lease.BackingOff = a.w.now < a.restingUntil
 	s := election.Snapshot{
 		Pod: a.pod, Settings: a.settings, Stopping: a.stopping, Volume: a.disk.volume, Lease: a.lease,
 		Nonce: a.w.newID(a.name()), Peers: a.peerViews(), Routed: a.w.routed == a.member,
@@ -211,14 +211,14 @@ func (m *member) name() string { return "abcdefg"[m.ordinal : m.ordinal+1] }
 func describe(action election.Action) string {
 	name := strings.TrimPrefix(fmt.Sprintf("%T", action), "election.")
 	switch action := action.(type) {
-	case election.Swap:
+	case election.UpdateRecord:
 		return name + ": " + action.Why
-	case election.Store:
+	case election.StoreVolume:
 		return name + ": " + action.Why
 	case election.Clone:
 		return name + " from " + action.Donor
 	case election.Follow:
-		return fmt.Sprintf("%s %s, acknowledging: %t", name, action.Leader, action.Grant.Acknowledges)
+		return fmt.Sprintf("%s %s, acknowledging: %t", name, action.Leader, action.Credential.Acknowledges)
 	default:
 		return name + strings.NewReplacer("{action:{}", "", "}", "").Replace(fmt.Sprintf("%+v", action))
 	}

@@ -142,9 +142,9 @@ func (s *server) closeSessions(sessions []protocol.Session) {
 // dealWithClients carries out the actions that are about what clients do.
 func (s *server) dealWithClients(action election.Action) {
 	switch action := action.(type) {
-	case election.Close:
+	case election.CloseToClients:
 		s.closeClients()
-	case election.Open:
+	case election.OpenToClients:
 		s.setOffline(false)
 		s.release()
 	case election.CloseSessions:

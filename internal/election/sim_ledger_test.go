@@ -73,7 +73,7 @@ func (l *ledger) acknowledge(by *server, txn *transaction) {
 	l.w.counts["acknowledged writes"]++
 	l.w.logf("%s acknowledges %s", by.pod, txn.gtid)
 	l.acknowledged = append(l.acknowledged, txn)
-	if !l.record.Lineage.Outside(txn.gtid).IsEmpty() {
+	if !l.record.Lineage.Errant(txn.gtid).IsEmpty() {
 		l.w.violate(outsideLineage, "%s acknowledged %s in term %d, and %s was chosen without it",
 			by.pod, txn.gtid, by.leading.Term, l.record.LastLeader)
 	}
@@ -112,7 +112,7 @@ func (l *ledger) checkOpenLeaders() {
 
 // archive holds what a leader would archive to the same promise as what it acknowledges.
 func (l *ledger) archive(s election.Snapshot) {
-	secured, _, ok := s.Secured()
+	secured, _, ok := s.Committed()
 	if !ok || s.Volume.Record.History != l.record.History {
 		return
 	}
@@ -143,7 +143,7 @@ func (l *ledger) recorded(record protocol.Record) {
 		l.startOver(old)
 	case l.forced != nil && slices.Equal(record.Voters, []protocol.Voter{l.forced.voter()}):
 		l.acknowledged = slices.DeleteFunc(l.acknowledged, func(txn *transaction) bool {
-			return !l.forced.disk.holds.has(txn) || !record.Lineage.Outside(txn.gtid).IsEmpty()
+			return !l.forced.disk.holds.has(txn) || !record.Lineage.Errant(txn.gtid).IsEmpty()
 		})
 		l.forced = nil
 	case record.Leader != "" && old.Leader == "":
@@ -156,7 +156,7 @@ func (l *ledger) recorded(record protocol.Record) {
 	case record.Term > old.Term+1:
 		w.counts["adoptions"]++
 	}
-	if outside := record.Lineage.Outside(gtidsOf(l.acknowledged)); !outside.IsEmpty() {
+	if outside := record.Lineage.Errant(gtidsOf(l.acknowledged)); !outside.IsEmpty() {
 		w.violate(outsideLineage, "term %d has a lineage without %s", record.Term, outside)
 	}
 }

@@ -40,7 +40,7 @@ func (m *member) startAgent(settings protocol.Settings) {
 	m.w.logf("%s agent starts", m.pod)
 	m.disk.volume = m.disk.volume.Booted(m.bootID)
 	if m.w.ablation.forgetsReboots {
-		m.disk.volume.Doubtful = false
+		m.disk.volume.RelayLogSuspect = false
 	}
 	m.agent = &agent{member: m, settings: settings, born: m.w.now, lastStep: m.w.now}
 	for i := range m.agent.peers {
@@ -85,7 +85,7 @@ func withOwnGrant(status *protocol.Status, pod string) *protocol.Status {
 		return status
 	}
 	copied, server, leading := *status, *status.Server, *status.Server.Leading
-	leading.Grants = slices.DeleteFunc(slices.Clone(leading.Grants), func(grant protocol.Grant) bool { return grant.Voter.Pod != pod })
+	leading.Credentials = slices.DeleteFunc(slices.Clone(leading.Credentials), func(grant protocol.ReplicationCredential) bool { return grant.Voter.Pod != pod })
 	server.Leading, copied.Server = &leading, &server
 	return &copied
 }
@@ -149,5 +149,5 @@ func (m *member) wipe(period time.Duration) {
 // doubtful reports whether the member says, or will say when it starts, that it may have lost relay log.
 func (m *member) doubtful() bool {
 	volume := &m.disk.volume
-	return volume.Doubtful || volume.Data == election.Member && volume.Boot != "" && volume.Boot != m.bootID
+	return volume.RelayLogSuspect || volume.Data == election.Member && volume.Boot != "" && volume.Boot != m.bootID
 }

@@ -16,7 +16,7 @@ type server struct {
 	run, uuid   string
 	frozenUntil time.Duration
 
-	answer *protocol.Answer
+	answer *protocol.Vote
 	// leading is replaced and never changed, because statuses share it.
 	leading  *protocol.Leading
 	draining bool
@@ -76,7 +76,7 @@ func (s *server) observe() *election.Mysqld {
 		}
 	}
 	observed := s.probe
-	observed.Answer, observed.Leading, observed.Draining = s.answer, s.leading, s.draining
+	observed.Vote, observed.Leading, observed.Draining = s.answer, s.leading, s.draining
 	observed.Age = s.w.now + s.w.probeAge - s.probeExpiry
 	observed.Throttle, observed.Examined, observed.Harmless = s.throttle, s.examined, s.harmless
 	switch {
@@ -133,7 +133,7 @@ func (s *server) release() {
 
 func (s *server) changeLeading(change func(*protocol.Leading)) {
 	leading := *s.leading
-	leading.Grants = slices.Clone(leading.Grants)
+	leading.Credentials = slices.Clone(leading.Credentials)
 	change(&leading)
 	s.leading = &leading
 }
@@ -151,12 +151,12 @@ func (s *server) promote(promote election.Promote) {
 func (s *server) admit(admissions []election.Admission) {
 	for _, admission := range admissions {
 		s.revoke(admission.Voter.Pod)
-		grant := protocol.Grant{
+		grant := protocol.ReplicationCredential{
 			ID: s.w.newID("grant"), Password: s.w.newID("password"), Floor: gtidsOf(s.disk.binlog),
 			Voter: admission.Voter, Run: admission.Run, Acknowledges: admission.Acknowledges,
 		}
 		s.passwords[grant.Voter.Pod] = grant.Password
-		s.changeLeading(func(leading *protocol.Leading) { leading.Grants = append(leading.Grants, grant) })
+		s.changeLeading(func(leading *protocol.Leading) { leading.Credentials = append(leading.Credentials, grant) })
 	}
 }
 
@@ -171,7 +171,7 @@ func (s *server) revoke(pod string) {
 	}
 	s.barrier = 0
 	s.changeLeading(func(leading *protocol.Leading) {
-		leading.Grants = slices.DeleteFunc(leading.Grants, func(grant protocol.Grant) bool { return grant.Voter.Pod == pod })
+		leading.Credentials = slices.DeleteFunc(leading.Credentials, func(grant protocol.ReplicationCredential) bool { return grant.Voter.Pod == pod })
 	})
 }
 
@@ -203,7 +203,7 @@ func (s *server) fence(term uint64) {
 	if !s.w.ablation.skipsFenceSync {
 		s.disk.syncRelayLog()
 	}
-	s.answer = &protocol.Answer{Term: term, Held: s.disk.held(), Backlog: int64(len(s.disk.relay))}
+	s.answer = &protocol.Vote{Term: term, Held: s.disk.held(), Backlog: int64(len(s.disk.relay))}
 }
 
 func (s *server) dropFollowers() {

@@ -23,7 +23,7 @@ func (r *receiver) following() *protocol.Following {
 	if r.follow == nil {
 		return nil
 	}
-	return &protocol.Following{Term: r.follow.Term, Grant: r.follow.Grant.ID, Connected: r.connection != nil}
+	return &protocol.Following{Term: r.follow.Term, CredentialID: r.follow.Credential.ID, Connected: r.connection != nil}
 }
 
 // stop keeps the last error, as MySQL does.
@@ -78,7 +78,7 @@ func (s *server) replicate() {
 }
 
 func (s *server) connect() {
-	grant, source := s.receiver.follow.Grant, s.w.member(s.receiver.follow.Leader).server()
+	grant, source := s.receiver.follow.Credential, s.w.member(s.receiver.follow.Leader).server()
 	if source == nil || !source.responsive() || source.passwords[s.pod] != grant.Password ||
 		!s.w.reaches(replication, s.member, source.member) || !s.w.reaches(replication, source.member, s.member) {
 		return

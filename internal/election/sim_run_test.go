@@ -105,7 +105,7 @@ func (w *world) strike(m *member, action election.Action) {
 	}
 	percent := 1
 	switch action.(type) {
-	case election.Swap, election.Promote, election.SetAcks, election.Revoke, election.Cut, election.Drain:
+	case election.UpdateRecord, election.Promote, election.SetAcks, election.Revoke, election.TruncateBinlog, election.Drain:
 		percent = 8
 	}
 	if w.chance(percent) {
@@ -157,7 +157,7 @@ func (w *world) ailment() string {
 		return "the pods are not those of the spec"
 	}
 	for _, m := range w.running() {
-		standing := m.agent.previous.Standing()
+		standing := m.agent.previous.RoleStatus()
 		if !standing.Working || (standing.Role == protocol.Leader) != (m.pod == record.Leader) || m.agent.wait.Message != "" {
 			return m.pod + " is not working: " + m.agent.wait.Message
 		}

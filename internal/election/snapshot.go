@@ -27,8 +27,8 @@ type Snapshot struct {
 
 	// Routed is true if the leader Service or its endpoints may still lead to this pod.
 	Routed bool
-	// APITrouble is true for a while after the API server could not be reached. kube-proxy may then lag far behind.
-	APITrouble bool
+	// APIFailing is true for a while after the API server could not be reached. kube-proxy may then lag far behind.
+	APIFailing bool
 	// VolumeFull is true while the volume has no room left.
 	VolumeFull bool
 	// SyncTime is how long the volume last took to store the member's state.
@@ -64,14 +64,14 @@ type Peer struct {
 // Status returns what the member tells its peers. Each may be sent only its own grant.
 func (s Snapshot) Status() protocol.Status {
 	status := protocol.Status{
-		Pod:      s.Pod,
-		VoterID:  s.Volume.VoterID,
-		Blank:    s.Volume.Data == Blank,
-		Record:   s.Volume.Record,
-		Doubtful: s.Volume.Doubtful,
-		Stopping: s.Stopping,
-		Tables:   s.Volume.tables(),
-		Losses:   s.Volume.Losses,
+		Pod:             s.Pod,
+		VoterID:         s.Volume.VoterID,
+		Blank:           s.Volume.Data == Blank,
+		Record:          s.Volume.Record,
+		RelayLogSuspect: s.Volume.RelayLogSuspect,
+		Stopping:        s.Stopping,
+		Tables:          s.Volume.tables(),
+		Losses:          s.Volume.Losses,
 	}
 	if s.Mysqld != nil {
 		server := s.Mysqld.Server
@@ -85,8 +85,8 @@ func (s Snapshot) Status() protocol.Status {
 		status.LostLease = s.Lease.Version
 	}
 	if s.hasCurrentRecord() {
-		status.Unfit, status.Harmless, status.BacksLastLeader = s.unfit(), s.coverable(), s.backsLastLeader()
-		status.CanFollow, status.AwaitsRebuild = status.Unfit != "" && s.canFollow() && !s.receiverDown(), s.awaitsRebuild()
+		status.NeedsRebuild, status.Harmless, status.BacksLastLeader = s.unfit(), s.coverable(), s.backsLastLeader()
+		status.CanFollow, status.AwaitsRebuild = status.NeedsRebuild != "" && s.canFollow() && !s.receiverDown(), s.awaitsRebuild()
 		if s.suspicion() != "" {
 			status.Suspects = s.record().Term
 		}
@@ -159,7 +159,7 @@ func (s Snapshot) ServingLeader() (protocol.Status, bool) {
 
 // foreignGTIDs returns what a serving leader holds from elsewhere, as after the import of a dump.
 func foreignGTIDs(leader protocol.Status) gtid.Set {
-	return leader.Record.Lineage.Outside(leader.Server.Executed).Minus(leader.Server.Leading.Covered)
+	return leader.Record.Lineage.Errant(leader.Server.Executed).Minus(leader.Server.Leading.Covered)
 }
 
 func leads(server *protocol.Server, term uint64) bool {
@@ -167,7 +167,7 @@ func leads(server *protocol.Server, term uint64) bool {
 }
 
 func answers(server *protocol.Server, term uint64) bool {
-	return server != nil && server.Answer != nil && server.Answer.Term == term
+	return server != nil && server.Vote != nil && server.Vote.Term == term
 }
 
 func follows(server *protocol.Server, term uint64) bool {

@@ -11,16 +11,16 @@ import (
 // slowestSync is the least, in bytes a second, that a working disk is taken to sync. A sync shows no progress.
 const slowestSync = 8 << 20
 
-// Patience is how long mysqld may take over a change of role, or any answer. A promotion syncs about four times as
+// StallTimeout is how long mysqld may take over a change of role, or any answer. A promotion syncs about four times as
 // often as storing the state does, and where every disk is slow, another leader would do no better.
-func (s Snapshot) Patience() time.Duration {
+func (s Snapshot) StallTimeout() time.Duration {
 	const ordinarySync = 250 * time.Millisecond
 	return s.Settings.StallTimeout + 6*min(max(s.SyncTime-ordinarySync, 0), s.Settings.StallTimeout)
 }
 
 // commitPatience adds the time to sync what the waiting commits have written.
 func (s Snapshot) commitPatience() time.Duration {
-	return s.Patience() + time.Duration(max(s.Mysqld.LogBytes-s.Timers.committedBytes, 0)/slowestSync)*time.Second
+	return s.StallTimeout() + time.Duration(max(s.Mysqld.LogBytes-s.Timers.committedBytes, 0)/slowestSync)*time.Second
 }
 
 // resignIfStalled ends a leader that cannot commit although the voters are there, for then the fault may be its own.
@@ -44,7 +44,7 @@ func (s Snapshot) nudge() Action {
 // hasItsFollowers reports whether enough voters work for the leader to commit, and for another to be elected.
 func (s Snapshot) hasItsFollowers() bool {
 	others := count(s.runningVoters(), func(peer protocol.Status) bool {
-		return (peer.Unfit == "" || peer.CanFollow) && !peer.Server.Unresponsive
+		return (peer.NeedsRebuild == "" || peer.CanFollow) && !peer.Server.Unresponsive
 	})
 	return others > 0 && others >= s.leastAcks() && 1+others >= s.record().Quorum()
 }
@@ -60,7 +60,7 @@ func (t *Timers) advanceStall(st step) {
 	st.run(&t.Stalled, stalled)
 	st.run(&t.StalledAlone, stalled && st.previous.hasItsFollowers() && st.s.hasItsFollowers())
 	st.run(&t.Unresponsive, was.Unresponsive && is.Unresponsive && !written)
-	st.run(&t.GrantsFailing, was.GrantError != "" && is.GrantError != "")
+	st.run(&t.CredentialsFailing, was.CredentialError != "" && is.CredentialError != "")
 	st.run(&t.Locked, len(was.Locks) > 0 && len(is.Locks) > 0)
 }
 

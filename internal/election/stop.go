@@ -12,12 +12,12 @@ func (s Snapshot) halt() Action {
 		// A statement that took effect later, such as one that starts the receiver, could break a promise made meanwhile.
 		return Kill{Why: "its state is not known after " + s.Mysqld.Uncertain, AtFault: true}
 	}
-	if s.Timers.Unresponsive >= s.Patience() {
+	if s.Timers.Unresponsive >= s.StallTimeout() {
 		return Kill{Why: fmt.Sprintf("mysqld did not answer for %s", s.Settings.StallTimeout), AtFault: true}
 	}
-	if s.Timers.GrantsFailing >= grantPatience {
+	if s.Timers.CredentialsFailing >= grantPatience {
 		// An import may have replaced the followers' accounts. The next start makes them again.
-		return Kill{Why: "it cannot admit its followers: " + s.Mysqld.GrantError, AtFault: true}
+		return Kill{Why: "it cannot admit its followers: " + s.Mysqld.CredentialError, AtFault: true}
 	}
 	if leading := s.leading(); leading != nil && !leading.Drained && s.deposed(leading.Term) {
 		return Kill{Why: "it was deposed"}
@@ -49,7 +49,7 @@ func (s Snapshot) exit() Action {
 	case s.Timers.Stopping < routingDelay || s.neededForHandover():
 		return nil
 	case s.Volume.Tail != "":
-		return Store{Volume: s.Volume.WithoutTail(), Why: "no commit is waiting"}
+		return StoreVolume{Volume: s.Volume.WithoutTail(), Why: "no commit is waiting"}
 	default:
 		return Shutdown{}
 	}
@@ -67,7 +67,7 @@ func (s Snapshot) exitAsLeader() Action {
 	case !s.Mysqld.Draining:
 		return Drain{}
 	case s.Volume.Tail != "":
-		return Store{Volume: s.Volume.WithoutTail(), Why: "no commit is waiting"}
+		return StoreVolume{Volume: s.Volume.WithoutTail(), Why: "no commit is waiting"}
 	default:
 		return Shutdown{}
 	}

@@ -47,7 +47,7 @@ func (s Snapshot) noteFailedTable() Action {
 		return nil
 	}
 	volume.Emptied = append(slices.Clone(volume.Emptied), protocol.Loss{ID: s.Mysqld.Run, Table: table})
-	return Store{Volume: volume, Why: "its applier has failed on " + table.Name + ", which cannot roll back"}
+	return StoreVolume{Volume: volume, Why: "its applier has failed on " + table.Name + ", which cannot roll back"}
 }
 
 // trackEmptiedTables follows the emptied tables as they are converted, renamed and dropped.
@@ -79,7 +79,7 @@ func (s Snapshot) trackEmptiedTables() Action {
 	if slices.Equal(volume.Emptied, s.Volume.Emptied) {
 		return nil
 	}
-	return Store{Volume: volume, Why: "a table that it lost the rows of was converted, renamed or dropped"}
+	return StoreVolume{Volume: volume, Why: "a table that it lost the rows of was converted, renamed or dropped"}
 }
 
 func sameLoss(a protocol.Loss) func(protocol.Loss) bool {

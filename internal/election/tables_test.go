@@ -22,7 +22,7 @@ func lost(table protocol.Table, run string) []protocol.Loss {
 func TestTablesThatAStartFindsEmpty(t *testing.T) {
 	both := []protocol.Table{memory, myisam}
 	cloned := election.Volume{Data: election.Cloned}.Started("first", both, false)
-	restarted := cloned.Enlisted("id").Started("second", both, false)
+	restarted := cloned.CloneFinished("id").Started("second", both, false)
 	for name, test := range map[string]struct{ got, want []protocol.Loss }{
 		"after a clone":                   {cloned.Emptied, append(lost(myisam, "first"), lost(memory, "first")...)},
 		"after a restart":                 {election.Volume{Data: election.Member}.Started("first", both, false).Emptied, lost(memory, "first")},
@@ -48,7 +48,7 @@ func TestEmptiedTablesAreTracked(t *testing.T) {
 	} {
 		c := healthy(3)
 		c.members[1].Volume.Emptied, c.mysqld(1).Inventory = lost(myisam, "run"), &test.inventory
-		store, ok := election.Next(c.view(1)).(election.Store)
+		store, ok := election.Next(c.view(1)).(election.StoreVolume)
 		if !ok || !cmp.Equal(store.Volume.Emptied, test.emptied) || !cmp.Equal(store.Volume.Losses, test.losses) {
 			t.Errorf("%s: stores %+v and %+v (%t)", name, store.Volume.Emptied, store.Volume.Losses, ok)
 		}

@@ -31,7 +31,7 @@ func (s Snapshot) yieldToCurrentMember() Action {
 	}
 	current := slices.DeleteFunc(s.runningVoters(), func(peer protocol.Status) bool {
 		return !answers(peer.Server, record.Term) || peer.Stopping || peer.Server.Unresponsive ||
-			!peer.Server.Executed.Contains(record.Lineage.GTIDs) || !record.Lineage.Outside(peer.Server.Held()).IsEmpty() ||
+			!peer.Server.Executed.Contains(record.Lineage.GTIDs) || !record.Lineage.Errant(peer.Server.Held()).IsEmpty() ||
 			versionOf(peer.Server).Compare(versionOf(&s.Mysqld.Server)) > 0 || len(onlyOn(s.rows(), peer)) > 0
 	})
 	if len(current) == 0 {
@@ -40,7 +40,7 @@ func (s Snapshot) yieldToCurrentMember() Action {
 	successor := slices.MinFunc(current, s.compareSuccessors).Pod
 	next := opened(record, record.Election.Cause+"; "+successor+" was current before "+s.Pod)
 	next.Election.Preferred, next.Election.Since, next.Election.Yielded = successor, record.Election.Since, true
-	return Swap{Record: next, Why: "yielding to " + successor + ", which has applied everything"}
+	return UpdateRecord{Record: next, Why: "yielding to " + successor + ", which has applied everything"}
 }
 
 func (s Snapshot) explainWinner() Action {

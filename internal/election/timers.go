@@ -45,14 +45,14 @@ type Timers struct {
 	Stalled time.Duration
 	// StalledAlone: likewise, although the followers that those commits need are there.
 	StalledAlone time.Duration
-	// GrantsFailing: the leader cannot change its followers' accounts, and no lock is the cause.
-	GrantsFailing time.Duration
+	// CredentialsFailing: the leader cannot change its followers' accounts, and no lock is the cause.
+	CredentialsFailing time.Duration
 	// Locked: a session keeps the leader's whole instance locked.
 	Locked time.Duration
 	// Unacknowledged: no commit that began in this time has been acknowledged.
 	Unacknowledged time.Duration
-	// Answered: every other voter that runs has answered in the open election.
-	Answered time.Duration
+	// Voted: every other voter that runs has answered in the open election.
+	Voted time.Duration
 	// Leaderless: nobody is known to lead.
 	Leaderless time.Duration
 	// Unpromoted: another member has been chosen, has nothing left to apply, and does not lead.
@@ -68,8 +68,8 @@ type Timers struct {
 	NotReceiving time.Duration
 	// Blocked: the applier waits for a client's lock. Idempotent: it passes over missing rows.
 	Blocked, Idempotent time.Duration
-	// Fit: the member needs no rebuild. AwaitingRebuild: it is ready to give up its data.
-	Fit, AwaitingRebuild time.Duration
+	// Healthy: the member needs no rebuild. AwaitingRebuild: it is ready to give up its data.
+	Healthy, AwaitingRebuild time.Duration
 	// Unrouted: the leader Service points at another pod.
 	Unrouted time.Duration
 	// Handover: the leader has the same reason to hand over.
@@ -147,7 +147,7 @@ func (t *Timers) advanceElection(st step) {
 	st.run(&t.Record, previous.record().Term == record.Term && previous.record().Leader == record.Leader)
 	st.run(&t.Leaderless, !served && is.Leading == nil)
 	st.run(&t.Unpromoted, previous.awaitsPromotion() && s.awaitsPromotion())
-	st.run(&t.Answered, t.Record > 0 && record.Leader == "" && !slices.ContainsFunc(s.runningVoters(), s.aboutToAnswer))
+	st.run(&t.Voted, t.Record > 0 && record.Leader == "" && !slices.ContainsFunc(s.runningVoters(), s.aboutToAnswer))
 	heard := is.Following != nil && was.Heartbeats != is.Heartbeats || !was.Received.Contains(is.Received)
 	st.run(&t.ReplicationSilence, !heard)
 
@@ -171,7 +171,7 @@ func (t *Timers) advanceReplication(st step) {
 	st.run(&t.NotReceiving, led && is.failing() && !was.Receiving && !is.Receiving)
 	st.run(&t.Blocked, len(was.Blockers) > 0 && len(is.Blockers) > 0)
 	st.run(&t.Idempotent, was.Idempotent && is.Idempotent)
-	st.run(&t.Fit, st.s.Volume.Rebuilds.Count > 0 && st.s.Standing().Working)
+	st.run(&t.Healthy, st.s.Volume.Rebuilds.Count > 0 && st.s.RoleStatus().Working)
 	st.run(&t.AwaitingRebuild, st.previous.awaitsRebuild() && st.s.awaitsRebuild())
 }
 

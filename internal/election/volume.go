@@ -16,8 +16,8 @@ type Volume struct {
 
 	// Boot is the host's boot id, unless the relay log was synced after mysqld last ran.
 	Boot string `json:"boot,omitempty"`
-	// Doubtful is true if relay log that was acknowledged may be gone.
-	Doubtful bool `json:"doubtful,omitempty"`
+	// RelayLogSuspect is true if relay log that was acknowledged may be gone.
+	RelayLogSuspect bool `json:"doubtful,omitempty"`
 	// Tail is the ServerUUID under which the binlog may end in transactions that nobody acknowledged.
 	Tail string `json:"tail,omitempty"`
 	// Imported is true if transactions from elsewhere were put on it while it led. It may hold their only copy.
@@ -62,7 +62,7 @@ const (
 // unsynced relay log with it.
 func (v Volume) Booted(bootID string) Volume {
 	if v.Data == Member && v.Boot != "" && v.Boot != bootID {
-		v.Doubtful = true
+		v.RelayLogSuspect = true
 	}
 	v.Boot = bootID
 	return v
@@ -79,8 +79,8 @@ func (v Volume) Cloned(clone Clone) Volume {
 	return v
 }
 
-// Enlisted returns the volume as a member that the leader can make a voter.
-func (v Volume) Enlisted(voterID string) Volume {
+// CloneFinished returns the volume as a member that the leader can make a voter.
+func (v Volume) CloneFinished(voterID string) Volume {
 	v.Data, v.VoterID = Member, voterID
 	return v
 }
@@ -88,7 +88,7 @@ func (v Volume) Enlisted(voterID string) Volume {
 // InTail returns the transactions of set that a rewind may cut: the member's own, outside the lineage. What it had
 // from earlier leaders is committed in the engine, so cutting it would not undo it.
 func (v Volume) InTail(set gtid.Set) gtid.Set {
-	outside := v.Record.Lineage.Outside(set)
+	outside := v.Record.Lineage.Errant(set)
 	return outside.Minus(outside.WithoutServer(v.Tail))
 }
 

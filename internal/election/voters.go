@@ -32,7 +32,7 @@ func (s Snapshot) changeVoters() Action {
 func (s Snapshot) dismiss() Action {
 	for _, peer := range s.present() {
 		grant, ok := grantOf(s.leading(), peer.Pod)
-		if ok && grant.Voter == peer.Voter() && s.inTerm(peer) && peer.Unfit != "" && !s.record().HasVoter(peer.Voter()) {
+		if ok && grant.Voter == peer.Voter() && s.inTerm(peer) && peer.NeedsRebuild != "" && !s.record().HasVoter(peer.Voter()) {
 			return s.relax(Revoke{Pod: peer.Pod})
 		}
 	}
@@ -42,13 +42,13 @@ func (s Snapshot) dismiss() Action {
 func (s Snapshot) addVoter() Action {
 	for _, peer := range s.present() {
 		grant, ok := s.connected(peer)
-		if !ok || s.record().HasVoter(peer.Voter()) || s.leaves(peer.Voter()) || peer.Doubtful ||
+		if !ok || s.record().HasVoter(peer.Voter()) || s.leaves(peer.Voter()) || peer.RelayLogSuspect ||
 			!replicates(peer, s.record().Term) || !peer.Server.Held().Contains(grant.Floor.Union(s.Timers.Recent)) {
 			continue
 		}
 		record := revised(s.record())
 		record.Voters = append(record.Voters, peer.Voter())
-		return Swap{Record: record, Why: "adding the voter " + peer.Pod}
+		return UpdateRecord{Record: record, Why: "adding the voter " + peer.Pod}
 	}
 	return nil
 }
@@ -60,7 +60,7 @@ func (s Snapshot) leaves(voter protocol.Voter) bool {
 		return false
 	}
 	peer, heard := s.Heard(voter.Pod)
-	if s.scaledIn(voter.Pod) || s.wiped(voter) || heard && s.inTerm(peer) && peer.Unfit != "" && (!peer.CanFollow || s.canSpare(peer)) {
+	if s.scaledIn(voter.Pod) || s.wiped(voter) || heard && s.inTerm(peer) && peer.NeedsRebuild != "" && (!peer.CanFollow || s.canSpare(peer)) {
 		return true
 	}
 	if s.Settings.Replicas != 2 || s.minAcks() > 0 {
@@ -79,7 +79,7 @@ func (s Snapshot) goAlone() Action {
 	}
 	record = revised(record)
 	record.Voters, record.Acks = []protocol.Voter{s.voter()}, 0
-	return Swap{Record: record, Why: "going on as the only voter"}
+	return UpdateRecord{Record: record, Why: "going on as the only voter"}
 }
 
 // removal returns the voter to remove next, if writes and the barrier can do without its acknowledgements.
@@ -100,7 +100,7 @@ func (s Snapshot) removeVoter() Action {
 	if !ok {
 		if staying := len(record.Voters) - count(record.Voters, s.leaves); record.Acks > protocol.SettledAcks(staying) {
 			record.Acks--
-			return Swap{Record: record, Why: "lowering acks before a voter leaves"}
+			return UpdateRecord{Record: record, Why: "lowering acks before a voter leaves"}
 		}
 		return nil
 	}
@@ -112,7 +112,7 @@ func (s Snapshot) removeVoter() Action {
 	}
 	record.Voters = slices.DeleteFunc(record.Voters, func(voter protocol.Voter) bool { return voter == leaver })
 	record.Acks = min(record.Acks, protocol.SettledAcks(len(record.Voters)))
-	swap := Swap{Record: record, Why: "removing the voter " + leaver.Pod}
+	swap := UpdateRecord{Record: record, Why: "removing the voter " + leaver.Pod}
 	if s.blockedByMinCopies() && s.holders(s.Mysqld.Executed, leaver) >= s.record().Acks {
 		// No barrier can pass. None is needed either: what has committed is seen to be held by the others, and a later
 		// commit needs one acknowledgement more than the record does, which makes up for the leaver's.
@@ -134,7 +134,7 @@ func (s Snapshot) raiseAcks() Action {
 		return s.relax(SetAcks{Acks: max(target, s.minAcks())})
 	}
 	record.Acks = target
-	return s.afterBarrier(Swap{Record: record, Why: "raising acks"})
+	return s.afterBarrier(UpdateRecord{Record: record, Why: "raising acks"})
 }
 
 func (s Snapshot) relaxAcks() Action {
@@ -144,7 +144,7 @@ func (s Snapshot) relaxAcks() Action {
 	return nil
 }
 
-func (s Snapshot) afterBarrier(swap Swap) Action {
+func (s Snapshot) afterBarrier(swap UpdateRecord) Action {
 	switch s.Mysqld.Barrier {
 	case BarrierPassed:
 		return swap

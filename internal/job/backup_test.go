@@ -10,7 +10,7 @@ import (
 )
 
 func TestACopyThatHasDivergedIsNotStored(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	leader, diverged := newSource(t, faultyRelease, store), newSource(t, faultyRelease, store)
 	diverged.accounts.ClonePassword = leader.accounts.ClonePassword
 	check(t, diverged.in.client.Provision(bounded(t), diverged.accounts))

@@ -11,6 +11,7 @@ import (
 	"github.com/pkg/errors"
 	"github.com/spf13/cobra"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/mysqld"
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -75,12 +76,12 @@ func tryImage(ctx context.Context, server mysqld.Server, myCnf string) (protocol
 }
 
 func problem(reason, message string) *protocol.Problem {
-	return &protocol.Problem{Reason: reason, Message: clip(message, maxProblemBytes, "…")}
+	return &protocol.Problem{Reason: reason, Message: clip.Text(message, maxProblemBytes)}
 }
 
 func shortenCheck(check protocol.Check, limit int) protocol.Check {
 	if check.Problem != nil {
-		check.Problem = problem(check.Problem.Reason, clip(check.Problem.Message, limit, "…"))
+		check.Problem = problem(check.Problem.Reason, clip.Text(check.Problem.Message, limit))
 	}
 	return check
 }

@@ -149,7 +149,7 @@ func (r *recipient) cloneFrom(ctx context.Context, host string) error {
 		return nil
 	case mysql.OutOfSpace(err):
 		return final{errors.Wrap(err, "a disk is full. If it is the scratch volume, make that larger")}
-	case mysql.Refused(err):
+	case mysql.IsServerError(err):
 		return err
 	case watched.Err() != nil:
 		err = context.Cause(watched)

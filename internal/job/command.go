@@ -63,17 +63,15 @@ func runInPod(ctx context.Context) (protocol.Result, error) {
 			BindAddress: loopback, AdminAddress: loopback, Port: protocol.MysqlPort, AdminPort: protocol.AdminPort,
 		},
 		volumeDir:     protocol.VolumeDir,
-		store:         storage.NewFolder(protocol.StorageDir),
 		donorPort:     protocol.MysqlPort,
 		clonePassword: takeEnv(protocol.ClonePasswordEnv),
 		authorities:   takeEnv(protocol.AuthorityEnv) + "\n" + takeEnv(protocol.MysqlAuthorityEnv),
 		limits:        defaultLimits,
 		progress:      func(string) {},
 	}
-	if credentials := storage.CredentialsFrom(takeEnv); task.S3 != nil {
-		if j.store, err = storage.NewS3(*task.S3, credentials); err != nil {
-			return protocol.Result{}, err
-		}
+	j.store, err = storage.Open(task.Location, storage.CredentialsFrom(takeEnv))
+	if err != nil {
+		return protocol.Result{}, err
 	}
 	if task.Restore != nil {
 		progress := publishProgress(ctx, annotateInCluster(os.Getenv(protocol.PodNamespaceEnv), task.Restore.Cluster), progressPace)

@@ -22,7 +22,7 @@ func TestTablesOutsideInnoDBCostNoRestore(t *testing.T) {
 	for _, release := range tools.MysqlVersions() {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
-			store := storage.NewFolder(t.TempDir())
+			store := storage.NewDirectory(t.TempDir())
 			s := newSource(t, release, store)
 			s.exec(t, `CREATE TABLE isam (id INT PRIMARY KEY, n INT) ENGINE MyISAM; INSERT INTO isam VALUES (1, 0), (2, 0);
 				CREATE TABLE csv (id INT NOT NULL) ENGINE CSV; INSERT INTO csv VALUES (1), (2);

@@ -52,7 +52,7 @@ func (p *trip) killMidway(t *testing.T, j *job) {
 // runAgain needs neither the storage nor mysqld.
 func (p *trip) runAgain(t *testing.T, j *job, first protocol.Result) {
 	again := *j
-	again.store, again.server.Binary = storage.NewFolder(t.TempDir()), "no-mysqld"
+	again.store, again.server.Binary = storage.NewDirectory(t.TempDir()), "no-mysqld"
 	if difference := cmp.Diff(first, must(again.run(bounded(t), p.task()))(t)); difference != "" {
 		t.Fatalf("a second run's result differs: %s", difference)
 	}

@@ -120,7 +120,7 @@ func (in *instance) do(ctx context.Context, operations ...func(context.Context) 
 
 // explain adds mysqld's end to an error that may have come of it.
 func (in *instance) explain(err error) error {
-	if mysql.Refused(err) {
+	if mysql.IsServerError(err) {
 		return err
 	}
 	select {

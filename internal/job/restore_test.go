@@ -30,7 +30,7 @@ func TestRestoreNeverOverwrites(t *testing.T) {
 		"a blank server":                {func(v *election.Volume) { *v = election.Volume{Data: election.Blank} }, goesOn},
 	} {
 		t.Run(name, func(t *testing.T) {
-			j := newJob(t, faultyRelease, storage.NewFolder(t.TempDir()))
+			j := newJob(t, faultyRelease, storage.NewDirectory(t.TempDir()))
 			unlock := lock(t, j)
 			volume := j.server.Volume
 			precious := filepath.Join(volume.DataDir(), "mysql.ibd")

@@ -3,12 +3,12 @@ package job
 import (
 	"context"
 	"os"
-	"strings"
 
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/archive"
 	"risso.dev/mysql-operator/internal/backup"
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/mysqld"
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -29,7 +29,7 @@ func failure(ctx context.Context, err error) protocol.Result {
 	}
 	return protocol.Result{
 		Failure: err.Error(),
-		Final: errors.As(err, new(final)) || errors.As(err, new(backup.Damaged)) || errors.As(err, new(archive.Refusal)) ||
+		Final: errors.As(err, new(final)) || errors.As(err, new(backup.Damaged)) || errors.As(err, new(archive.Unrestorable)) ||
 			errors.As(err, new(mysqld.Unusable)),
 	}
 }
@@ -51,15 +51,8 @@ func writeResult[M protocol.Message](path string, message M, shorten func(messag
 
 func shortenResult(result protocol.Result, limit int) protocol.Result {
 	const maxFolderBytes = 256
-	result.Failure, result.Warning = clip(result.Failure, limit, "…"), clip(result.Warning, limit, "…")
-	result.GTIDs = clip(result.GTIDs, limit, "...")
+	result.Failure, result.Warning = clip.Text(result.Failure, limit), clip.Text(result.Warning, limit)
+	result.GTIDs = clip.Plain(result.GTIDs, limit)
 	result.Damaged = result.Damaged[:min(len(result.Damaged), limit/maxFolderBytes)]
 	return result
-}
-
-func clip(text string, limit int, mark string) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + mark
 }

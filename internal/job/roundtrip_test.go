@@ -32,7 +32,7 @@ func TestRoundTrip(t *testing.T) {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			p := &trip{release: release, storageDir: t.TempDir()}
-			p.store = storage.NewFolder(p.storageDir)
+			p.store = storage.NewDirectory(p.storageDir)
 			s := newSource(t, release, p.store)
 			p.backUp(t, s)
 			p.goOn(t, s)

@@ -18,6 +18,7 @@ import (
 	"risso.dev/mysql-operator/internal/archive"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/internal/storage"
 )
 
@@ -34,7 +35,7 @@ type source struct {
 
 func newSource(t *testing.T, release string, store storage.Store) *source {
 	s := &source{job: newJob(t, release, store), uuid: uuid.NewString(), history: uuid.NewString()}
-	s.accounts = mysql.Accounts{Database: "shop", User: "app", Password: "app", RootPassword: "first", ClonePassword: mysql.NewPassword()}
+	s.accounts = mysql.Accounts{Database: "shop", User: "app", Password: "app", RootPassword: "first", ClonePassword: password.New()}
 	lock(t, s.job)
 	s.archiver = &archive.Archiver{Store: store, Cluster: "ns/old", BinlogIndex: s.server.Volume.BinlogIndex(), TempDir: t.TempDir()}
 	check(t, s.server.Initialize(bounded(t), "[mysqld]\n"))

@@ -12,7 +12,7 @@ import (
 
 // MemberSample is a member at one moment.
 type MemberSample struct {
-	protocol.Vitals
+	protocol.Stats
 	Role    protocol.Role
 	Ready   bool
 	Term    uint64
@@ -73,7 +73,7 @@ func NewMember(namespace, cluster, pod string) *Member {
 func (m *Member) Set(sample MemberSample) { m.latest.Store(&sample) }
 
 // Vitals returns those of the last sample.
-func (m *Member) Vitals() protocol.Vitals { return m.latest.Load().Vitals }
+func (m *Member) Vitals() protocol.Stats { return m.latest.Load().Stats }
 
 // NoteLeaderChange counts an election that this member has won.
 func (m *Member) NoteLeaderChange(planned bool, took time.Duration) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/password"
 )
 
 // Accounts is what a leader keeps in place.
@@ -99,7 +101,7 @@ func (c *Client) keep(ctx context.Context, account account, logins []login) erro
 	}
 	// For an account that exists, 8.0 logs this with the password in place of its hash, and an applier of 8.4 stops there.
 	if !exists {
-		if _, err := c.logged.ExecContext(ctx, "CREATE USER IF NOT EXISTS ? IDENTIFIED BY ?", account.user, NewPassword()); err != nil {
+		if _, err := c.logged.ExecContext(ctx, "CREATE USER IF NOT EXISTS ? IDENTIFIED BY ?", account.user, password.New()); err != nil {
 			return errors.WithStack(err)
 		}
 		created, err := c.logins(ctx, account.user)

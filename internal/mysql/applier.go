@@ -10,6 +10,7 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -88,5 +89,5 @@ var workerPreamble = regexp.MustCompile(`^Worker \d+ failed executing transactio
 func excerpt(number int, message string) string {
 	const limit = 300
 	message, _, _ = strings.Cut(workerPreamble.ReplaceAllString(message, "transaction $1: "), " Query: ")
-	return fmt.Sprintf("error %d: %s", number, clip(message, limit))
+	return fmt.Sprintf("error %d: %s", number, clip.Text(message, limit))
 }

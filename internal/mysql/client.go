@@ -3,7 +3,6 @@ package mysql
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"strings"
 	"sync/atomic"
@@ -154,8 +153,8 @@ func errorNumber(err error) uint16 {
 	return 0
 }
 
-// Refused reports whether the server itself answered with this error. After any other, the statement may still run.
-func Refused(err error) bool { return errorNumber(err) != 0 }
+// IsServerError reports whether the server itself answered with this error. After any other, the statement may still run.
+func IsServerError(err error) bool { return errorNumber(err) != 0 }
 
 // Locked reports whether a statement gave up waiting for another session's lock.
 func Locked(err error) bool {
@@ -167,17 +166,7 @@ func PasswordRefused(err error) bool {
 	return errorNumber(err) == errPasswordTooWeak || errorNumber(err) == errPasswordReused
 }
 
-// NewPassword returns a random password that suits replication, which allows 32 characters, and validate_password.
-func NewPassword() string { return rand.Text()[:20] + "abcd-+_.1234" }
-
 func identifier(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
 
 // pause waits, unless the context ends first.
 func pause(ctx context.Context, duration time.Duration) error {

@@ -81,5 +81,5 @@ func (c *Client) EncryptedTablespaces(ctx context.Context) ([]string, error) {
 
 // OutOfSpace reports whether the server says that a disk is full.
 func OutOfSpace(err error) bool {
-	return Refused(err) && (errorNumber(err) == errCloneDiskSpace || strings.Contains(err.Error(), "No space left on device"))
+	return IsServerError(err) && (errorNumber(err) == errCloneDiskSpace || strings.Contains(err.Error(), "No space left on device"))
 }

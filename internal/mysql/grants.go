@@ -43,7 +43,7 @@ func (r *round) keepGrants(ctx context.Context, user protocol.User, l login, all
 		names := wanted[on]
 		if spelled := expand(names, on, all); held.shutOut && slices.Contains(spelled, replicationPrivilege) {
 			errs = append(errs, notYet{errors.New("the account is shut out of the binlog, because a replica acknowledged commits with it. " +
-				OutsiderCure(Account{l.user, l.host}))})
+				OutsiderRemediation(Account{l.user, l.host}))})
 			names = slices.DeleteFunc(slices.Sorted(slices.Values(spelled)), func(name string) bool {
 				return name == replicationPrivilege || !lacks(held.privileges[on], []string{name}, user.GrantOption)
 			})

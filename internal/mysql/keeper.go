@@ -8,6 +8,7 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -21,8 +22,8 @@ const (
 	maxFailureBytes = 400
 )
 
-// Keeper keeps the declared users and databases in place, for one leadership. Its calls must not overlap.
-type Keeper struct {
+// AccountReconciler keeps the declared users and databases in place, for one leadership. Its calls must not overlap.
+type AccountReconciler struct {
 	client *Client
 	// dropped holds the revisions that it has dropped. What has the name now is somebody's new one.
 	dropped  map[string]bool
@@ -38,9 +39,9 @@ type refusal struct {
 	rest time.Duration
 }
 
-// NewKeeper returns a keeper for a server that has just been promoted.
-func (c *Client) NewKeeper() *Keeper {
-	return &Keeper{client: c, dropped: map[string]bool{}, refusals: map[attempt]refusal{}}
+// NewAccountReconciler returns a keeper for a server that has just been promoted.
+func (c *Client) NewAccountReconciler() *AccountReconciler {
+	return &AccountReconciler{client: c, dropped: map[string]bool{}, refusals: map[attempt]refusal{}}
 }
 
 // Surroundings is what a keeper must know besides the declaration.
@@ -55,7 +56,7 @@ type Surroundings struct {
 
 // round is one pass over a declaration.
 type round struct {
-	*Keeper
+	*AccountReconciler
 	Surroundings
 	naming
 	answer protocol.Declared
@@ -65,11 +66,11 @@ type round struct {
 	secured bool
 }
 
-// Keep makes the server match the declaration, and writes nothing where it does.
+// Reconcile makes the server match the declaration, and writes nothing where it does.
 // One entry that fails holds back no other; an error means that nothing is known of any.
-func (k *Keeper) Keep(ctx context.Context, declaration protocol.Declaration, surroundings Surroundings) (protocol.Declared, error) {
+func (k *AccountReconciler) Reconcile(ctx context.Context, declaration protocol.Declaration, surroundings Surroundings) (protocol.Declared, error) {
 	naming, err := k.client.naming(ctx)
-	r := &round{Keeper: k, Surroundings: surroundings, naming: naming}
+	r := &round{AccountReconciler: k, Surroundings: surroundings, naming: naming}
 	maps.DeleteFunc(k.refusals, func(_ attempt, old refusal) bool { return time.Since(old.at) > 2*longestRest })
 	if err == nil {
 		err = r.keepDatabases(ctx, declaration.Databases)
@@ -100,7 +101,7 @@ func (r *round) keepEntry(entry protocol.Entry, work func() error) error {
 		return err
 	}
 	if len(r.answer.Failures) < maxFailures {
-		r.answer.Failures = append(r.answer.Failures, protocol.Failure{Revision: entry.Revision, Message: clip(err.Error(), maxFailureBytes), Refused: !waits})
+		r.answer.Failures = append(r.answer.Failures, protocol.Failure{Revision: entry.Revision, Message: clip.Text(err.Error(), maxFailureBytes), Refused: !waits})
 	}
 	return nil
 }
@@ -140,7 +141,7 @@ func (r *round) write(ctx context.Context, statement string, args ...any) error 
 	if errorNumber(err) == errSyntax && len(args) > 0 {
 		err = invalidEntry{errors.New("the server cannot parse it")} // its words would quote the password
 	}
-	if err = errors.Wrap(err, clip(statement, maxFailureBytes/2)); lasting(err) || errorNumber(err) == errLockTimeout || errors.As(err, new(invalidEntry)) {
+	if err = errors.Wrap(err, clip.Text(statement, maxFailureBytes/2)); lasting(err) || errorNumber(err) == errLockTimeout || errors.As(err, new(invalidEntry)) {
 		r.refusals[key] = refusal{err, time.Now(), min(max(2*last.rest, firstRest), longestRest)}
 	}
 	return err

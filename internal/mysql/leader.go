@@ -86,7 +86,7 @@ func (c *Client) Drain(ctx context.Context) error {
 		case err := <-done:
 			return err
 		case <-time.After(patience):
-			if err := c.CloseClients(ctx); err != nil && !Refused(err) {
+			if err := c.CloseClients(ctx); err != nil && !IsServerError(err) {
 				return err
 			}
 		}
@@ -101,8 +101,8 @@ func (c *Client) SetAcks(ctx context.Context, acks int) error {
 	return c.exec(ctx, "SET GLOBAL rpl_semi_sync_source_wait_for_replica_count = ?, GLOBAL rpl_semi_sync_source_enabled = ON", acks)
 }
 
-// Regrant changes these followers' passwords, and returns once no session with an old one is left.
-func (c *Client) Regrant(ctx context.Context, followers Passwords) error {
+// RotateCredentials changes these followers' passwords, and returns once no session with an old one is left.
+func (c *Client) RotateCredentials(ctx context.Context, followers Passwords) error {
 	// In this order, because a follower whose session is killed connects again by itself.
 	if err := c.setPasswords(ctx, followers); err != nil {
 		return err

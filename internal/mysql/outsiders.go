@@ -88,8 +88,8 @@ func (c *Client) takeAway(ctx context.Context, found access) error {
 	return nil
 }
 
-// OutsiderCure says how a person lets an account that ShutOut returned read the binlog again.
-func OutsiderCure(account Account) string {
+// OutsiderRemediation says how a person lets an account that ShutOut returned read the binlog again.
+func OutsiderRemediation(account Account) string {
 	statement := fmt.Sprintf("REVOKE IF EXISTS %s FROM %s", shutOut, account)
 	if account.User == "" {
 		statement = fmt.Sprintf("GRANT %s ON *.* TO %s", replicationPrivilege, account)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -31,16 +32,16 @@ func isSystemAccount(user string) bool { return strings.HasPrefix(user, protocol
 // InitializeScript is the init_file for a new data folder, whose root has no password until a leader sets one.
 const InitializeScript = "ALTER USER root@localhost ACCOUNT LOCK;\n"
 
-// StartScript returns the init_file for a start. It gives the agent a password from NewPassword, so that no Secret,
+// StartScript returns the init_file for a start. It gives the agent a password from password.New, so that no Secret,
 // clone or restore can lock it out, and it voids every grant of an earlier run. None of it is logged.
-// The exporter's password is also from NewPassword, or empty if there is no exporter.
+// The exporter's password is also from password.New, or empty if there is no exporter.
 func StartScript(agentPassword, exporterPassword string) string {
 	var followers []string
 	for ordinal := range protocol.MaxMembers {
 		followers = append(followers, replicationUser(ordinal))
 	}
 	all := strings.Join(followers, ", ")
-	unusable := fmt.Sprintf(" %s '%s'", identifiedBy, NewPassword()) // only because validate_password refuses none
+	unusable := fmt.Sprintf(" %s '%s'", identifiedBy, password.New()) // only because validate_password refuses none
 	// Whatever policy the user's my.cnf sets for accounts.
 	const exempt = "PASSWORD EXPIRE NEVER PASSWORD HISTORY 0 PASSWORD REUSE INTERVAL 0 DAY PASSWORD REQUIRE CURRENT OPTIONAL"
 	statements := []string{

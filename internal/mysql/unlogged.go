@@ -30,8 +30,8 @@ func (a *Activity) columns() []any {
 	return []any{&a.Settings, &a.Definitions, &a.Prepared, &a.Nested, &a.Rows}
 }
 
-// Upkeep returns the pool for work in the background. A session whose settings were changed must not go back into it.
-func (c *Client) Upkeep() *sql.DB { return c.upkeep }
+// BackgroundPool returns the pool for work in the background. A session whose settings were changed must not go back into it.
+func (c *Client) BackgroundPool() *sql.DB { return c.upkeep }
 
 // BinlogAdmins lists the users, other than the product's own, that may turn the binlog off: by a grant, or through a role.
 func (c *Client) BinlogAdmins(ctx context.Context) ([]string, error) {

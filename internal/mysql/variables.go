@@ -32,7 +32,7 @@ func (c *Client) Variables(ctx context.Context) (mycnf.Variables, error) {
 // IsDynamic finds out by giving a variable the value that it has, since no table says so on every series.
 func (c *Client) IsDynamic(ctx context.Context, name string) (bool, error) {
 	_, err := c.upkeep.ExecContext(ctx, "SET "+global(name)+" = "+global(name))
-	if err != nil && !Refused(err) {
+	if err != nil && !IsServerError(err) {
 		return false, errors.Wrapf(err, "trying %s", name)
 	}
 	return errorNumber(err) != errReadOnlyVariable, nil

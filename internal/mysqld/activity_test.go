@@ -62,7 +62,7 @@ func (p *pair) findLocksAndWrites(t *testing.T) {
 		if locks := must(p.leader.InstanceLocks(bounded(t)))(t); len(locks) != 1 || locks[0].Global != global || locks[0].User != "root" {
 			t.Fatalf("%s shows as %+v", lock, locks)
 		}
-		if err := p.leader.Regrant(bounded(t), mysql.Passwords{2: ""}); !mysql.Locked(err) {
+		if err := p.leader.RotateCredentials(bounded(t), mysql.Passwords{2: ""}); !mysql.Locked(err) {
 			t.Fatalf("changing an account under %s gave %v", lock, err)
 		}
 		run(t, admin, "UNLOCK TABLES", "UNLOCK INSTANCE")

@@ -11,6 +11,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/compare"
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -22,7 +23,7 @@ type copies struct {
 	compare.Pair
 }
 
-var plainAccounts = mysql.Accounts{Database: "d", User: "app", Password: "app", RootPassword: `r'\`, ClonePassword: mysql.NewPassword()}
+var plainAccounts = mysql.Accounts{Database: "d", User: "app", Password: "app", RootPassword: `r'\`, ClonePassword: password.New()}
 
 // TestCopies has each series lead or follow. The steps share servers, which are slow to make.
 func TestCopies(t *testing.T) {
@@ -52,7 +53,7 @@ func newCopies(t *testing.T, ofLeader, ofFollower string) *copies {
 	const config = smallConfig + "character_set_server=utf8mb4\nmax_allowed_packet=1M\nperformance_schema_digests_size=1000\n"
 	c.leader.startWith(config)
 	c.follower.startWith(config + "default_time_zone=+05:00\n")
-	grant := mysql.NewPassword()
+	grant := password.New()
 	check(t, c.leader.Promote(bounded(t), 0, mysql.Passwords{1: grant}))
 	check(t, c.leader.MakeWritable(bounded(t)))
 	check(t, c.leader.Provision(bounded(t), plainAccounts))

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/test/tools"
 )
@@ -23,13 +24,13 @@ const (
 type declarer struct {
 	*testing.T
 	leader       *member
-	keeper       *mysql.Keeper
+	keeper       *mysql.AccountReconciler
 	revision     int
 	surroundings mysql.Surroundings
 }
 
 func newDeclarer(t *testing.T, leader *member) *declarer {
-	return &declarer{T: t, leader: leader, keeper: leader.NewKeeper(), surroundings: mysql.Surroundings{
+	return &declarer{T: t, leader: leader, keeper: leader.NewAccountReconciler(), surroundings: mysql.Surroundings{
 		OwnDatabase: accounts.Database, StillAsked: func(_ context.Context, revision string) (bool, error) { return revision != "withdrawn", nil },
 	}}
 }
@@ -46,18 +47,18 @@ func (d *declarer) keep(users []protocol.User, databases ...protocol.Database) (
 		d.revision++
 		declaration.Databases[i].Revision = fmt.Sprint(d.revision)
 	}
-	answer := must(d.keeper.Keep(bounded(d.T), declaration, d.surroundings))(d.T)
+	answer := must(d.keeper.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)
 	if len(answer.Applied)+len(answer.Failures) != len(users)+len(databases) {
 		d.Fatalf("the answer leaves some out: %+v", answer)
 	}
-	again := d.leader.NewKeeper()
+	again := d.leader.NewAccountReconciler()
 	for _, failure := range answer.Failures {
 		if failures = append(failures, failure.Message); failure.Refused {
 			again = d.keeper
 		}
 	}
 	before := d.leader.state().Executed
-	if diff := cmp.Diff(answer, must(again.Keep(bounded(d.T), declaration, d.surroundings))(d.T)); diff != "" {
+	if diff := cmp.Diff(answer, must(again.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)); diff != "" {
 		d.Fatalf("after %q, a second pass answers otherwise:\n%s", failures, diff)
 	}
 	if written := d.leader.state().Executed.Minus(before); !written.IsEmpty() {
@@ -227,7 +228,7 @@ func (d *declarer) keepDatabases() {
 	d.expect(collation, "utf8mb3_bin")
 
 	withdrawn := protocol.Declaration{Databases: []protocol.Database{{Entry: protocol.Entry{Revision: "withdrawn", Name: "my_db", Drop: true}}}}
-	if _, err := d.keeper.Keep(bounded(d.T), withdrawn, d.surroundings); err == nil {
+	if _, err := d.keeper.Reconcile(bounded(d.T), withdrawn, d.surroundings); err == nil {
 		d.Fatal("a drop that is no longer asked for gave no error")
 	}
 	d.expect(collation, "utf8mb3_bin")
@@ -235,10 +236,10 @@ func (d *declarer) keepDatabases() {
 	drop := protocol.Declaration{Databases: []protocol.Database{
 		{Entry: protocol.Entry{Revision: "drop", Name: "my_db", Drop: true}}, {Entry: protocol.Entry{Revision: "own", Name: accounts.Database, Drop: true}},
 	}}
-	must(d.keeper.Keep(bounded(d.T), drop, d.surroundings))(d.T)
+	must(d.keeper.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
 	d.expect(collation, "")
 	d.run("CREATE DATABASE my_db COLLATE ascii_bin")
-	must(d.keeper.Keep(bounded(d.T), drop, d.surroundings))(d.T)
+	must(d.keeper.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
 	d.expect(collation, "ascii_bin")
 }
 
@@ -247,7 +248,7 @@ func TestDeclarationsWhereNamesAreReadOtherwise(t *testing.T) {
 	const options = "lower_case_table_names=1\npartial_revokes=ON\ndefault_authentication_plugin=mysql_native_password\n"
 	m := newMember(t, tools.MysqlVersions()[0], newCertificate(t))
 	check(t, m.Initialize(bounded(t), "[mysqld]\nlower_case_table_names=1\n"))
-	m.ExporterPassword = mysql.NewPassword()
+	m.ExporterPassword = password.New()
 	m.startWith(smallConfig + options)
 	m.lead(0, nil)
 	check(t, m.Provision(bounded(t), accounts))

@@ -13,6 +13,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -21,7 +22,7 @@ import (
 var padding = strings.Repeat("数", 32) + strings.Repeat("x", 16)
 
 var accounts = mysql.Accounts{
-	Database: "sel_ct `%` ?'é" + padding, User: "o'neil `?` \\ 日本", Password: `p'a"s\s ?%;-- 密`, RootPassword: `r'\`, ClonePassword: mysql.NewPassword(),
+	Database: "sel_ct `%` ?'é" + padding, User: "o'neil `?` \\ 日本", Password: `p'a"s\s ?%;-- 密`, RootPassword: `r'\`, ClonePassword: password.New(),
 }
 
 // pair is two servers, of which the steps below leave the first leading and the second following.
@@ -76,8 +77,8 @@ func (p *pair) app() *sql.DB {
 func root(m *member) *sql.DB { return m.connect("root", accounts.RootPassword, accounts.Database) }
 
 func (p *pair) admit(t *testing.T) {
-	p.grant = mysql.NewPassword()
-	check(t, p.leader.Regrant(bounded(t), mysql.Passwords{1: p.grant}))
+	p.grant = password.New()
+	check(t, p.leader.RotateCredentials(bounded(t), mysql.Passwords{1: p.grant}))
 	p.follower.follow(p.leader, 1, p.grant)
 }
 
@@ -192,7 +193,7 @@ func (p *pair) giveSlowClone(t *testing.T) (end func()) {
 // shutOut shows that a barrier waits, and that a follower that was shut out cannot end the wait by itself.
 func (p *pair) shutOut(t *testing.T) {
 	ctx := bounded(t)
-	check(t, p.leader.Regrant(ctx, mysql.Passwords{1: ""}))
+	check(t, p.leader.RotateCredentials(ctx, mysql.Passwords{1: ""}))
 	barrier := make(chan error, 1)
 	go func() { barrier <- p.leader.Barrier(ctx) }()
 	eventually(t, "the follower has tried again and was refused", func() bool {
@@ -305,14 +306,14 @@ func (p *pair) failOver(t *testing.T) {
 	lineage := p.follower.state().Executed
 	unacknowledged := launch(t, p.app(), "INSERT INTO t VALUES (4)")
 	eventually(t, "the commit waits", func() bool { return ask(t, root(p.leader), waitingCommits) == "1" })
-	if err := p.leader.Drain(ctx); !mysql.Refused(err) {
+	if err := p.leader.Drain(ctx); !mysql.IsServerError(err) {
 		t.Fatalf("draining with a commit waiting gave %v", err)
 	}
 	if <-unacknowledged == nil {
 		t.Fatal("the client saw success")
 	}
 	p.leader.kill()
-	p.leader, p.follower, p.grant = p.follower, p.leader, mysql.NewPassword()
+	p.leader, p.follower, p.grant = p.follower, p.leader, password.New()
 	p.leader.lead(1, mysql.Passwords{1: p.grant})
 	check(t, p.leader.DropChannel(ctx))
 

@@ -118,7 +118,7 @@ func accessOn(t *testing.T, m *member, account mysql.Account) (access string) {
 
 // cure runs the statement just as the Event gives it.
 func cure(t *testing.T, admin *sql.DB, account mysql.Account) {
-	_, statement, _ := strings.Cut(mysql.OutsiderCure(account), "as root: ")
+	_, statement, _ := strings.Cut(mysql.OutsiderRemediation(account), "as root: ")
 	run(t, admin, statement)
 }
 
@@ -158,7 +158,7 @@ func (p *pair) shutOutDeclared(t *testing.T) {
 
 	expectReason := func() {
 		t.Helper()
-		if failures := d.keep([]protocol.User{user}); len(failures) != 1 || !strings.Contains(failures[0], mysql.OutsiderCure(account)) {
+		if failures := d.keep([]protocol.User{user}); len(failures) != 1 || !strings.Contains(failures[0], mysql.OutsiderRemediation(account)) {
 			t.Fatalf("the user's status says %q", failures)
 		}
 	}
@@ -217,7 +217,7 @@ func (p *pair) shutOutUnderBackupLock(t *testing.T) {
 	p.readAs(t, "cdc", "secret", true)
 	outsider := p.awaitOutsider(t, "cdc")
 	run(t, admin, "LOCK INSTANCE FOR BACKUP")
-	if _, err := p.leader.ShutOut(bounded(t), outsider); !mysql.Refused(err) {
+	if _, err := p.leader.ShutOut(bounded(t), outsider); !mysql.IsServerError(err) {
 		t.Fatalf("under a backup lock it gave %v", err)
 	}
 	eventually(t, "the session is closed", func() bool {

@@ -87,7 +87,7 @@ func assign(ctx context.Context, client *mysql.Client, assignments []mycnf.Assig
 			if err == nil && resizesPool(assignment) {
 				err = client.AwaitPoolResize(ctx)
 			}
-			if mysql.Refused(err) {
+			if mysql.IsServerError(err) {
 				failed = append(failed, assignment.Name)
 			} else if err != nil {
 				return "", err

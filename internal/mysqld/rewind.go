@@ -34,7 +34,7 @@ func (v *Volume) Rewind(keep func(gtid.Set) bool) (cut gtid.Set, savedTo string,
 	if savedTo, err = v.saveTail(last, tail); err != nil {
 		slog.Warn("the transactions that are cut could not be saved", "error", err.Error())
 	}
-	if err := binlog.Cut(last, tail); err != nil {
+	if err := binlog.Truncate(last, tail); err != nil {
 		return gtid.Set{}, "", err
 	}
 	return tail.GTIDs, savedTo, nil

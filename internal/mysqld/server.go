@@ -19,6 +19,7 @@ import (
 	"risso.dev/mysql-operator/internal/durable"
 	"risso.dev/mysql-operator/internal/mycnf"
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/password"
 )
 
 // Server runs mysqld on a volume. It needs nothing from the image but that program and its plugins.
@@ -91,14 +92,14 @@ func (s Server) Start(myCnf, serverUUID string) (*Process, *mysql.Client, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	password := mysql.NewPassword()
-	if err := os.WriteFile(s.run("init.sql"), []byte(mysql.StartScript(password, s.ExporterPassword)), 0o600); err != nil {
+	agentPassword := password.New()
+	if err := os.WriteFile(s.run("init.sql"), []byte(mysql.StartScript(agentPassword, s.ExporterPassword)), 0o600); err != nil {
 		return nil, nil, errors.WithStack(err)
 	}
 	if err := s.prepareFiles(serverUUID); err != nil {
 		return nil, nil, err
 	}
-	client, err := mysql.Open(net.JoinHostPort(s.AdminAddress, strconv.Itoa(s.AdminPort)), password)
+	client, err := mysql.Open(net.JoinHostPort(s.AdminAddress, strconv.Itoa(s.AdminPort)), agentPassword)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -147,7 +148,7 @@ func AwaitUp(ctx context.Context, process *Process, client *mysql.Client) (uuid,
 		if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, context.DeadlineExceeded) {
 			lastUnready = time.Now()
 		}
-		if err == nil || mysql.Refused(err) || time.Since(lastUnready) > loginLimit {
+		if err == nil || mysql.IsServerError(err) || time.Since(lastUnready) > loginLimit {
 			return uuid, release, err
 		}
 		select {

@@ -17,7 +17,7 @@ func checkSurvey(t *testing.T, m *member, release string) {
 		}
 		want = []string{"old1@10.%", "old2@10.%", "old3@10.%", "old4@10.%", "old5@10.%"}
 	}
-	if diff := cmp.Diff(want, must(m.Survey(bounded(t)))(t).NativePassword); diff != "" {
+	if diff := cmp.Diff(want, must(m.UpgradePrecheck(bounded(t)))(t).NativePassword); diff != "" {
 		t.Errorf("the survey (-want +got):\n%s", diff)
 	}
 }

@@ -20,7 +20,7 @@ const storedMember = `{"format":1,"data":"Member","serverUUID":"u","voterID":"v"
 
 func TestLoad(t *testing.T) {
 	member := election.Volume{
-		Data: election.Member, ServerUUID: "u", VoterID: "v", Boot: "b", Doubtful: true, Tail: "t", Imported: true,
+		Data: election.Member, ServerUUID: "u", VoterID: "v", Boot: "b", RelayLogSuspect: true, Tail: "t", Imported: true,
 		Record: &protocol.Record{
 			History: "h", Revision: 4, Term: 2, Voters: []protocol.Voter{{Pod: "db-mysql-0", ID: "v"}}, Election: protocol.Election{Cause: "c"},
 		},

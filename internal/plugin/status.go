@@ -48,7 +48,7 @@ type member struct {
 	Version string `json:"version,omitempty"`
 	Message string `json:"message,omitempty"`
 	// Vitals is nil if its agent did not answer.
-	*protocol.Vitals
+	*protocol.Stats
 }
 
 type endpoint struct {
@@ -60,7 +60,7 @@ type endpoint struct {
 type sighting struct {
 	time      time.Time
 	pods      []corev1.Pod
-	vitals    map[string]*protocol.Vitals
+	vitals    map[string]*protocol.Stats
 	backups   []v1alpha1.MysqlBackup
 	users     []v1alpha1.MysqlUser
 	databases []v1alpha1.MysqlDatabase
@@ -102,13 +102,13 @@ func (t *target) askAgents(ctx context.Context, s *sighting) {
 	ctx, cancel := context.WithTimeout(ctx, vitalsTimeout)
 	defer cancel()
 	members := t.cluster.Status.Members
-	vitals, errs := make([]protocol.Vitals, len(members)), make([]error, len(members))
+	vitals, errs := make([]protocol.Stats, len(members)), make([]error, len(members))
 	var asking sync.WaitGroup
 	for i, m := range members {
 		asking.Go(func() { vitals[i], errs[i] = t.askAgent(ctx, m.Name) })
 	}
 	asking.Wait()
-	s.vitals = map[string]*protocol.Vitals{}
+	s.vitals = map[string]*protocol.Stats{}
 	told := false
 	for i, m := range members {
 		if errs[i] == nil {
@@ -119,17 +119,17 @@ func (t *target) askAgents(ctx context.Context, s *sighting) {
 	}
 }
 
-func (t *target) askAgent(ctx context.Context, pod string) (protocol.Vitals, error) {
-	body, err := t.core.Pods(t.namespace).ProxyGet("http", pod, strconv.Itoa(protocol.ProbePort), protocol.VitalsPath, nil).Stream(ctx)
+func (t *target) askAgent(ctx context.Context, pod string) (protocol.Stats, error) {
+	body, err := t.core.Pods(t.namespace).ProxyGet("http", pod, strconv.Itoa(protocol.ProbePort), protocol.StatsPath, nil).Stream(ctx)
 	if err != nil {
-		return protocol.Vitals{}, errors.WithStack(err)
+		return protocol.Stats{}, errors.WithStack(err)
 	}
 	defer body.Close()
 	text, err := io.ReadAll(io.LimitReader(body, protocol.MaxMessageBytes))
 	if err != nil {
-		return protocol.Vitals{}, errors.WithStack(err)
+		return protocol.Stats{}, errors.WithStack(err)
 	}
-	return protocol.Decode[protocol.Vitals](string(text))
+	return protocol.Decode[protocol.Stats](string(text))
 }
 
 func (t *target) status(seen sighting) status {
@@ -140,7 +140,7 @@ func (t *target) status(seen sighting) status {
 		Findings: t.diagnose(seen), hasStorage: spec.Backup.Storage != nil, time: seen.time,
 	}
 	for _, m := range stored.Members {
-		row := member{Name: m.Name, Role: m.Role, Ready: m.Ready, Version: m.Version, Message: m.Message, Vitals: seen.vitals[m.Name]}
+		row := member{Name: m.Name, Role: m.Role, Ready: m.Ready, Version: m.Version, Message: m.Message, Stats: seen.vitals[m.Name]}
 		if at := slices.IndexFunc(seen.pods, func(pod corev1.Pod) bool { return pod.Name == m.Name }); at >= 0 {
 			row.Node = seen.pods[at].Spec.NodeName
 		}

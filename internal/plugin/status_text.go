@@ -51,14 +51,14 @@ func (m member) lag() string {
 	switch {
 	case m.Role != string(protocol.Follower):
 		return "-"
-	case m.Vitals == nil || m.LagSeconds == nil:
+	case m.Stats == nil || m.LagSeconds == nil:
 		return "?"
 	}
 	return time.Duration(*m.LagSeconds * float64(time.Second)).Round(100 * time.Millisecond).String()
 }
 
 func (m member) disk() string {
-	if m.Vitals == nil || m.VolumeUsedBytes+m.VolumeFreeBytes == 0 {
+	if m.Stats == nil || m.VolumeUsedBytes+m.VolumeFreeBytes == 0 {
 		return "?"
 	}
 	size := m.VolumeUsedBytes + m.VolumeFreeBytes

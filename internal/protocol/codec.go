@@ -15,7 +15,7 @@ const MaxMessageBytes = 256 << 10
 
 // Message is one of the things that are sent.
 type Message interface {
-	Settings | Record | Report | Status | Check | Task | Result | Declaration | Route | Vitals
+	Settings | Record | Report | Status | Check | Task | Result | Declaration | Route | Stats
 }
 
 // Encode returns the message as one line of JSON, with its format.

@@ -48,7 +48,7 @@ func TestFormatOneIsReadWhole(t *testing.T) {
 	checkReadWhole[Status](t, statusText)
 	checkReadWhole[Declaration](t, declarationText)
 	checkReadWhole[Route](t, routeText)
-	checkReadWhole[Vitals](t, vitalsText)
+	checkReadWhole[Stats](t, vitalsText)
 	checkReadWhole[Check](t, checkText)
 	checkReadWhole[Task](t, taskText)
 	checkReadWhole[Result](t, resultText)

@@ -41,7 +41,7 @@ const (
 	LivenessPath  = "/healthz"
 	ReadinessPath = "/readyz"
 	MetricsPath   = "/metrics"
-	VitalsPath    = "/v1/vitals"
+	StatsPath     = "/v1/vitals"
 	RoutePath     = "/v1/route"
 
 	// GracePeriod is the time that the agent may take to hand over and to stop mysqld.

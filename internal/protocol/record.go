@@ -55,13 +55,13 @@ type Lineage struct {
 	ServerUUID string `json:"serverUUID,omitempty"`
 }
 
-// Outside returns the transactions of set that do not belong.
-func (l Lineage) Outside(set gtid.Set) gtid.Set {
+// Errant returns the transactions of set that do not belong.
+func (l Lineage) Errant(set gtid.Set) gtid.Set {
 	return set.WithoutServer(l.ServerUUID).Minus(l.GTIDs)
 }
 
-// Inside returns the transactions of set that belong.
-func (l Lineage) Inside(set gtid.Set) gtid.Set { return set.Minus(l.Outside(set)) }
+// WithoutErrant returns the transactions of set that belong.
+func (l Lineage) WithoutErrant(set gtid.Set) gtid.Set { return set.Minus(l.Errant(set)) }
 
 // SettledAcks returns the number of acknowledgements that a cluster with this many voters settles at.
 func SettledAcks(voters int) int {

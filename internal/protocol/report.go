@@ -36,8 +36,8 @@ type Report struct {
 	Crashes int `json:"crashes,omitempty"`
 	// ReplicationFailure is the last error that kept the member from replicating for long, under this agent.
 	ReplicationFailure string `json:"replicationFailure,omitempty"`
-	// Survey is nil until the running mysqld has been asked.
-	Survey *Survey `json:"survey,omitempty"`
+	// Precheck is nil until the running mysqld has been asked.
+	Precheck *UpgradePrecheck `json:"survey,omitempty"`
 
 	// Config is the ConfigHash of the my.cnf that mysqld runs with. Within a pod, only a Reconfiguration changes it.
 	Config string `json:"config,omitempty"`
@@ -65,8 +65,8 @@ type Report struct {
 	Tables Tables `json:"tables,omitzero"`
 }
 
-// Survey lists what in the data would not survive a step to the next series.
-type Survey struct {
+// UpgradePrecheck lists what in the data would not survive a step to the next series.
+type UpgradePrecheck struct {
 	// NativePassword names the first few accounts that use mysql_native_password.
 	NativePassword []string `json:"nativePassword,omitempty"`
 }

@@ -16,14 +16,14 @@ type Status struct {
 	Record *Record `json:"record,omitempty"`
 	// LostLease is the version of the Lease in which it found no record, or one that is out of date.
 	LostLease string `json:"lostLease,omitempty"`
-	// Doubtful is true if it may have lost relay log that it had acknowledged.
-	Doubtful bool `json:"doubtful,omitempty"`
+	// RelayLogSuspect is true if it may have lost relay log that it had acknowledged.
+	RelayLogSuspect bool `json:"doubtful,omitempty"`
 	// Stopping is true once its pod has been told to stop.
 	Stopping bool `json:"stopping,omitempty"`
 	// Suspects is the term whose leader it would replace.
 	Suspects uint64 `json:"suspects,omitempty"`
-	// Unfit says why only a rebuild can make it follow the leader of its Record.
-	Unfit string `json:"unfit,omitempty"`
+	// NeedsRebuild says why only a rebuild can make it follow the leader of its Record.
+	NeedsRebuild string `json:"unfit,omitempty"`
 	// Server is nil unless mysqld is up.
 	Server *Server `json:"server,omitempty"`
 
@@ -70,7 +70,7 @@ type Server struct {
 	Applying     bool   `json:"applying,omitempty"`
 	ApplierError string `json:"applierError,omitempty"`
 
-	Answer    *Answer    `json:"answer,omitempty"`
+	Vote      *Vote      `json:"answer,omitempty"`
 	Following *Following `json:"following,omitempty"`
 	Leading   *Leading   `json:"leading,omitempty"`
 
@@ -87,8 +87,8 @@ func (s Server) Held() gtid.Set { return s.Executed.Union(s.Received) }
 // Backlog returns what the server has yet to apply.
 func (s Server) Backlog() gtid.Set { return s.Received.Minus(s.Executed) }
 
-// Answer is a promise to commit and receive nothing more in any term before this one.
-type Answer struct {
+// Vote is a promise to commit and receive nothing more in any term before this one.
+type Vote struct {
 	Term uint64 `json:"term"`
 	// Held is on disk.
 	Held gtid.Set `json:"held"`
@@ -99,8 +99,8 @@ type Answer struct {
 // Following describes a server that has taken up a Grant.
 type Following struct {
 	Term uint64 `json:"term"`
-	// Grant is the ID of that grant.
-	Grant string `json:"grant"`
+	// CredentialID is the ID of that grant.
+	CredentialID string `json:"grant"`
 	// Connected is true while the receiver is connected to the leader.
 	Connected bool `json:"connected,omitempty"`
 }
@@ -114,8 +114,8 @@ type Leading struct {
 	Drained bool `json:"drained,omitempty"`
 	// Provisioned is true once the database and the accounts exist.
 	Provisioned bool `json:"provisioned,omitempty"`
-	// Grants has at most one for each pod. A peer is sent only its own.
-	Grants []Grant `json:"grants,omitempty"`
+	// Credentials has at most one for each pod. A peer is sent only its own.
+	Credentials []ReplicationCredential `json:"grants,omitempty"`
 
 	// Closed is true while it keeps clients out. Followers stay connected.
 	Closed bool `json:"closed,omitempty"`
@@ -125,8 +125,8 @@ type Leading struct {
 	AwaitsAppliers bool `json:"awaitsAppliers,omitempty"`
 }
 
-// Grant lets one run of one member replicate from the leader.
-type Grant struct {
+// ReplicationCredential lets one run of one member replicate from the leader.
+type ReplicationCredential struct {
 	ID    string `json:"id"`
 	Voter Voter  `json:"voter"`
 	Run   string `json:"run"`

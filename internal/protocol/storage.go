@@ -2,6 +2,12 @@ package protocol
 
 import "time"
 
+// Location says where backups and the archive are stored. It has one field for each kind of object store, and at
+// most one is set. With none, the storage is the volume that is mounted at StorageDir.
+type Location struct {
+	S3 *S3 `json:"s3,omitempty"`
+}
+
 // S3 is a place in an object store.
 type S3 struct {
 	Bucket string `json:"bucket"`
@@ -40,6 +46,9 @@ type Archiving struct {
 	// Path is <namespace>/<cluster>. The history is added to it.
 	Path string `json:"path"`
 }
+
+// Location returns where the archive is stored.
+func (a Archiving) Location() Location { return Location{S3: &a.S3} }
 
 // ArchiveReport is what a leader knows of the archive.
 type ArchiveReport struct {

@@ -31,8 +31,7 @@ const (
 
 // Task is the work of one Job. Exactly one of Backup, Plan, Restore and Purge is set.
 type Task struct {
-	// S3 is nil if the storage is StorageDir.
-	S3 *S3 `json:"s3,omitempty"`
+	Location
 	// Path is <namespace>/<cluster>/<history>/<backup>. A Plan's may end after the cluster or the history.
 	Path string `json:"path"`
 

@@ -1,7 +1,7 @@
 package protocol
 
-// Vitals is what changes too often to stand in a Report. An agent gives it to whoever asks.
-type Vitals struct {
+// Stats is what changes too often to stand in a Report. An agent gives it to whoever asks.
+type Stats struct {
 	// LagSeconds is how far a follower is behind. It is nil on others, and until the follower has caught up once.
 	LagSeconds *float64 `json:"lagSeconds,omitempty"`
 	// Transactions is how many it has executed or received, or zero while mysqld is down.

@@ -13,11 +13,11 @@ import (
 	"github.com/pkg/errors"
 )
 
-// NewFolder returns the store in a folder, which must exist when it is used. No link leads out of it.
+// NewDirectory returns the store in a folder, which must exist when it is used. No link leads out of it.
 //
 // An object is written as ".NAME.RANDOM" and then renamed. Such drafts are listed, so that those of a killed process
 // can be deleted. A call ends with its context, unless the kernel holds it, as on a hard NFS mount with no server.
-func NewFolder(root string) Store { return folderStore{root: root, maxListed: maxListed} }
+func NewDirectory(root string) Store { return folderStore{root: root, maxListed: maxListed} }
 
 type folderStore struct {
 	root      string

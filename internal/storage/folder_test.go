@@ -23,7 +23,7 @@ func wantEntries(t *testing.T, folder string, want int) {
 
 func TestEmptyFoldersAreRemoved(t *testing.T) {
 	root := t.TempDir()
-	store := storage.NewFolder(root)
+	store := storage.NewDirectory(root)
 	put(t, store, "a/b/c/1", "x")
 	put(t, store, "a/2", "x")
 	must(t, store.Delete(t.Context(), "a/b/c/1"))
@@ -33,7 +33,7 @@ func TestEmptyFoldersAreRemoved(t *testing.T) {
 }
 
 func TestPutSurvivesTheRemovalOfEmptyFolders(t *testing.T) {
-	store := storage.NewFolder(t.TempDir())
+	store := storage.NewDirectory(t.TempDir())
 	var group errgroup.Group
 	for worker := range 4 {
 		group.Go(func() error {
@@ -56,18 +56,18 @@ func TestLinksDoNotLeadOut(t *testing.T) {
 	root, outside := t.TempDir(), t.TempDir()
 	must(t, os.WriteFile(outside+"/x", []byte("mine"), 0o600))
 	must(t, os.Symlink(outside, root+"/link"))
-	store := storage.NewFolder(root)
+	store := storage.NewDirectory(root)
 	for _, call := range calls(t.Context(), store, "link/x") {
 		wantError(t, call(), "escapes")
 	}
 	wantKeys(t, store, "")
-	wantContent(t, storage.NewFolder(outside), "x", "mine")
+	wantContent(t, storage.NewDirectory(outside), "x", "mine")
 }
 
 func TestAPipeIsNoObject(t *testing.T) {
 	root := t.TempDir()
 	must(t, syscall.Mkfifo(root+"/pipe", 0o600))
-	store := storage.NewFolder(root)
+	store := storage.NewDirectory(root)
 	if _, err := store.Open(t.Context(), "pipe"); !errors.Is(err, storage.ErrNotFound) {
 		t.Error(err)
 	}
@@ -76,7 +76,7 @@ func TestAPipeIsNoObject(t *testing.T) {
 }
 
 func TestAMissingRootIsAFailure(t *testing.T) {
-	for name, call := range calls(t.Context(), storage.NewFolder(filepath.Join(t.TempDir(), "unmounted")), "x") {
+	for name, call := range calls(t.Context(), storage.NewDirectory(filepath.Join(t.TempDir(), "unmounted")), "x") {
 		if err := call(); err == nil || errors.Is(err, storage.ErrNotFound) {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -95,7 +95,7 @@ func (fillsUp) ReadAt(p []byte, offset int64) (int, error) {
 
 func TestAFullVolumeIsNamedAndLeftClean(t *testing.T) {
 	root := t.TempDir()
-	_, err := storage.NewFolder(root).Put(t.Context(), "a/b/x", fillsUp{}, 1<<20)
+	_, err := storage.NewDirectory(root).Put(t.Context(), "a/b/x", fillsUp{}, 1<<20)
 	wantError(t, err, "the volume is full")
 	wantEntries(t, root, 0)
 }

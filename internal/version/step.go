@@ -36,3 +36,32 @@ func (s Series) Skips(target Series) (Series, bool) {
 func (v Version) CanDowngradeTo(older Version) bool {
 	return v.Series() == older.Series() && slices.Contains(longTerm, v.Series()) && older.Compare(Version{8, 0, 34}) >= 0
 }
+
+// Step says what it means to start one release of mysqld on data that another wrote.
+type Step int
+
+const (
+	// Forward is the same release, or an upgrade that MySQL supports.
+	Forward Step = iota
+	// SkipsSeries is an upgrade that has to pass through a long-term series first. Series.Skips names it.
+	SkipsSeries
+	// Downgrade is an older release that can open the data. Risso starts it only if it is asked to.
+	Downgrade
+	// ImpossibleDowngrade is an older release that cannot open the data.
+	ImpossibleDowngrade
+)
+
+// StepTo classifies starting the target release on data of v.
+func (v Version) StepTo(target Version) Step {
+	_, skips := v.Series().Skips(target.Series())
+	switch {
+	case skips:
+		return SkipsSeries
+	case target.Compare(v) >= 0:
+		return Forward
+	case v.CanDowngradeTo(target):
+		return Downgrade
+	default:
+		return ImpossibleDowngrade
+	}
+}

@@ -28,7 +28,7 @@ func TestUpgradeToTheNextSeries(t *testing.T) {
 	cluster.Step(t, "an account would be locked out", func(t *testing.T) {
 		root.Run(t, "CREATE USER legacy IDENTIFIED WITH mysql_native_password BY 'legacy'")
 		harness.Await(t, harness.ReactionTime, "the leader to notice", func() error {
-			if report, err := cluster.Report(cluster.Leader(t)); err != nil || report.Survey == nil || len(report.Survey.NativePassword) == 0 {
+			if report, err := cluster.Report(cluster.Leader(t)); err != nil || report.Precheck == nil || len(report.Precheck.NativePassword) == 0 {
 				return errors.Errorf("it reports %+v (%v)", report, err)
 			}
 			return nil

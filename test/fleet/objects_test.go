@@ -118,7 +118,7 @@ func (f fleet) startMembers(ctx context.Context, number int, objects []client.Ob
 		claim.Labels = maps.Clone(set.Spec.Selector.MatchLabels)
 		pod, err := memberPod(set, f.meta(number, names.Pod(ordinal)), claim.Name, protocol.Report{
 			Role: map[bool]protocol.Role{true: protocol.Leader, false: protocol.Follower}[ordinal == 0], Ready: true, Term: 1,
-			Version: "8.4.10", Config: config, CheckedConfig: config, Started: time.Now(), Survey: &protocol.Survey{},
+			Version: "8.4.10", Config: config, CheckedConfig: config, Started: time.Now(), Precheck: &protocol.UpgradePrecheck{},
 			Features: protocol.KnownFeatures(),
 		})
 		errs = append(errs, err, f.Create(ctx, claim), f.Create(ctx, pod), f.Status().Patch(ctx, pod, merge(`{"status": {"phase": "Running",

@@ -48,9 +48,9 @@ func testSwap(t *testing.T, a, b *Cluster) {
 	_, err = b.ReadLease(ctx)
 	check(t, err)
 
-	_, err = a.Swap(ctx, empty.Version, protocol.Record{Leader: a.pod})
+	_, err = a.UpdateRecord(ctx, empty.Version, protocol.Record{Leader: a.pod})
 	check(t, err)
-	if _, err := b.Swap(ctx, empty.Version, protocol.Record{Leader: b.pod}); !errors.Is(err, ErrConflict) {
+	if _, err := b.UpdateRecord(ctx, empty.Version, protocol.Record{Leader: b.pod}); !errors.Is(err, ErrConflict) {
 		t.Fatalf("the second swap gave %v", err)
 	}
 	object, err := a.leases.Get(ctx, names.Base(), metav1.GetOptions{})

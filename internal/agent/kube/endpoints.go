@@ -26,7 +26,7 @@ func (c *Cluster) checkEndpoints(ctx context.Context, ip string) error {
 		return nil
 	}
 	list, err := c.endpoints.List(ctx, metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + c.names.LeaderService()})
-	if apierrors.IsForbidden(err) && !c.HadTrouble() {
+	if apierrors.IsForbidden(err) && !c.APIFailedRecently() {
 		// An operator of the first release grants no such right, and then the selector is all that can be known.
 		// An API server that has just started refuses everyone for a moment, which says nothing.
 		c.unlisted.Store(true)

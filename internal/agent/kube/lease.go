@@ -50,8 +50,8 @@ func (c *Cluster) LeaseEvent() (Lease, bool) {
 	return lease, true
 }
 
-// Swap writes the record if the Lease is still at this version, and returns the new version.
-func (c *Cluster) Swap(ctx context.Context, version string, record protocol.Record) (string, error) {
+// UpdateRecord writes the record if the Lease is still at this version, and returns the new version.
+func (c *Cluster) UpdateRecord(ctx context.Context, version string, record protocol.Record) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	var next *coordinationv1.Lease

@@ -16,8 +16,8 @@ const recoveryTime = 90 * time.Second
 // trouble remembers when the API server last could not be reached.
 type trouble struct{ last atomic.Pointer[time.Time] }
 
-// HadTrouble reports whether Services may still lag, because the API server could not be reached a short while ago.
-func (c *Cluster) HadTrouble() bool {
+// APIFailedRecently reports whether Services may still lag, because the API server could not be reached a short while ago.
+func (c *Cluster) APIFailedRecently() bool {
 	last := c.trouble.last.Load()
 	return last != nil && time.Since(*last) < recoveryTime
 }

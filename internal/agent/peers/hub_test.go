@@ -37,7 +37,7 @@ func newHub(t *testing.T, pod string, bundle pki.Bundle) *Hub {
 // serveLeader publishes a leader with two grants until stop is called.
 func serveLeader(t *testing.T, bundle pki.Bundle) (hub *Hub, address string, stop func()) {
 	hub = newHub(t, "a", bundle)
-	hub.Publish(protocol.Status{Pod: "a", Server: &protocol.Server{Leading: &protocol.Leading{Grants: []protocol.Grant{
+	hub.Publish(protocol.Status{Pod: "a", Server: &protocol.Server{Leading: &protocol.Leading{Credentials: []protocol.ReplicationCredential{
 		{Voter: protocol.Voter{Pod: "b"}, Password: "for b"}, {Voter: protocol.Voter{Pod: "c"}, Password: "for c"},
 	}}}})
 	address, stop = serve(t, hub)
@@ -71,7 +71,7 @@ func TestAPeerSeesItsOwnGrantEachChangeAndTheEnd(t *testing.T) {
 	reader, address := newHub(t, "b", bundle), Address{"a", hostPort}
 
 	peer := await(t, reader, address, "a status comes", func(p election.Peer) bool { return p.Status != nil })
-	if grants := peer.Status.Server.Leading.Grants; len(grants) != 1 || grants[0].Password != "for b" || peer.Refused {
+	if grants := peer.Status.Server.Leading.Credentials; len(grants) != 1 || grants[0].Password != "for b" || peer.Refused {
 		t.Fatalf("b was sent %+v", grants)
 	}
 	leader.Publish(protocol.Status{Pod: "a", Stopping: true})

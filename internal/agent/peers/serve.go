@@ -103,7 +103,7 @@ func forReader(status protocol.Status, pod string) protocol.Status {
 		return status
 	}
 	server, leading := *status.Server, *status.Server.Leading
-	leading.Grants = slices.DeleteFunc(slices.Clone(leading.Grants), func(grant protocol.Grant) bool { return grant.Voter.Pod != pod })
+	leading.Credentials = slices.DeleteFunc(slices.Clone(leading.Credentials), func(grant protocol.ReplicationCredential) bool { return grant.Voter.Pod != pod })
 	server.Leading, status.Server = &leading, &server
 	return status
 }

@@ -64,7 +64,7 @@ func (w *watcher) attempt(ctx context.Context, r *replica) {
 	todo, password, start, known := r.running, w.around.RootPassword, time.Now(), len(r.differs)
 	w.jobs.Go(func() {
 		defer stop()
-		left, cause := todo.run(stoppable, w.client.Upkeep(), r.Address, password, func(result compare.Result) {
+		left, cause := todo.run(stoppable, w.client.BackgroundPool(), r.Address, password, func(result compare.Result) {
 			w.hand(ctx, func() { r.record(result) })
 		})
 		if stoppable.Err() != nil {
