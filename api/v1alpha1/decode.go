@@ -15,7 +15,7 @@ import (
 // plainSpec has the spec's fields without its UnmarshalJSON.
 type plainSpec MysqlClusterSpec
 
-// endlessQuantity finds a quantity such as 1e-999999999, whose digits Kubernetes' type would try to work out.
+// endlessQuantity finds a quantity such as 1e-999999999, which resource.Quantity would try to expand digit by digit.
 var endlessQuantity = regexp.MustCompile(`("(limits|requests)":\{[^{}]*|"(size|sizeLimit|divisor)"):"[-+.0-9]+[eE][-+]?[0-9]{3}`)
 
 func (s *plainSpec) decode(data []byte) error {
@@ -28,7 +28,7 @@ func (s *plainSpec) decode(data []byte) error {
 // UnmarshalJSON leaves out the fields that it cannot decode, and lists them in Unreadable.
 //
 // The schema admits values that Kubernetes' own types refuse, such as the quantity 1e1.5.
-// An error for one of those would fail the list of all clusters, for every client.
+// Returning an error for one such value would make listing the clusters fail, for every client.
 func (s *MysqlClusterSpec) UnmarshalJSON(data []byte) error {
 	*s = MysqlClusterSpec{}
 	if (*plainSpec)(s).decode(data) != nil {
@@ -38,7 +38,7 @@ func (s *MysqlClusterSpec) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// salvage decodes the value at this path below the spec, or else as many of its fields as it can.
+// salvage decodes the value at this path below the spec. If that fails, it decodes as many of the value's fields as it can.
 func (s *MysqlClusterSpec) salvage(path []string, value json.RawMessage) {
 	document := string(value)
 	for _, name := range slices.Backward(path) {

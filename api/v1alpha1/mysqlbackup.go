@@ -3,13 +3,14 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 const (
-	// AutomaticLabel is "schedule" or "upgrade" on a backup that the operator asked for. It is read when the backup begins.
+	// AutomaticLabel is "schedule" or "upgrade" on a backup that the operator created. The label is read when the
+	// backup begins.
 	AutomaticLabel = "mysql.risso.dev/automatic"
-	// PurgeFinalizer holds a backup with the policy Delete until its data has left the storage.
+	// PurgeFinalizer keeps a deleted MysqlBackup whose policy is Delete until its data is removed from the storage.
 	PurgeFinalizer = "mysql.risso.dev/purge"
 )
 
-// MysqlBackup is one backup of a cluster, to the storage in that cluster's spec.
+// MysqlBackup is one backup of a MysqlCluster. It is written to the storage that the cluster's spec.backup.storage names.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=risso
@@ -25,11 +26,11 @@ type MysqlBackup struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// Spec is the backup that is asked for.
+	// Spec says which cluster to back up, and what happens to the data when this object is deleted.
 	// +required
 	Spec MysqlBackupSpec `json:"spec"`
 
-	// Status is what came of it.
+	// Status gives the progress or the result of the backup.
 	// +kubebuilder:default={}
 	Status MysqlBackupStatus `json:"status,omitzero"`
 }
@@ -44,23 +45,25 @@ type MysqlBackupList struct {
 	Items []MysqlBackup `json:"items"`
 }
 
-// MysqlBackupSpec is the backup that is asked for.
+// MysqlBackupSpec says which cluster to back up, and what happens to the data when the MysqlBackup is deleted.
 type MysqlBackupSpec struct {
-	// ClusterName is a cluster in this namespace. It cannot change.
+	// ClusterName is the name of the MysqlCluster to back up, in the same namespace. It cannot be changed.
 	// +required
 	// +kubebuilder:validation:MaxLength=40
 	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot be changed"
 	ClusterName string `json:"clusterName"`
 
-	// DeletionPolicy Delete purges the data with this object, unless its cluster or namespace is going or gone.
+	// DeletionPolicy is Retain (the default), or Delete to delete the stored data with this object. Data stays if the
+	// cluster or namespace is being deleted or gone.
 	// +kubebuilder:default=Retain
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 }
 
-// MysqlBackupStatus is what came of a backup.
+// MysqlBackupStatus gives the progress or the result of a backup.
 type MysqlBackupStatus struct {
-	// ObservedGeneration is the generation that this status describes, or -1 before the first.
+	// ObservedGeneration is the metadata.generation that this status describes. It is -1 until the operator first
+	// reconciles the object.
 	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
@@ -69,29 +72,30 @@ type MysqlBackupStatus struct {
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// State is Starting, Running, Succeeded or Failed. Succeeded means that a server was started on the copy.
+	// State is Starting, Running, Succeeded or Failed. Succeeded means that the backup was verified by starting a
+	// MySQL server on the copy.
 	State BackupState `json:"state,omitempty"`
-	// Message says what it waits for, or how it ended.
+	// Message says what the backup is waiting for, or how it ended.
 	Message string `json:"message,omitempty"`
 
-	// Storage is where it goes, whatever the cluster's spec says later.
+	// Storage is where this backup is stored. It stays the same if the cluster's spec.backup.storage changes later.
 	Storage *Storage `json:"storage,omitempty"`
-	// Path is its folder there: <namespace>/<cluster>/<history>/<backup>.
+	// Path is the backup's directory in the storage: <namespace>/<cluster>/<history>/<backup>.
 	Path string `json:"path,omitempty"`
-	// Automatic is set if it counts for retention, and will be pruned.
+	// Automatic is true if the backup counts toward the cluster's spec.backup.retention, and will be pruned in its turn.
 	Automatic bool `json:"automatic,omitempty"`
-	// SizeBytes is the room that it takes there.
+	// SizeBytes is the size of the backup in the storage.
 	SizeBytes int64 `json:"sizeBytes,omitempty"`
-	// GTIDSet is the transactions that it holds.
+	// GTIDSet is the set of transactions that the backup contains.
 	GTIDSet string `json:"gtidSet,omitempty"`
-	// MysqlVersion is that of the server that was started on it.
+	// MysqlVersion is the version of the MySQL server that verified this backup.
 	MysqlVersion string `json:"mysqlVersion,omitempty"`
-	// Image is that server's.
+	// Image is the MySQL image that verified this backup. A restore uses it by default.
 	Image string `json:"image,omitempty"`
 
-	// StartTime is when its Job was made.
+	// StartTime is when the backup's Job was created.
 	StartTime metav1.Time `json:"startTime,omitzero"`
-	// CompletionTime is when it succeeded or failed.
+	// CompletionTime is when the backup succeeded or failed.
 	CompletionTime metav1.Time `json:"completionTime,omitzero"`
 }
 

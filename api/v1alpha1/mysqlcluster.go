@@ -3,15 +3,17 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 const (
-	// ClusterLabel holds the cluster's name on each of its objects. An object without it is never changed or deleted.
+	// ClusterLabel holds the cluster's name on each of the cluster's objects. The operator never changes or deletes an
+	// object that lacks this label.
 	ClusterLabel = "mysql.risso.dev/cluster"
-	// ClusterIPAnnotation holds the leader Service's address on the cluster.
+	// ClusterIPAnnotation is the annotation on a MysqlCluster that holds the address of its leader Service.
 	ClusterIPAnnotation = "ClusterIP"
-	// CleanupFinalizer holds a cluster until what garbage collection cannot remove is gone.
+	// CleanupFinalizer keeps a deleted cluster until the operator has removed what garbage collection cannot.
 	CleanupFinalizer = "mysql.risso.dev/cleanup"
 )
 
-// MysqlCluster is a set of replicating MySQL servers, of which one leads.
+// MysqlCluster is a set of replicating MySQL servers, called members. One member is the leader (the primary), and
+// the others are followers (replicas).
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=mysql,categories=risso
@@ -30,11 +32,11 @@ type MysqlCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// Spec is the cluster that is asked for. With none, it has three members.
+	// Spec is the desired state of the cluster. With no spec, the cluster has three members.
 	// +kubebuilder:default={}
 	Spec MysqlClusterSpec `json:"spec,omitzero"`
 
-	// Status is what the operator last saw.
+	// Status is the state of the cluster as the operator last observed it.
 	// +kubebuilder:default={}
 	Status MysqlClusterStatus `json:"status,omitzero"`
 }

@@ -6,76 +6,81 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// MysqlClusterSpec is the cluster that is asked for.
+// MysqlClusterSpec is the desired state of a cluster.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.failover) || !has(self.failover.minCopies) || !has(self.replicas) || self.replicas == 0 || self.failover.minCopies <= self.replicas",message="must not exceed spec.replicas, or no write could succeed",fieldPath=".failover.minCopies"
 type MysqlClusterSpec struct {
-	// Replicas is the number of members. 0 stops the pods and keeps the data.
+	// Replicas is the number of MySQL servers (members), including the leader. 0 stops the pods and keeps the data. Default: 3.
 	// +kubebuilder:default=3
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=7
 	Replicas *int32 `json:"replicas,omitempty"`
 
-	// Paused stops syncing, rollouts and schedules. Failover, certificate renewal and deletion go on.
+	// Paused stops the operator from syncing objects, rolling out changes and running schedules. Failover, certificate
+	// renewal and deletion continue.
 	Paused bool `json:"paused,omitempty"`
 
-	// ImageRegistry is put in front of every image that names no registry. Unset: the operator's.
+	// ImageRegistry is a prefix for every image name that has no registry. Changing it replaces the pods. Default: the
+	// operator's --image-registry.
 	// +kubebuilder:validation:MaxLength=255
 	ImageRegistry string `json:"imageRegistry,omitempty"`
 
-	// MysqlOpts describes the servers.
+	// MysqlOpts configures the MySQL servers: their image, my.cnf, resources, and the application's database and account.
 	// +kubebuilder:default={}
 	MysqlOpts MysqlOpts `json:"mysqlOpts,omitzero"`
 
-	// Failover says when a leader is replaced.
+	// Failover says when the leader (the primary) is replaced, and what is done to keep a failover short and safe.
 	// +kubebuilder:default={}
 	Failover Failover `json:"failover,omitzero"`
 
-	// Persistence describes each member's volume.
+	// Persistence configures the PVC that holds each member's data.
 	// +kubebuilder:default={}
 	Persistence Persistence `json:"persistence,omitzero"`
 
-	// Services describes the addresses that clients use.
+	// Services configures the Services that clients connect to.
 	// +kubebuilder:default={}
 	Services Services `json:"services,omitzero"`
 
-	// TLS describes how clients' connections are encrypted. Members always use TLS among themselves.
+	// TLS configures the encryption of client connections. The members always use TLS among themselves.
 	TLS TLS `json:"tls,omitzero"`
 
-	// PodPolicy shapes the pods.
+	// PodPolicy customizes the pods: metadata, scheduling, security contexts, volumes and sidecars. Changing it
+	// replaces the pods, one at a time.
 	PodPolicy PodPolicy `json:"podPolicy,omitzero"`
 
-	// MetricsOpts describes the mysqld_exporter beside each member.
+	// MetricsOpts configures an optional mysqld_exporter container in each member's pod.
 	MetricsOpts MetricsOpts `json:"metricsOpts,omitzero"`
 
-	// HAProxy describes the proxies in front of the members.
+	// HAProxy configures an optional HAProxy Deployment, which holds new connections while the leader changes.
 	HAProxy HAProxy `json:"haproxy,omitzero"`
 
-	// UpdateStrategy says who replaces a pod that is out of date: the operator, or with OnDelete a person.
+	// UpdateStrategy says who replaces outdated pods: the operator with SmartUpdate (the default), or you with OnDelete.
 	// +kubebuilder:default=SmartUpdate
 	UpdateStrategy UpdateStrategy `json:"updateStrategy,omitempty"`
 
-	// UpgradeOptions says how images change.
+	// UpgradeOptions configures automatic upgrades, the canary that tests each new MySQL image, and downgrades.
 	// +kubebuilder:default={}
 	UpgradeOptions UpgradeOptions `json:"upgradeOptions,omitzero"`
 
-	// Backup says where and when the cluster is backed up.
+	// Backup configures the backup storage, the backup schedule and the binlog archive. Changing it restarts no member.
 	Backup BackupOptions `json:"backup,omitzero"`
 
-	// RestoreFrom names the data to start with. It is used only while the cluster has none.
+	// RestoreFrom names a backup, or a point in time, from which a new cluster is restored. It is ignored once the
+	// cluster has data.
 	RestoreFrom *RestoreSource `json:"restoreFrom,omitempty"`
 
-	// Unreadable says which stored fields could not be decoded, and were left unset. It is not part of the API.
+	// Unreadable lists the stored fields that could not be decoded and were left unset. It is not part of the API.
 	Unreadable []string `json:"-"`
 }
 
-// MysqlOpts describes the servers.
+// MysqlOpts configures the MySQL servers of a cluster.
 type MysqlOpts struct {
-	// Image is any image with mysqld 8.0.32 or later. Unset: the one that last ran on the data, or else the operator's default.
+	// Image is any image with mysqld 8.0.32 or later. Changing it starts an upgrade. Default: the image that last ran
+	// on the data, or else the operator's default.
 	// +kubebuilder:validation:MaxLength=512
 	Image string `json:"image,omitempty"`
 
-	// Database is created for the application. It cannot change.
+	// Database is the name of the database that is created for the application. It cannot be changed. Default: app.
 	// +kubebuilder:default=app
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=64
@@ -87,7 +92,8 @@ type MysqlOpts struct {
 	// +kubebuilder:validation:XValidation:rule="size(bytes(self)) <= 127",message="may have at most 127 bytes, because MySQL misreads the relay log of a session in a database with a longer name"
 	Database string `json:"database,omitempty"`
 
-	// User is the application's account, with all privileges on the database. It cannot change.
+	// User is the name of the application's MySQL account, which has all privileges on the application's database. It
+	// cannot be changed. Default: app.
 	// +kubebuilder:default=app
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=32
@@ -96,27 +102,31 @@ type MysqlOpts struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[\x{1}-\x{FFFF}]*$') && self == self.trim()`,message="MySQL takes no name that starts or ends in white space, or holds NUL or a character beyond U+FFFF"
 	User string `json:"user,omitempty"`
 
-	// PasswordSecretRef holds the user's password. Unset: one is generated.
+	// PasswordSecretRef selects the application account's password in a Secret. A new value takes effect with no
+	// restart. Default: a generated password.
 	PasswordSecretRef *SecretKeyRef `json:"passwordSecretRef,omitempty"`
 
-	// RootPasswordSecretRef holds root's password. Unset: one is generated.
+	// RootPasswordSecretRef selects root's password in a Secret. A new value takes effect with no restart. Default: a
+	// generated password.
 	RootPasswordSecretRef *SecretKeyRef `json:"rootPasswordSecretRef,omitempty"`
 
-	// MysqlConf holds settings for my.cnf, as strings, numbers or booleans. In keys, '-' and '_' and letter case are the same.
+	// MysqlConf holds my.cnf settings as strings, numbers or booleans. Keys ignore case, and '-' equals '_'. A change
+	// applies online if it can, or else restarts pods.
 	// +kubebuilder:validation:MaxProperties=200
 	MysqlConf map[string]apiextensionsv1.JSON `json:"mysqlConf,omitempty"`
 
-	// Resources are those of the mysql container. The buffer pool follows the memory limit, or else the request.
+	// Resources are the mysql container's requests and limits. The buffer pool is sized from the memory limit, or else
+	// the request. A change replaces the pods.
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 }
 
-// SecretKeyRef names one value of a Secret in the cluster's namespace.
+// SecretKeyRef selects one value of a Secret in the cluster's namespace.
 type SecretKeyRef struct {
-	// Name is the Secret's name.
+	// Name is the name of the Secret, which must be in the same namespace.
 	// +required
 	Name SecretName `json:"name"`
 
-	// Key is the key in its data.
+	// Key is the key of the value in the Secret's data.
 	// +required
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
@@ -129,63 +139,72 @@ type SecretKeyRef struct {
 // +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
 type SecretName string
 
-// Duration is a span of time, such as 500ms or 1m30s. It is text so that it stays as it was written.
+// Duration is a span of time, such as 500ms or 1m30s. It is a string, so that it is stored exactly as it was written.
 //
 // +kubebuilder:validation:MaxLength=20
 // +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')",message="must be a duration in ms, s, m or h, such as 1m30s"
 type Duration string
 
-// Failover says when a leader is replaced.
+// Failover says when the leader is replaced, and what is done to keep a failover short and safe.
 type Failover struct {
-	// ElectionTimeout is the silence after which a leader is replaced. A crash is acted on at once.
+	// ElectionTimeout is how long the leader may be unreachable before the followers elect a new one. A crash of
+	// mysqld starts an election at once. Default: 2s.
 	// +kubebuilder:default="2s"
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('500ms') && duration(self) <= duration('1h')",message="must be from 500ms to 1h"
 	ElectionTimeout Duration `json:"electionTimeout,omitempty"`
 
-	// StallTimeout is how long a leader may hang, or fail to commit, before it is replaced.
+	// StallTimeout is how long the leader's mysqld may hang, or fail to commit, before it is killed and a new leader
+	// is elected. Default: 15s.
 	// +kubebuilder:default="15s"
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s') && duration(self) <= duration('24h')",message="must be from 1s to 24h"
 	StallTimeout Duration `json:"stallTimeout,omitempty"`
 
-	// AutoRebuild clones a member that cannot otherwise rejoin.
+	// AutoRebuild lets a member that cannot otherwise rejoin the cluster replace its data with a clone of a healthy
+	// member. Default: true.
 	// +kubebuilder:default=true
 	AutoRebuild *bool `json:"autoRebuild,omitempty"`
 
-	// The operator defaults the fields below, because setting one may start a rollout to newer agents.
+	// The fields below get their defaults from the operator and not from the CRD. Setting one of them may start a
+	// rollout to newer agents, so the operator must be able to tell whether you set it.
 
-	// MaxBacklog is how long the quickest successor may need to catch up before commits are slowed. With 0s, they are slowed only for a handover. Unset: 1s.
+	// MaxBacklog limits lag: the leader slows commits while every follower needs longer than this to catch up. 0s
+	// slows them only for a handover. Default: 1s.
 	// +kubebuilder:validation:XValidation:rule="duration(self) <= duration('24h')",message="must be at most 24h"
 	MaxBacklog Duration `json:"maxBacklog,omitempty"`
 
-	// HandoverWait is how long a handover that is in no hurry waits for a long write. Unset: 10m.
+	// HandoverWait is how long a planned change of leader waits for a long-running write before it closes that
+	// session. Default: 10m.
 	// +kubebuilder:validation:XValidation:rule="duration(self) <= duration('24h')",message="must be at most 24h"
 	HandoverWait Duration `json:"handoverWait,omitempty"`
 
-	// MinCopies is how many members must hold a write. Writes block rather than succeed on fewer. It may not exceed replicas. Unset: 1.
+	// MinCopies is how many members, including the leader, must hold a write. Writes block rather than succeed on
+	// fewer. At most spec.replicas. Default: 1.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=7
 	MinCopies *int32 `json:"minCopies,omitempty"`
 }
 
-// Persistence describes each member's volume.
+// Persistence configures the PVC that holds each member's data.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.storageClassName) ? has(oldSelf.storageClassName) && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)",message="cannot be changed",fieldPath=".storageClassName"
 type Persistence struct {
-	// Size is that of each volume. It may grow.
+	// Size is the size of each member's PVC. Raising it expands the PVCs with no restart. It can be lowered only after
+	// a resize has failed. Default: 10Gi.
 	// +kubebuilder:default="10Gi"
 	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && !quantity(string(self)).isLessThan(quantity('500M'))",message="must be a quantity of at least 500M, such as 10Gi"
 	Size *resource.Quantity `json:"size,omitempty"`
 
-	// StorageClassName is the volumes' class. Unset: the default class. It cannot change.
+	// StorageClassName is the StorageClass of the members' PVCs. It cannot be changed. Default: the default StorageClass.
 	// +kubebuilder:validation:MaxLength=253
 	StorageClassName *string `json:"storageClassName,omitempty"`
 
-	// WhenDeleted says what becomes of the volumes when the cluster is deleted.
+	// WhenDeleted says whether the members' PVCs are kept (Retain) or deleted (Delete) when the cluster is deleted.
+	// Default: Retain.
 	// +kubebuilder:default=Retain
 	WhenDeleted DeletionPolicy `json:"whenDeleted,omitempty"`
 }
 
-// DeletionPolicy says whether data goes with the object that describes it.
+// DeletionPolicy says whether data is deleted together with the object that describes it.
 //
 // +kubebuilder:validation:Enum=Retain;Delete
 type DeletionPolicy string
@@ -196,11 +215,12 @@ const (
 	Delete DeletionPolicy = "Delete"
 )
 
-// TLS describes how clients' connections are encrypted.
+// TLS configures the encryption of client connections.
 type TLS struct {
-	// SecretName holds MySQL's certificate, in tls.crt, tls.key and ca.crt. Unset: one is issued and renewed.
+	// SecretName names a Secret with your own certificate for MySQL, in tls.crt, tls.key and ca.crt. Default: the
+	// operator issues a certificate and renews it.
 	SecretName SecretName `json:"secretName,omitempty"`
 
-	// Required refuses clients that do not use TLS.
+	// Required makes MySQL refuse clients that do not use TLS. Default: false.
 	Required bool `json:"required,omitempty"`
 }

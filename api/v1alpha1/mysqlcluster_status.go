@@ -6,23 +6,25 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 const (
 	// ConditionAvailable is true while a leader serves.
 	ConditionAvailable = "Available"
-	// ConditionReady is true while the cluster is as its spec asks.
+	// ConditionReady is true while the cluster matches its spec.
 	ConditionReady = "Ready"
 	// ConditionReconciling is true while work is under way. It is never true together with Stalled.
 	ConditionReconciling = "Reconciling"
-	// ConditionStalled is true while only a person can help.
+	// ConditionStalled is true while the cluster has a problem that only an administrator can fix.
 	ConditionStalled = "Stalled"
-	// ConditionRedundant is true while a write that succeeds is on as many copies as the cluster's size promises.
+	// ConditionRedundant is true while each successful write is on as many members as the cluster's size promises.
 	ConditionRedundant = "Redundant"
 	// ConditionReadyForBackup is true while the storage is set and usable, and a healthy member can be copied.
 	ConditionReadyForBackup = "ReadyForBackup"
-	// ConditionBinlogsArchived is true while the archive is current and has no gap. It is there only when archiving.
+	// ConditionBinlogsArchived is true while the binlog archive is current and has no gap. It is present only with
+	// spec.backup.archiveBinlogs.
 	ConditionBinlogsArchived = "BinlogsArchived"
 )
 
-// MysqlClusterStatus is what the operator last saw.
+// MysqlClusterStatus is the state of a cluster as the operator last observed it.
 type MysqlClusterStatus struct {
-	// ObservedGeneration is the generation that this status describes, or -1 before the first.
+	// ObservedGeneration is the metadata.generation that this status describes. It is -1 until the operator first
+	// reconciles the object.
 	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
@@ -32,58 +34,59 @@ type MysqlClusterStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// State is Initializing, Ready, Updating, Degraded, Unavailable or Stopped.
+	// State sums up the conditions in one word: Initializing, Ready, Updating, Degraded, Unavailable or Stopped.
 	State ClusterState `json:"state,omitempty"`
 
-	// Leader is the pod that takes writes.
+	// Leader is the name of the pod that accepts writes. It is empty while no leader is serving.
 	Leader string `json:"leader,omitempty"`
 
-	// ReadyMembers is how many members are healthy.
+	// ReadyMembers is the number of healthy members.
 	// +kubebuilder:default=0
 	ReadyMembers int32 `json:"readyMembers"`
 
-	// Replicas is how many pods exist.
+	// Replicas is the number of member pods that exist.
 	// +kubebuilder:default=0
 	Replicas int32 `json:"replicas"`
 
-	// Selector matches the members' pods.
+	// Selector is the label selector of the members' pods, for the scale subresource.
 	Selector string `json:"selector,omitempty"`
 
-	// Members describes each member.
+	// Members gives the role and health of each MySQL server.
 	// +listType=map
 	// +listMapKey=name
 	Members []MemberStatus `json:"members,omitempty"`
 
-	// Warnings holds what a person should know although the cluster may be Ready.
+	// Warnings lists problems that you should know about, but that do not keep the cluster from being Ready.
 	// +listType=atomic
 	Warnings []Warning `json:"warnings,omitempty"`
 
-	// Version is what the members last all answered to SELECT VERSION().
+	// Version is the MySQL version, from SELECT VERSION(). During an upgrade, it changes only once all members run the new version.
 	Version string `json:"version,omitempty"`
 
-	// Components gives the images in effect.
+	// Components gives the image in effect for MySQL, the agent, HAProxy, the exporter and each tracked sidecar.
 	// +listType=map
 	// +listMapKey=name
 	Components []ComponentStatus `json:"components,omitempty"`
 
-	// LastOperation describes the last reconcile.
+	// LastOperation describes the operator's last reconcile of the cluster.
 	LastOperation Operation `json:"lastOperation,omitzero"`
 
-	// Requests holds the newest request of each type.
+	// Requests gives the progress of the newest request of each type. A request is an annotation such as
+	// mysql.risso.dev/switchover.
 	// +listType=map
 	// +listMapKey=type
 	Requests []RequestStatus `json:"requests,omitempty"`
 
-	// Upgrade is the version job's account.
+	// Upgrade reports on the scheduled version check, and lists the images that were rejected.
 	Upgrade UpgradeStatus `json:"upgrade,omitzero"`
 
-	// Backup says what can be restored.
+	// Backup says where the cluster's backups are, when the next one is due, and which span of time can be restored.
 	Backup BackupStatus `json:"backup,omitzero"`
 
-	// Restore says what came of spec.restoreFrom.
+	// Restore gives the progress or the result of spec.restoreFrom.
 	Restore RestoreStatus `json:"restore,omitzero"`
 
-	// Binding names the application's Secret, for Service Binding.
+	// Binding names the Secret with the application's credentials, as the Service Binding specification expects.
 	Binding Binding `json:"binding,omitzero"`
 }
 
@@ -100,64 +103,65 @@ const (
 	StateStopped      ClusterState = "Stopped"
 )
 
-// MemberStatus describes one member.
+// MemberStatus describes one member, which is one MySQL server and its pod.
 type MemberStatus struct {
-	// Name is that of its pod.
+	// Name is the name of the member's pod.
 	// +required
 	Name string `json:"name"`
 	// Role is Leader, Follower, Joining, Diverged or Unknown.
 	Role string `json:"role,omitempty"`
-	// Ready is true while it leads or replicates, and its pod is ready.
+	// Ready is true while the member leads or replicates, and its pod is ready.
 	Ready bool `json:"ready"`
-	// Version is its answer to SELECT VERSION().
+	// Version is the member's MySQL version, from SELECT VERSION().
 	Version string `json:"version,omitempty"`
-	// Message says what it is doing, or what is wrong with it.
+	// Message says what the member is doing, or what is wrong with it.
 	Message string `json:"message,omitempty"`
-	// LastNotice identifies the newest of its notices that has become an Event.
+	// LastNotice identifies the member's newest notice that the operator has recorded as an Event, so that no Event is
+	// recorded twice.
 	LastNotice string `json:"lastNotice,omitempty"`
 }
 
-// Warning is something that does not keep a cluster from being Ready.
+// Warning is a problem that does not keep a cluster from being Ready.
 type Warning struct {
 	// Reason is NotInEffect, NoSpareMember, CommitsSlowed or TableNotInnoDB.
 	// +required
 	Reason string `json:"reason"`
-	// Message says what it is about, and what to do.
+	// Message describes the problem, and says what to do about it.
 	Message string `json:"message,omitempty"`
 }
 
-// ComponentStatus gives the image in effect for one part of the cluster.
+// ComponentStatus gives the image in effect for one component of the cluster.
 type ComponentStatus struct {
-	// Name is mysql, agent, haproxy, metrics, or that of a tracked sidecar.
+	// Name is mysql, agent, haproxy, metrics, or the name of a sidecar that is listed in spec.upgradeOptions.sidecars.
 	// +required
 	Name string `json:"name"`
-	// Image is what a new pod runs.
+	// Image is the image that a new pod would run for this component.
 	Image string `json:"image,omitempty"`
-	// Version is what the running component reports, if it does.
+	// Version is the version that the running component reports, if it reports one.
 	Version string `json:"version,omitempty"`
-	// Message says why the image is not the expected one.
+	// Message says why the image in effect is not the expected one.
 	Message string `json:"message,omitempty"`
-	// Held is the spec's image, if that is not rolled out because it is older.
+	// Held is set when the image in the spec is held back, because it is older than the image in effect.
 	Held HeldImage `json:"held,omitzero"`
 }
 
-// HeldImage is an image that would be a downgrade.
+// HeldImage is an image that is not rolled out, because it would be a downgrade.
 type HeldImage struct {
-	// Image is its name, as the spec gives it.
+	// Image is the name of the held image, as the spec gives it.
 	Image string `json:"image,omitempty"`
-	// Version is that of its mysqld, if a check was needed to tell.
+	// Version is the MySQL version in the held image, if the check Job had to run to find it out.
 	Version string `json:"version,omitempty"`
 }
 
-// Operation describes a reconcile.
+// Operation describes one reconcile of a cluster.
 type Operation struct {
 	// Type is Create, Reconcile or Delete.
 	Type OperationType `json:"type,omitempty"`
 	// State is Processing, Succeeded or Failed.
 	State OperationState `json:"state,omitempty"`
-	// Message says what was done, what is awaited or what went wrong.
+	// Message says what the operator did, what it is waiting for, or what went wrong.
 	Message string `json:"message,omitempty"`
-	// LastUpdateTime is when the other fields last changed.
+	// LastUpdateTime is when the type, the state or the message last changed.
 	LastUpdateTime metav1.Time `json:"lastUpdateTime,omitzero"`
 }
 
@@ -171,7 +175,7 @@ const (
 	OperationDelete    OperationType = "Delete"
 )
 
-// OperationState says how far a reconcile came.
+// OperationState says how far a reconcile got.
 type OperationState string
 
 // The states of an operation.
@@ -181,18 +185,19 @@ const (
 	OperationFailed     OperationState = "Failed"
 )
 
-// RequestStatus answers a request that was made by annotation.
+// RequestStatus gives the progress of a request, which is an annotation such as mysql.risso.dev/switchover.
 type RequestStatus struct {
-	// Type is the annotation's name, without its prefix.
+	// Type is the annotation's name without mysql.risso.dev/: switchover, restart, check-version, rebuild or force-leader.
 	// +required
 	Type string `json:"type"`
 	// Value is the annotation's value.
 	Value string `json:"value,omitempty"`
-	// ID tells this request from earlier ones with the same value.
+	// ID distinguishes this request from earlier requests with the same value.
 	ID string `json:"id,omitempty"`
-	// State is Pending, Running, Succeeded, Failed or Ignored.
+	// State is Pending, Running, Succeeded, Failed or Ignored. A request that was already there when the cluster was
+	// created is Ignored.
 	State RequestState `json:"state,omitempty"`
-	// Message says what came of it.
+	// Message gives the result of the request, or says what it is waiting for.
 	Message string `json:"message,omitempty"`
 }
 
@@ -211,6 +216,6 @@ const (
 
 // Binding names a Secret that tells an application how to connect.
 type Binding struct {
-	// Name is the Secret's name.
+	// Name is the name of the Secret, which holds the host, the port, the user name and the password.
 	Name string `json:"name,omitempty"`
 }

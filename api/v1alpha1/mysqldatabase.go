@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// MysqlDatabase is a database of a cluster.
+// MysqlDatabase declares a database (a schema) in a MysqlCluster.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=risso
@@ -17,11 +17,11 @@ type MysqlDatabase struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// Spec is the database that is asked for.
+	// Spec is the desired state of the database.
 	// +required
 	Spec MysqlDatabaseSpec `json:"spec"`
 
-	// Status says whether MySQL has it.
+	// Status says whether the database in MySQL matches the spec.
 	// +kubebuilder:default={}
 	Status DeclarationStatus `json:"status,omitzero"`
 }
@@ -36,16 +36,16 @@ type MysqlDatabaseList struct {
 	Items []MysqlDatabase `json:"items"`
 }
 
-// MysqlDatabaseSpec is the database that is asked for.
+// MysqlDatabaseSpec is the desired state of a database.
 type MysqlDatabaseSpec struct {
-	// ClusterName is a cluster in this namespace. It cannot change.
+	// ClusterName is the name of the MysqlCluster that holds the database, in the same namespace. It cannot be changed.
 	// +required
 	// +kubebuilder:validation:MaxLength=40
 	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot be changed"
 	ClusterName string `json:"clusterName"`
 
-	// Database is its name. Unset: the object's. It cannot change.
+	// Database is the name of the database in MySQL. It cannot be changed. Default: metadata.name.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="!(self.lowerAscii() in ['mysql', 'sys', 'information_schema', 'performance_schema'])",message="must not be one of MySQL's own schemas"
@@ -54,18 +54,20 @@ type MysqlDatabaseSpec struct {
 	// +kubebuilder:validation:XValidation:rule="size(bytes(self)) <= 127",message="may have at most 127 bytes, because MySQL misreads the relay log of a session in a database with a longer name"
 	Database string `json:"database,omitempty"`
 
-	// CharacterSet is the default for new tables.
+	// CharacterSet is the database's default character set. Changing it does not convert existing tables. Default: utf8mb4.
 	// +kubebuilder:default=utf8mb4
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9]+$`
 	CharacterSet string `json:"characterSet,omitempty"`
 
-	// Collation is the default for new tables. Empty: any of the character set, and at first its default.
+	// Collation is the database's default collation. If empty, a new database gets the character set's default, and an
+	// existing one keeps any collation of that set.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_]*$`
 	Collation string `json:"collation,omitempty"`
 
-	// DeletionPolicy Delete drops the database with this object, unless its cluster or namespace is going or gone.
+	// DeletionPolicy is Retain (the default), or Delete to drop the database with this object. Nothing is dropped if
+	// the cluster or namespace is being deleted.
 	// +kubebuilder:default=Retain
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 }

@@ -2,10 +2,11 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// DropFinalizer is on the MysqlUser or MysqlDatabase that manages its name, and holds it until its deletionPolicy is carried out.
+// DropFinalizer marks the MysqlUser or MysqlDatabase that manages a name in MySQL. It keeps the object, once deleted,
+// until its deletionPolicy has been carried out.
 const DropFinalizer = "mysql.risso.dev/drop"
 
-// MysqlUser is an account of a cluster, with exactly the hosts and privileges that it lists.
+// MysqlUser declares a MySQL account in a MysqlCluster. The account gets exactly the hosts and privileges that the spec lists.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=risso
@@ -22,11 +23,11 @@ type MysqlUser struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// Spec is the account that is asked for.
+	// Spec is the desired state of the account.
 	// +required
 	Spec MysqlUserSpec `json:"spec"`
 
-	// Status says whether MySQL has it.
+	// Status says whether the account in MySQL matches the spec.
 	// +kubebuilder:default={}
 	Status MysqlUserStatus `json:"status,omitzero"`
 }
@@ -41,23 +42,24 @@ type MysqlUserList struct {
 	Items []MysqlUser `json:"items"`
 }
 
-// MysqlUserSpec is the account that is asked for.
+// MysqlUserSpec is the desired state of a MySQL account.
 type MysqlUserSpec struct {
-	// ClusterName is a cluster in this namespace. It cannot change.
+	// ClusterName is the name of the MysqlCluster that holds the account, in the same namespace. It cannot be changed.
 	// +required
 	// +kubebuilder:validation:MaxLength=40
 	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot be changed"
 	ClusterName string `json:"clusterName"`
 
-	// User is the account's name. Unset: the object's. It cannot change.
+	// User is the name of the account in MySQL. It cannot be changed. Default: metadata.name.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="self != 'root' && !self.startsWith('mysql.') && !self.startsWith('risso_')",message="must not be root, or start with 'mysql.' or 'risso_': those are system accounts"
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[\x{1}-\x{FFFF}]*$') && self == self.trim()`,message="MySQL takes no name that starts or ends in white space, or holds NUL or a character beyond U+FFFF"
 	User string `json:"user,omitempty"`
 
-	// Hosts are where it may log in from: addresses, patterns such as 10.1.%, or networks such as 10.1.0.0/16.
+	// Hosts lists where the account may log in from: addresses, patterns such as 10.1.%, or networks such as
+	// 10.1.0.0/16. Default: %, which is any host.
 	// +kubebuilder:default={"%"}
 	// +listType=set
 	// +kubebuilder:validation:MinItems=1
@@ -66,34 +68,36 @@ type MysqlUserSpec struct {
 	// +kubebuilder:validation:items:Pattern=`^[-A-Za-z0-9._%:/]+$`
 	Hosts []string `json:"hosts,omitempty"`
 
-	// PasswordSecretRef holds its password. Unset: one is generated.
+	// PasswordSecretRef selects the account's password in a Secret. Default: a generated password.
 	PasswordSecretRef *SecretKeyRef `json:"passwordSecretRef,omitempty"`
 
-	// Permissions is all that it may do. Whatever else it holds is revoked.
+	// Permissions lists all of the account's privileges. Any other privilege that the account holds is revoked.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
 	Permissions []Permission `json:"permissions,omitempty"`
 
-	// WithGrantOption lets it pass its privileges on.
+	// WithGrantOption lets the account grant its privileges to other accounts. Default: false.
 	WithGrantOption bool `json:"withGrantOption,omitempty"`
 
-	// RequireTLS refuses its logins without TLS.
+	// RequireTLS makes MySQL refuse the account's logins that do not use TLS. Default: false.
 	RequireTLS bool `json:"requireTLS,omitempty"`
 
-	// MaxConnections bounds its sessions on each member, for each of its hosts. 0 sets no bound of its own.
+	// MaxConnections limits the account's sessions on each member, separately for each entry in hosts. Default: 0,
+	// which sets no limit for the account.
 	// +kubebuilder:validation:Minimum=0
 	MaxConnections int32 `json:"maxConnections,omitempty"`
 
-	// DeletionPolicy Delete drops the account with this object, unless its cluster or namespace is going or gone.
+	// DeletionPolicy is Delete (the default) to drop the account with this object, or Retain. Nothing is dropped if
+	// the cluster or namespace is being deleted.
 	// +kubebuilder:default=Delete
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 }
 
-// Permission gives privileges on the tables of one database.
+// Permission grants privileges on the tables of one database, or on the whole server.
 //
 // +kubebuilder:validation:XValidation:rule="self.database != '*' || !has(self.tables) || self.tables.all(table, table == '*')",message="must be unset if database is '*'",fieldPath=".tables"
 type Permission struct {
-	// Database is a name, in which '_' and '%' stand for themselves, or '*' for the whole server.
+	// Database is the name of a database, or '*' for the whole server. '_' and '%' are not wildcards here.
 	// +required
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=64
@@ -101,7 +105,8 @@ type Permission struct {
 	// +kubebuilder:validation:XValidation:rule=`size(self) + size(self.findAll(r'[_%\\]')) <= 64`,message="may have 64 characters, of which '_', '%' and a backslash count twice, because a grant escapes them"
 	Database string `json:"database"`
 
-	// Tables are names, or '*' for all. Unset: all. An empty list is refused, so that it cannot widen the grant.
+	// Tables lists table names, or '*' for all tables. An empty list is refused, so that it cannot widen the grant by
+	// accident. Default: all tables.
 	// +listType=atomic
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=128
@@ -109,7 +114,7 @@ type Permission struct {
 	// +kubebuilder:validation:items:Pattern=`^[\x{1}-\x{FFFF}]*[\x{21}-\x{FFFF}]$`
 	Tables []string `json:"tables,omitempty"`
 
-	// Privileges are MySQL's, such as SELECT, CREATE VIEW or ALL, in any letter case.
+	// Privileges lists MySQL privileges, such as SELECT, CREATE VIEW or ALL, in any letter case.
 	// +required
 	// +listType=atomic
 	// +kubebuilder:validation:MinItems=1
@@ -119,17 +124,18 @@ type Permission struct {
 	Privileges []string `json:"privileges"`
 }
 
-// MysqlUserStatus says whether MySQL has the account.
+// MysqlUserStatus says whether the account in MySQL matches the spec.
 type MysqlUserStatus struct {
 	DeclarationStatus `json:",inline"`
 
-	// Binding names the account's Secret, for Service Binding.
+	// Binding names the Secret with the account's credentials, as the Service Binding specification expects.
 	Binding Binding `json:"binding,omitzero"`
 }
 
-// DeclarationStatus says whether MySQL is as an object asks.
+// DeclarationStatus says whether MySQL matches a MysqlUser or a MysqlDatabase.
 type DeclarationStatus struct {
-	// ObservedGeneration is the generation that this status describes, or -1 before the first.
+	// ObservedGeneration is the metadata.generation that this status describes. It is -1 until the operator first
+	// reconciles the object.
 	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
@@ -138,10 +144,11 @@ type DeclarationStatus struct {
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// Revision identifies what a leader last answered for, so that the conditions outlast a change of leader.
+	// Revision identifies the version of this declaration that a leader last reported on. It lets the conditions
+	// survive a change of leader.
 	Revision string `json:"revision,omitempty"`
 
-	// WasApplied is true once MySQL has matched this object. No database is dropped for one that it never has.
+	// WasApplied is true once MySQL has matched this object. Deleting a MysqlDatabase that was never applied drops no database.
 	WasApplied bool `json:"wasApplied,omitempty"`
 }
 

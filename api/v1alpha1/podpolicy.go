@@ -2,29 +2,33 @@ package v1alpha1
 
 import corev1 "k8s.io/api/core/v1"
 
-// PodPolicy shapes the pods.
+// PodPolicy customizes a cluster's pods.
 type PodPolicy struct {
-	// Labels are added to each pod.
+	// Labels are added to each pod. Keys that start with mysql.risso.dev/ are refused.
 	Labels Metadata `json:"labels,omitempty"`
 
-	// Annotations are added to each pod.
+	// Annotations are added to each pod. Keys that start with mysql.risso.dev/ are refused.
 	Annotations Metadata `json:"annotations,omitempty"`
 
-	// ImagePullPolicy applies to every image but the sidecars'.
+	// ImagePullPolicy is the pull policy of every container except your sidecars.
 	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
 	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
 
-	// ImagePullSecrets hold the credentials for the registries.
+	// ImagePullSecrets name the Secrets with the credentials for pulling images. Each member's pod also pulls the
+	// operator's image, for the agent.
 	// +listType=atomic
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 
-	// ServiceAccountAnnotations are added to the pods' ServiceAccount.
+	// ServiceAccountAnnotations are added to the pods' ServiceAccount, for example to give it a cloud identity for the
+	// backup storage.
 	ServiceAccountAnnotations Metadata `json:"serviceAccountAnnotations,omitempty"`
 
-	// PodSecurityContext replaces the default user and group, 999. An empty one leaves them to the platform, as OpenShift needs.
+	// PodSecurityContext replaces the default, which runs as user and group 999. Set it to {} to let the platform
+	// choose the IDs, as OpenShift requires.
 	PodSecurityContext *corev1.PodSecurityContext `json:"podSecurityContext,omitempty"`
 
-	// ContainerSecurityContext applies to every container but the sidecars. What it leaves unset stays restricted.
+	// ContainerSecurityContext applies to every container except your sidecars. Fields that it leaves unset are filled
+	// in to pass Pod Security "restricted".
 	ContainerSecurityContext *corev1.SecurityContext `json:"containerSecurityContext,omitempty"`
 
 	// NodeSelector limits the nodes that the pods may run on.
@@ -34,25 +38,25 @@ type PodPolicy struct {
 	// +listType=atomic
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 
-	// PriorityClassName is the pods' priority class.
+	// PriorityClassName is the name of the pods' PriorityClass.
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 
-	// SchedulerName is the pods' scheduler.
+	// SchedulerName is the name of the scheduler that places the pods.
 	SchedulerName string `json:"schedulerName,omitempty"`
 
-	// Affinity is the pods' affinity. Unset: members prefer different nodes.
+	// Affinity is the pods' affinity. Set it to {} for none. Default: members prefer different nodes.
 	Affinity *corev1.Affinity `json:"affinity,omitempty"`
 
-	// TopologySpreadConstraints spread the pods. Unset: members prefer different zones.
+	// TopologySpreadConstraints say how the pods are spread. Set it to [] for none. Default: members prefer different zones.
 	// +listType=atomic
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitzero"`
 
-	// Env is added to the mysql container.
+	// Env lists environment variables that are added to the mysql container.
 	// +listType=map
 	// +listMapKey=name
 	Env []corev1.EnvVar `json:"env,omitempty"`
 
-	// Volumes are added to each pod.
+	// Volumes are added to each member's pod.
 	// +listType=map
 	// +listMapKey=name
 	Volumes []corev1.Volume `json:"volumes,omitempty"`
@@ -62,12 +66,13 @@ type PodPolicy struct {
 	// +listMapKey=mountPath
 	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
 
-	// Sidecars run beside the mysql container.
+	// Sidecars are extra containers that run beside the mysql container in each member's pod.
 	// +listType=map
 	// +listMapKey=name
 	Sidecars []corev1.Container `json:"sidecars,omitempty"`
 
-	// AgentImage supplies the agent. Unset: the operator's image at the cluster's last rollout.
+	// AgentImage pins the image of the agent, the process that runs mysqld and elects the leader. Default: the
+	// operator's image at the cluster's last rollout.
 	// +kubebuilder:validation:MaxLength=512
 	AgentImage string `json:"agentImage,omitempty"`
 }

@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Descriptions are cut short so that the CRD, which embeds Kubernetes' pod types, fits kubectl apply's annotation.
+// Descriptions are cut at 160 characters, so that the CRD, which embeds Kubernetes' pod types, fits in the annotation
+// that kubectl apply writes. Keep each field's comment within that length, or kubectl explain shows only its start.
 //go:generate controller-gen object crd:maxDescLen=160,generateEmbeddedObjectMeta=true paths=. output:crd:dir=../../config/crd/bases
 
 // GroupVersion is the group and version of every kind in this package.

@@ -1,4 +1,4 @@
-{{- /* crd-ref-docs leaves out the CEL rules, which hold many of the limits, so this reads the markers itself. */ -}}
+{{- /* crd-ref-docs leaves out the CEL rules, which hold many of the limits, so this template reads the markers itself. */ -}}
 {{- define "limits" -}}
 {{- $prefix := "kubebuilder:validation:" -}}
 {{- $limits := list -}}
@@ -22,7 +22,7 @@
   {{- end -}}
 {{- end -}}
 
-{{- /* The rules of a struct stand in its own section. */ -}}
+{{- /* The rules of a struct are listed in that struct's own section. */ -}}
 {{- if or (not $element.Fields) (hasPrefix "k8s.io/" $element.Package) -}}
   {{- range list $element.Markers .Markers -}}
     {{- range index . (print $prefix "XValidation") -}}

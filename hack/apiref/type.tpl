@@ -1,4 +1,4 @@
-{{- /* A named string or map of ours is shown as what a manifest holds. Only our structs have sections. */ -}}
+{{- /* A named string or map type is shown as its underlying type, which is what a manifest holds. Only this API's structs get sections. */ -}}
 {{- define "type" -}}
 {{- $kind := toJson .Kind | trimAll `"` -}}
 {{- if eq $kind "POINTER" }}{{ template "type" .UnderlyingType }}

@@ -36,8 +36,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: MysqlUser is an account of a cluster, with exactly the hosts
-          and privileges that it lists.
+        description: MysqlUser declares a MySQL account in a MysqlCluster. The account
+          gets exactly the hosts and privileges that the spec lists.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -51,11 +51,11 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec is the account that is asked for.
+            description: Spec is the desired state of the account.
             properties:
               clusterName:
-                description: ClusterName is a cluster in this namespace. It cannot
-                  change.
+                description: ClusterName is the name of the MysqlCluster that holds
+                  the account, in the same namespace. It cannot be changed.
                 maxLength: 40
                 pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                 type: string
@@ -64,8 +64,9 @@ spec:
                   rule: self == oldSelf
               deletionPolicy:
                 default: Delete
-                description: DeletionPolicy Delete drops the account with this object,
-                  unless its cluster or namespace is going or gone.
+                description: |-
+                  DeletionPolicy is Delete (the default) to drop the account with this object, or Retain. Nothing is dropped if
+                  the cluster or namespace is being deleted.
                 enum:
                 - Retain
                 - Delete
@@ -73,8 +74,9 @@ spec:
               hosts:
                 default:
                 - '%'
-                description: 'Hosts are where it may log in from: addresses, patterns
-                  such as 10.1.%, or networks such as 10.1.0.0/16.'
+                description: |-
+                  Hosts lists where the account may log in from: addresses, patterns such as 10.1.%, or networks such as
+                  10.1.0.0/16. Default: %, which is any host.
                 items:
                   maxLength: 255
                   pattern: ^[-A-Za-z0-9._%:/]+$
@@ -84,22 +86,24 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               maxConnections:
-                description: MaxConnections bounds its sessions on each member, for
-                  each of its hosts. 0 sets no bound of its own.
+                description: |-
+                  MaxConnections limits the account's sessions on each member, separately for each entry in hosts. Default: 0,
+                  which sets no limit for the account.
                 format: int32
                 minimum: 0
                 type: integer
               passwordSecretRef:
-                description: 'PasswordSecretRef holds its password. Unset: one is
-                  generated.'
+                description: 'PasswordSecretRef selects the account''s password in
+                  a Secret. Default: a generated password.'
                 properties:
                   key:
-                    description: Key is the key in its data.
+                    description: Key is the key of the value in the Secret's data.
                     maxLength: 253
                     minLength: 1
                     type: string
                   name:
-                    description: Name is the Secret's name.
+                    description: Name is the name of the Secret, which must be in
+                      the same namespace.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                     type: string
@@ -108,14 +112,15 @@ spec:
                 - name
                 type: object
               permissions:
-                description: Permissions is all that it may do. Whatever else it holds
-                  is revoked.
+                description: Permissions lists all of the account's privileges. Any
+                  other privilege that the account holds is revoked.
                 items:
-                  description: Permission gives privileges on the tables of one database.
+                  description: Permission grants privileges on the tables of one database,
+                    or on the whole server.
                   properties:
                     database:
-                      description: Database is a name, in which '_' and '%' stand
-                        for themselves, or '*' for the whole server.
+                      description: Database is the name of a database, or '*' for
+                        the whole server. '_' and '%' are not wildcards here.
                       maxLength: 64
                       minLength: 1
                       type: string
@@ -127,8 +132,8 @@ spec:
                           count twice, because a grant escapes them
                         rule: size(self) + size(self.findAll(r'[_%\\]')) <= 64
                     privileges:
-                      description: Privileges are MySQL's, such as SELECT, CREATE
-                        VIEW or ALL, in any letter case.
+                      description: Privileges lists MySQL privileges, such as SELECT,
+                        CREATE VIEW or ALL, in any letter case.
                       items:
                         maxLength: 32
                         pattern: ^[A-Za-z_ ]+$
@@ -138,8 +143,9 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     tables:
-                      description: 'Tables are names, or ''*'' for all. Unset: all.
-                        An empty list is refused, so that it cannot widen the grant.'
+                      description: |-
+                        Tables lists table names, or '*' for all tables. An empty list is refused, so that it cannot widen the grant by
+                        accident. Default: all tables.
                       items:
                         maxLength: 64
                         pattern: ^[\x{1}-\x{FFFF}]*[\x{21}-\x{FFFF}]$
@@ -161,11 +167,12 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               requireTLS:
-                description: RequireTLS refuses its logins without TLS.
+                description: 'RequireTLS makes MySQL refuse the account''s logins
+                  that do not use TLS. Default: false.'
                 type: boolean
               user:
-                description: 'User is the account''s name. Unset: the object''s. It
-                  cannot change.'
+                description: 'User is the name of the account in MySQL. It cannot
+                  be changed. Default: metadata.name.'
                 maxLength: 32
                 minLength: 1
                 type: string
@@ -177,20 +184,23 @@ spec:
                     or holds NUL or a character beyond U+FFFF
                   rule: self.matches(r'^[\x{1}-\x{FFFF}]*$') && self == self.trim()
               withGrantOption:
-                description: WithGrantOption lets it pass its privileges on.
+                description: 'WithGrantOption lets the account grant its privileges
+                  to other accounts. Default: false.'
                 type: boolean
             required:
             - clusterName
             type: object
           status:
             default: {}
-            description: Status says whether MySQL has it.
+            description: Status says whether the account in MySQL matches the spec.
             properties:
               binding:
-                description: Binding names the account's Secret, for Service Binding.
+                description: Binding names the Secret with the account's credentials,
+                  as the Service Binding specification expects.
                 properties:
                   name:
-                    description: Name is the Secret's name.
+                    description: Name is the name of the Secret, which holds the host,
+                      the port, the user name and the password.
                     type: string
                 type: object
               conditions:
@@ -250,17 +260,19 @@ spec:
                 x-kubernetes-list-type: map
               observedGeneration:
                 default: -1
-                description: ObservedGeneration is the generation that this status
-                  describes, or -1 before the first.
+                description: |-
+                  ObservedGeneration is the metadata.generation that this status describes. It is -1 until the operator first
+                  reconciles the object.
                 format: int64
                 type: integer
               revision:
-                description: Revision identifies what a leader last answered for,
-                  so that the conditions outlast a change of leader.
+                description: |-
+                  Revision identifies the version of this declaration that a leader last reported on. It lets the conditions
+                  survive a change of leader.
                 type: string
               wasApplied:
                 description: WasApplied is true once MySQL has matched this object.
-                  No database is dropped for one that it never has.
+                  Deleting a MysqlDatabase that was never applied drops no database.
                 type: boolean
             type: object
         required:

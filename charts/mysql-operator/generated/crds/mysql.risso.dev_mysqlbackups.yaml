@@ -40,8 +40,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: MysqlBackup is one backup of a cluster, to the storage in that
-          cluster's spec.
+        description: MysqlBackup is one backup of a MysqlCluster. It is written to
+          the storage that the cluster's spec.backup.storage names.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -55,11 +55,12 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec is the backup that is asked for.
+            description: Spec says which cluster to back up, and what happens to the
+              data when this object is deleted.
             properties:
               clusterName:
-                description: ClusterName is a cluster in this namespace. It cannot
-                  change.
+                description: ClusterName is the name of the MysqlCluster to back up,
+                  in the same namespace. It cannot be changed.
                 maxLength: 40
                 pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                 type: string
@@ -68,8 +69,9 @@ spec:
                   rule: self == oldSelf
               deletionPolicy:
                 default: Retain
-                description: DeletionPolicy Delete purges the data with this object,
-                  unless its cluster or namespace is going or gone.
+                description: |-
+                  DeletionPolicy is Retain (the default), or Delete to delete the stored data with this object. Data stays if the
+                  cluster or namespace is being deleted or gone.
                 enum:
                 - Retain
                 - Delete
@@ -79,14 +81,14 @@ spec:
             type: object
           status:
             default: {}
-            description: Status is what came of it.
+            description: Status gives the progress or the result of the backup.
             properties:
               automatic:
-                description: Automatic is set if it counts for retention, and will
-                  be pruned.
+                description: Automatic is true if the backup counts toward the cluster's
+                  spec.backup.retention, and will be pruned in its turn.
                 type: boolean
               completionTime:
-                description: CompletionTime is when it succeeded or failed.
+                description: CompletionTime is when the backup succeeded or failed.
                 format: date-time
                 type: string
               conditions:
@@ -145,48 +147,54 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               gtidSet:
-                description: GTIDSet is the transactions that it holds.
+                description: GTIDSet is the set of transactions that the backup contains.
                 type: string
               image:
-                description: Image is that server's.
+                description: Image is the MySQL image that verified this backup. A
+                  restore uses it by default.
                 type: string
               message:
-                description: Message says what it waits for, or how it ended.
+                description: Message says what the backup is waiting for, or how it
+                  ended.
                 type: string
               mysqlVersion:
-                description: MysqlVersion is that of the server that was started on
-                  it.
+                description: MysqlVersion is the version of the MySQL server that
+                  verified this backup.
                 type: string
               observedGeneration:
                 default: -1
-                description: ObservedGeneration is the generation that this status
-                  describes, or -1 before the first.
+                description: |-
+                  ObservedGeneration is the metadata.generation that this status describes. It is -1 until the operator first
+                  reconciles the object.
                 format: int64
                 type: integer
               path:
-                description: 'Path is its folder there: <namespace>/<cluster>/<history>/<backup>.'
+                description: 'Path is the backup''s directory in the storage: <namespace>/<cluster>/<history>/<backup>.'
                 type: string
               sizeBytes:
-                description: SizeBytes is the room that it takes there.
+                description: SizeBytes is the size of the backup in the storage.
                 format: int64
                 type: integer
               startTime:
-                description: StartTime is when its Job was made.
+                description: StartTime is when the backup's Job was created.
                 format: date-time
                 type: string
               state:
-                description: State is Starting, Running, Succeeded or Failed. Succeeded
-                  means that a server was started on the copy.
+                description: |-
+                  State is Starting, Running, Succeeded or Failed. Succeeded means that the backup was verified by starting a
+                  MySQL server on the copy.
                 type: string
               storage:
-                description: Storage is where it goes, whatever the cluster's spec
-                  says later.
+                description: Storage is where this backup is stored. It stays the
+                  same if the cluster's spec.backup.storage changes later.
                 properties:
                   s3:
-                    description: S3 is an object store.
+                    description: S3 is a bucket in an S3-compatible object store.
+                      Set either s3 or volume.
                     properties:
                       bucket:
-                        description: Bucket must exist.
+                        description: Bucket is the name of the bucket, which must
+                          already exist.
                         maxLength: 63
                         type: string
                         x-kubernetes-validations:
@@ -194,7 +202,8 @@ spec:
                             digits, '-', '.' and '_'; a folder goes in prefix
                           rule: self.matches('^[A-Za-z0-9][-._A-Za-z0-9]+[A-Za-z0-9]$')
                       endpoint:
-                        description: 'Endpoint is the store''s URL. Unset: AWS.'
+                        description: 'Endpoint is the URL of the object store, such
+                          as https://s3.example.com:9000. Default: AWS S3.'
                         maxLength: 512
                         type: string
                         x-kubernetes-validations:
@@ -202,25 +211,27 @@ spec:
                             no path or credentials
                           rule: self.matches('^((https?://)?[^/@?# ]+/?)?$')
                       forcePathStyle:
-                        description: ForcePathStyle puts the bucket in each request's
-                          path, and not in its host.
+                        description: 'ForcePathStyle puts the bucket''s name in the
+                          path of each request, instead of in the host name. Default:
+                          false.'
                         type: boolean
                       prefix:
-                        description: Prefix is a folder in the bucket.
+                        description: 'Prefix is the directory in the bucket under
+                          which the backups are stored. Default: the root of the bucket.'
                         maxLength: 512
                         type: string
                         x-kubernetes-validations:
                         - message: must have no empty, '.' or '..' element
                           rule: '!self.matches(''(^|/)[.][.]?(/|$)|[^/]//+[^/]'')'
                       region:
-                        description: 'Region is the bucket''s. Unset: the store is
-                          asked.'
+                        description: 'Region is the bucket''s region. Default: the
+                          region that the object store reports.'
                         maxLength: 64
                         type: string
                       secretName:
-                        description: 'SecretName holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY,
-                          and may hold AWS_SESSION_TOKEN and ca.crt. Unset: workload
-                          identity.'
+                        description: |-
+                          SecretName names a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and
+                          ca.crt. Default: use workload identity.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                         type: string
@@ -228,10 +239,12 @@ spec:
                     - bucket
                     type: object
                   volume:
-                    description: Volume is a claim in the cluster's namespace.
+                    description: Volume is a PVC in the cluster's namespace. Set either
+                      s3 or volume.
                     properties:
                       claimName:
-                        description: ClaimName is its claim.
+                        description: ClaimName is the name of a PVC in the cluster's
+                          namespace.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                         type: string

@@ -44,8 +44,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: MysqlCluster is a set of replicating MySQL servers, of which
-          one leads.
+        description: |-
+          MysqlCluster is a set of replicating MySQL servers, called members. One member is the leader (the primary), and
+          the others are followers (replicas).
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -60,19 +61,21 @@ spec:
             type: object
           spec:
             default: {}
-            description: Spec is the cluster that is asked for. With none, it has
-              three members.
+            description: Spec is the desired state of the cluster. With no spec, the
+              cluster has three members.
             properties:
               backup:
-                description: Backup says where and when the cluster is backed up.
+                description: Backup configures the backup storage, the backup schedule
+                  and the binlog archive. Changing it restarts no member.
                 properties:
                   archiveBinlogs:
-                    description: ArchiveBinlogs copies every transaction to the object
-                      store, so that any second can be restored.
+                    description: |-
+                      ArchiveBinlogs continuously uploads the binlogs to the storage, which enables point-in-time recovery. It needs
+                      storage.s3. Default: false.
                     type: boolean
                   resources:
-                    description: 'Resources are those of a backup''s Job. Unset: 1Gi
-                      of memory.'
+                    description: 'Resources are the requests and limits of a backup
+                      Job. Default: 250m of CPU and 1Gi of memory.'
                     properties:
                       claims:
                         description: |-
@@ -122,20 +125,23 @@ spec:
                     type: object
                   retention:
                     default: {}
-                    description: Retention says which backups leave the storage.
+                    description: Retention says how many automatic backups are kept.
+                      A backup that you create yourself is not pruned.
                     properties:
                       count:
                         default: 7
-                        description: Count is how many automatic backups are kept.
-                          Older ones go, with the binlogs that only they need.
+                        description: |-
+                          Count is how many automatic backups are kept. Older ones are deleted, together with the binlogs that only they
+                          need. Default: 7.
                         format: int32
                         maximum: 1000
                         minimum: 1
                         type: integer
                     type: object
                   schedule:
-                    description: 'Schedule is when a backup is taken: five-field cron,
-                      or @daily, @every 6h and their kin. Unset: only on request.'
+                    description: |-
+                      Schedule says when backups are taken: a five-field cron expression, or a descriptor such as @daily or @every 6h.
+                      Default: only on request.
                     maxLength: 256
                     type: string
                     x-kubernetes-validations:
@@ -146,22 +152,26 @@ spec:
                         or @every 90s
                       rule: self == '' || self.contains('TZ=') || self.matches(r'^\s*(@.*|\S+(\s+\S+){4}\s*)$')
                   scratch:
-                    description: Scratch describes the volume on which a Job makes
-                      its copy.
+                    description: Scratch configures the temporary volume to which
+                      a backup Job clones the data. That volume is as large as a member's.
                     properties:
                       storageClassName:
-                        description: 'StorageClassName is its class. Unset: the cluster''s.'
+                        description: 'StorageClassName is the StorageClass of the
+                          temporary volume. Default: spec.persistence.storageClassName.'
                         maxLength: 253
                         type: string
                     type: object
                   storage:
-                    description: Storage takes the backups.
+                    description: 'Storage is where backups are stored: an S3 bucket
+                      or a PVC. Without it, no backup can be taken.'
                     properties:
                       s3:
-                        description: S3 is an object store.
+                        description: S3 is a bucket in an S3-compatible object store.
+                          Set either s3 or volume.
                         properties:
                           bucket:
-                            description: Bucket must exist.
+                            description: Bucket is the name of the bucket, which must
+                              already exist.
                             maxLength: 63
                             type: string
                             x-kubernetes-validations:
@@ -170,7 +180,8 @@ spec:
                                 prefix
                               rule: self.matches('^[A-Za-z0-9][-._A-Za-z0-9]+[A-Za-z0-9]$')
                           endpoint:
-                            description: 'Endpoint is the store''s URL. Unset: AWS.'
+                            description: 'Endpoint is the URL of the object store,
+                              such as https://s3.example.com:9000. Default: AWS S3.'
                             maxLength: 512
                             type: string
                             x-kubernetes-validations:
@@ -178,25 +189,28 @@ spec:
                                 no path or credentials
                               rule: self.matches('^((https?://)?[^/@?# ]+/?)?$')
                           forcePathStyle:
-                            description: ForcePathStyle puts the bucket in each request's
-                              path, and not in its host.
+                            description: 'ForcePathStyle puts the bucket''s name in
+                              the path of each request, instead of in the host name.
+                              Default: false.'
                             type: boolean
                           prefix:
-                            description: Prefix is a folder in the bucket.
+                            description: 'Prefix is the directory in the bucket under
+                              which the backups are stored. Default: the root of the
+                              bucket.'
                             maxLength: 512
                             type: string
                             x-kubernetes-validations:
                             - message: must have no empty, '.' or '..' element
                               rule: '!self.matches(''(^|/)[.][.]?(/|$)|[^/]//+[^/]'')'
                           region:
-                            description: 'Region is the bucket''s. Unset: the store
-                              is asked.'
+                            description: 'Region is the bucket''s region. Default:
+                              the region that the object store reports.'
                             maxLength: 64
                             type: string
                           secretName:
-                            description: 'SecretName holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY,
-                              and may hold AWS_SESSION_TOKEN and ca.crt. Unset: workload
-                              identity.'
+                            description: |-
+                              SecretName names a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and
+                              ca.crt. Default: use workload identity.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                             type: string
@@ -204,10 +218,12 @@ spec:
                         - bucket
                         type: object
                       volume:
-                        description: Volume is a claim in the cluster's namespace.
+                        description: Volume is a PVC in the cluster's namespace. Set
+                          either s3 or volume.
                         properties:
                           claimName:
-                            description: ClaimName is its claim.
+                            description: ClaimName is the name of a PVC in the cluster's
+                              namespace.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                             type: string
@@ -220,7 +236,8 @@ spec:
                       rule: has(self.s3) != has(self.volume)
                   timeZone:
                     default: UTC
-                    description: TimeZone is that of the schedule, such as Europe/Oslo.
+                    description: 'TimeZone is the time zone of the backup schedule,
+                      such as Europe/Oslo. Default: UTC.'
                     maxLength: 64
                     type: string
                 type: object
@@ -231,17 +248,20 @@ spec:
                     && has(self.storage.s3)'
               failover:
                 default: {}
-                description: Failover says when a leader is replaced.
+                description: Failover says when the leader (the primary) is replaced,
+                  and what is done to keep a failover short and safe.
                 properties:
                   autoRebuild:
                     default: true
-                    description: AutoRebuild clones a member that cannot otherwise
-                      rejoin.
+                    description: |-
+                      AutoRebuild lets a member that cannot otherwise rejoin the cluster replace its data with a clone of a healthy
+                      member. Default: true.
                     type: boolean
                   electionTimeout:
                     default: 2s
-                    description: ElectionTimeout is the silence after which a leader
-                      is replaced. A crash is acted on at once.
+                    description: |-
+                      ElectionTimeout is how long the leader may be unreachable before the followers elect a new one. A crash of
+                      mysqld starts an election at once. Default: 2s.
                     maxLength: 20
                     type: string
                     x-kubernetes-validations:
@@ -251,8 +271,9 @@ spec:
                     - message: must be a duration in ms, s, m or h, such as 1m30s
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                   handoverWait:
-                    description: 'HandoverWait is how long a handover that is in no
-                      hurry waits for a long write. Unset: 10m.'
+                    description: |-
+                      HandoverWait is how long a planned change of leader waits for a long-running write before it closes that
+                      session. Default: 10m.
                     maxLength: 20
                     type: string
                     x-kubernetes-validations:
@@ -261,9 +282,9 @@ spec:
                     - message: must be a duration in ms, s, m or h, such as 1m30s
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                   maxBacklog:
-                    description: 'MaxBacklog is how long the quickest successor may
-                      need to catch up before commits are slowed. With 0s, they are
-                      slowed only for a handover. Unset: 1s.'
+                    description: |-
+                      MaxBacklog limits lag: the leader slows commits while every follower needs longer than this to catch up. 0s
+                      slows them only for a handover. Default: 1s.
                     maxLength: 20
                     type: string
                     x-kubernetes-validations:
@@ -272,17 +293,18 @@ spec:
                     - message: must be a duration in ms, s, m or h, such as 1m30s
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                   minCopies:
-                    description: 'MinCopies is how many members must hold a write.
-                      Writes block rather than succeed on fewer. It may not exceed
-                      replicas. Unset: 1.'
+                    description: |-
+                      MinCopies is how many members, including the leader, must hold a write. Writes block rather than succeed on
+                      fewer. At most spec.replicas. Default: 1.
                     format: int32
                     maximum: 7
                     minimum: 1
                     type: integer
                   stallTimeout:
                     default: 15s
-                    description: StallTimeout is how long a leader may hang, or fail
-                      to commit, before it is replaced.
+                    description: |-
+                      StallTimeout is how long the leader's mysqld may hang, or fail to commit, before it is killed and a new leader
+                      is elected. Default: 15s.
                     maxLength: 20
                     type: string
                     x-kubernetes-validations:
@@ -293,27 +315,32 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                 type: object
               haproxy:
-                description: HAProxy describes the proxies in front of the members.
+                description: HAProxy configures an optional HAProxy Deployment, which
+                  holds new connections while the leader changes.
                 properties:
                   enabled:
-                    description: Enabled adds the Deployment and its Service, which
-                      takes writes on port 3306 and reads on 3307.
+                    description: |-
+                      Enabled creates the HAProxy Deployment and its Service, which takes writes on port 3306 and reads on 3307. It
+                      restarts no member. Default: false.
                     type: boolean
                   image:
-                    description: 'Image has haproxy 2.6 or later on its PATH. Unset:
-                      the one that last ran, or else the operator''s default.'
+                    description: |-
+                      Image is an image with haproxy 2.6 or later on its PATH. Default: the image that last ran, or else the
+                      operator's --haproxy-image.
                     maxLength: 512
                     type: string
                   replicas:
                     default: 2
-                    description: Replicas is the number of proxies.
+                    description: 'Replicas is the number of HAProxy pods. Default:
+                      2.'
                     format: int32
                     maximum: 32
                     minimum: 0
                     type: integer
                   resources:
-                    description: 'Resources are those of the haproxy container. Unset:
-                      small requests and limits.'
+                    description: 'Resources are the haproxy container''s requests
+                      and limits. Default: requests of 50m and 64Mi, and limits of
+                      1 CPU and 256Mi.'
                     properties:
                       claims:
                         description: |-
@@ -363,26 +390,29 @@ spec:
                     type: object
                 type: object
               imageRegistry:
-                description: 'ImageRegistry is put in front of every image that names
-                  no registry. Unset: the operator''s.'
+                description: |-
+                  ImageRegistry is a prefix for every image name that has no registry. Changing it replaces the pods. Default: the
+                  operator's --image-registry.
                 maxLength: 255
                 type: string
               metricsOpts:
-                description: MetricsOpts describes the mysqld_exporter beside each
-                  member.
+                description: MetricsOpts configures an optional mysqld_exporter container
+                  in each member's pod.
                 properties:
                   enabled:
-                    description: Enabled adds the container, which replaces the pods,
-                      and the metrics Service.
+                    description: |-
+                      Enabled adds the exporter container to each member's pod, and creates the metrics Service. Changing it replaces
+                      the pods. Default: false.
                     type: boolean
                   image:
-                    description: 'Image has mysqld_exporter 0.14 or later as its entrypoint.
-                      Unset: the operator''s default when the pods last changed.'
+                    description: |-
+                      Image is an image whose entrypoint is mysqld_exporter 0.14 or later. Default: the operator's --exporter-image at
+                      the time the pods last changed.
                     maxLength: 512
                     type: string
                   resources:
-                    description: 'Resources are the container''s. Unset: small requests
-                      and limits.'
+                    description: 'Resources are the exporter''s requests and limits.
+                      Default: requests of 10m and 32Mi, and limits of 500m and 128Mi.'
                     properties:
                       claims:
                         description: |-
@@ -433,12 +463,13 @@ spec:
                 type: object
               mysqlOpts:
                 default: {}
-                description: MysqlOpts describes the servers.
+                description: 'MysqlOpts configures the MySQL servers: their image,
+                  my.cnf, resources, and the application''s database and account.'
                 properties:
                   database:
                     default: app
-                    description: Database is created for the application. It cannot
-                      change.
+                    description: 'Database is the name of the database that is created
+                      for the application. It cannot be changed. Default: app.'
                     maxLength: 64
                     minLength: 1
                     type: string
@@ -463,30 +494,32 @@ spec:
                         the relay log of a session in a database with a longer name
                       rule: size(bytes(self)) <= 127
                   image:
-                    description: 'Image is any image with mysqld 8.0.32 or later.
-                      Unset: the one that last ran on the data, or else the operator''s
-                      default.'
+                    description: |-
+                      Image is any image with mysqld 8.0.32 or later. Changing it starts an upgrade. Default: the image that last ran
+                      on the data, or else the operator's default.
                     maxLength: 512
                     type: string
                   mysqlConf:
                     additionalProperties:
                       x-kubernetes-preserve-unknown-fields: true
-                    description: MysqlConf holds settings for my.cnf, as strings,
-                      numbers or booleans. In keys, '-' and '_' and letter case are
-                      the same.
+                    description: |-
+                      MysqlConf holds my.cnf settings as strings, numbers or booleans. Keys ignore case, and '-' equals '_'. A change
+                      applies online if it can, or else restarts pods.
                     maxProperties: 200
                     type: object
                   passwordSecretRef:
-                    description: 'PasswordSecretRef holds the user''s password. Unset:
-                      one is generated.'
+                    description: |-
+                      PasswordSecretRef selects the application account's password in a Secret. A new value takes effect with no
+                      restart. Default: a generated password.
                     properties:
                       key:
-                        description: Key is the key in its data.
+                        description: Key is the key of the value in the Secret's data.
                         maxLength: 253
                         minLength: 1
                         type: string
                       name:
-                        description: Name is the Secret's name.
+                        description: Name is the name of the Secret, which must be
+                          in the same namespace.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                         type: string
@@ -495,8 +528,9 @@ spec:
                     - name
                     type: object
                   resources:
-                    description: Resources are those of the mysql container. The buffer
-                      pool follows the memory limit, or else the request.
+                    description: |-
+                      Resources are the mysql container's requests and limits. The buffer pool is sized from the memory limit, or else
+                      the request. A change replaces the pods.
                     properties:
                       claims:
                         description: |-
@@ -545,16 +579,18 @@ spec:
                         type: object
                     type: object
                   rootPasswordSecretRef:
-                    description: 'RootPasswordSecretRef holds root''s password. Unset:
-                      one is generated.'
+                    description: |-
+                      RootPasswordSecretRef selects root's password in a Secret. A new value takes effect with no restart. Default: a
+                      generated password.
                     properties:
                       key:
-                        description: Key is the key in its data.
+                        description: Key is the key of the value in the Secret's data.
                         maxLength: 253
                         minLength: 1
                         type: string
                       name:
-                        description: Name is the Secret's name.
+                        description: Name is the name of the Secret, which must be
+                          in the same namespace.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                         type: string
@@ -564,8 +600,9 @@ spec:
                     type: object
                   user:
                     default: app
-                    description: User is the application's account, with all privileges
-                      on the database. It cannot change.
+                    description: |-
+                      User is the name of the application's MySQL account, which has all privileges on the application's database. It
+                      cannot be changed. Default: app.
                     maxLength: 32
                     minLength: 1
                     type: string
@@ -580,33 +617,38 @@ spec:
                       rule: self.matches(r'^[\x{1}-\x{FFFF}]*$') && self == self.trim()
                 type: object
               paused:
-                description: Paused stops syncing, rollouts and schedules. Failover,
-                  certificate renewal and deletion go on.
+                description: |-
+                  Paused stops the operator from syncing objects, rolling out changes and running schedules. Failover, certificate
+                  renewal and deletion continue.
                 type: boolean
               persistence:
                 default: {}
-                description: Persistence describes each member's volume.
+                description: Persistence configures the PVC that holds each member's
+                  data.
                 properties:
                   size:
                     anyOf:
                     - type: integer
                     - type: string
                     default: 10Gi
-                    description: Size is that of each volume. It may grow.
+                    description: |-
+                      Size is the size of each member's PVC. Raising it expands the PVCs with no restart. It can be lowered only after
+                      a resize has failed. Default: 10Gi.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: must be a quantity of at least 500M, such as 10Gi
                       rule: isQuantity(string(self)) && !quantity(string(self)).isLessThan(quantity('500M'))
                   storageClassName:
-                    description: 'StorageClassName is the volumes'' class. Unset:
-                      the default class. It cannot change.'
+                    description: 'StorageClassName is the StorageClass of the members''
+                      PVCs. It cannot be changed. Default: the default StorageClass.'
                     maxLength: 253
                     type: string
                   whenDeleted:
                     default: Retain
-                    description: WhenDeleted says what becomes of the volumes when
-                      the cluster is deleted.
+                    description: |-
+                      WhenDeleted says whether the members' PVCs are kept (Retain) or deleted (Delete) when the cluster is deleted.
+                      Default: Retain.
                     enum:
                     - Retain
                     - Delete
@@ -618,11 +660,13 @@ spec:
                   rule: 'has(self.storageClassName) ? has(oldSelf.storageClassName)
                     && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)'
               podPolicy:
-                description: PodPolicy shapes the pods.
+                description: |-
+                  PodPolicy customizes the pods: metadata, scheduling, security contexts, volumes and sidecars. Changing it
+                  replaces the pods, one at a time.
                 properties:
                   affinity:
-                    description: 'Affinity is the pods'' affinity. Unset: members
-                      prefer different nodes.'
+                    description: 'Affinity is the pods'' affinity. Set it to {} for
+                      none. Default: members prefer different nodes.'
                     properties:
                       nodeAffinity:
                         description: Describes node affinity scheduling rules for
@@ -1371,22 +1415,25 @@ spec:
                         type: object
                     type: object
                   agentImage:
-                    description: 'AgentImage supplies the agent. Unset: the operator''s
-                      image at the cluster''s last rollout.'
+                    description: |-
+                      AgentImage pins the image of the agent, the process that runs mysqld and elects the leader. Default: the
+                      operator's image at the cluster's last rollout.
                     maxLength: 512
                     type: string
                   annotations:
                     additionalProperties:
                       type: string
-                    description: Annotations are added to each pod.
+                    description: Annotations are added to each pod. Keys that start
+                      with mysql.risso.dev/ are refused.
                     maxProperties: 64
                     type: object
                     x-kubernetes-validations:
                     - message: keys that start with mysql.risso.dev/ are the operator's
                       rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
                   containerSecurityContext:
-                    description: ContainerSecurityContext applies to every container
-                      but the sidecars. What it leaves unset stays restricted.
+                    description: |-
+                      ContainerSecurityContext applies to every container except your sidecars. Fields that it leaves unset are filled
+                      in to pass Pod Security "restricted".
                     properties:
                       allowPrivilegeEscalation:
                         description: |-
@@ -1538,7 +1585,8 @@ spec:
                         type: object
                     type: object
                   env:
-                    description: Env is added to the mysql container.
+                    description: Env lists environment variables that are added to
+                      the mysql container.
                     items:
                       description: EnvVar represents an environment variable present
                         in a Container.
@@ -1684,14 +1732,17 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   imagePullPolicy:
-                    description: ImagePullPolicy applies to every image but the sidecars'.
+                    description: ImagePullPolicy is the pull policy of every container
+                      except your sidecars.
                     enum:
                     - Always
                     - IfNotPresent
                     - Never
                     type: string
                   imagePullSecrets:
-                    description: ImagePullSecrets hold the credentials for the registries.
+                    description: |-
+                      ImagePullSecrets name the Secrets with the credentials for pulling images. Each member's pod also pulls the
+                      operator's image, for the agent.
                     items:
                       description: |-
                         LocalObjectReference contains enough information to let you locate the
@@ -1711,7 +1762,8 @@ spec:
                   labels:
                     additionalProperties:
                       type: string
-                    description: Labels are added to each pod.
+                    description: Labels are added to each pod. Keys that start with
+                      mysql.risso.dev/ are refused.
                     maxProperties: 64
                     type: object
                     x-kubernetes-validations:
@@ -1724,9 +1776,9 @@ spec:
                       on.
                     type: object
                   podSecurityContext:
-                    description: PodSecurityContext replaces the default user and
-                      group, 999. An empty one leaves them to the platform, as OpenShift
-                      needs.
+                    description: |-
+                      PodSecurityContext replaces the default, which runs as user and group 999. Set it to {} to let the platform
+                      choose the IDs, as OpenShift requires.
                     properties:
                       appArmorProfile:
                         description: |-
@@ -1881,23 +1933,26 @@ spec:
                         type: object
                     type: object
                   priorityClassName:
-                    description: PriorityClassName is the pods' priority class.
+                    description: PriorityClassName is the name of the pods' PriorityClass.
                     type: string
                   schedulerName:
-                    description: SchedulerName is the pods' scheduler.
+                    description: SchedulerName is the name of the scheduler that places
+                      the pods.
                     type: string
                   serviceAccountAnnotations:
                     additionalProperties:
                       type: string
-                    description: ServiceAccountAnnotations are added to the pods'
-                      ServiceAccount.
+                    description: |-
+                      ServiceAccountAnnotations are added to the pods' ServiceAccount, for example to give it a cloud identity for the
+                      backup storage.
                     maxProperties: 64
                     type: object
                     x-kubernetes-validations:
                     - message: keys that start with mysql.risso.dev/ are the operator's
                       rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
                   sidecars:
-                    description: Sidecars run beside the mysql container.
+                    description: Sidecars are extra containers that run beside the
+                      mysql container in each member's pod.
                     items:
                       description: A single application container that you want to
                         run within a pod.
@@ -3291,8 +3346,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   topologySpreadConstraints:
-                    description: 'TopologySpreadConstraints spread the pods. Unset:
-                      members prefer different zones.'
+                    description: 'TopologySpreadConstraints say how the pods are spread.
+                      Set it to [] for none. Default: members prefer different zones.'
                     items:
                       description: TopologySpreadConstraint specifies how to spread
                         matching pods among the given topology.
@@ -3440,7 +3495,7 @@ spec:
                     - mountPath
                     x-kubernetes-list-type: map
                   volumes:
-                    description: Volumes are added to each pod.
+                    description: Volumes are added to each member's pod.
                     items:
                       description: Volume represents a named volume in a pod that
                         may be accessed by any container in the pod.
@@ -5095,24 +5150,27 @@ spec:
                 type: object
               replicas:
                 default: 3
-                description: Replicas is the number of members. 0 stops the pods and
-                  keeps the data.
+                description: 'Replicas is the number of MySQL servers (members), including
+                  the leader. 0 stops the pods and keeps the data. Default: 3.'
                 format: int32
                 maximum: 7
                 minimum: 0
                 type: integer
               restoreFrom:
-                description: RestoreFrom names the data to start with. It is used
-                  only while the cluster has none.
+                description: |-
+                  RestoreFrom names a backup, or a point in time, from which a new cluster is restored. It is ignored once the
+                  cluster has data.
                 properties:
                   backupName:
-                    description: BackupName is a MysqlBackup in this namespace.
+                    description: BackupName is the name of a MysqlBackup in the same
+                      namespace. Set either backupName, or storage and path.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                     type: string
                   path:
-                    description: Path is <namespace>/<cluster>, <namespace>/<cluster>/<history>,
-                      or a backup's own path.
+                    description: |-
+                      Path is the source's directory in the storage: <namespace>/<cluster>, <namespace>/<cluster>/<history>, or the
+                      status.path of one backup.
                     maxLength: 512
                     type: string
                     x-kubernetes-validations:
@@ -5120,13 +5178,16 @@ spec:
                         without the bucket or the prefix
                       rule: self.matches('^/?[A-Za-z0-9][-.A-Za-z0-9]*(/[A-Za-z0-9][-.A-Za-z0-9]*){1,3}/?$')
                   storage:
-                    description: Storage holds the backups.
+                    description: Storage is the S3 bucket or the PVC that holds the
+                      backups. The restore only reads it.
                     properties:
                       s3:
-                        description: S3 is an object store.
+                        description: S3 is a bucket in an S3-compatible object store.
+                          Set either s3 or volume.
                         properties:
                           bucket:
-                            description: Bucket must exist.
+                            description: Bucket is the name of the bucket, which must
+                              already exist.
                             maxLength: 63
                             type: string
                             x-kubernetes-validations:
@@ -5135,7 +5196,8 @@ spec:
                                 prefix
                               rule: self.matches('^[A-Za-z0-9][-._A-Za-z0-9]+[A-Za-z0-9]$')
                           endpoint:
-                            description: 'Endpoint is the store''s URL. Unset: AWS.'
+                            description: 'Endpoint is the URL of the object store,
+                              such as https://s3.example.com:9000. Default: AWS S3.'
                             maxLength: 512
                             type: string
                             x-kubernetes-validations:
@@ -5143,25 +5205,28 @@ spec:
                                 no path or credentials
                               rule: self.matches('^((https?://)?[^/@?# ]+/?)?$')
                           forcePathStyle:
-                            description: ForcePathStyle puts the bucket in each request's
-                              path, and not in its host.
+                            description: 'ForcePathStyle puts the bucket''s name in
+                              the path of each request, instead of in the host name.
+                              Default: false.'
                             type: boolean
                           prefix:
-                            description: Prefix is a folder in the bucket.
+                            description: 'Prefix is the directory in the bucket under
+                              which the backups are stored. Default: the root of the
+                              bucket.'
                             maxLength: 512
                             type: string
                             x-kubernetes-validations:
                             - message: must have no empty, '.' or '..' element
                               rule: '!self.matches(''(^|/)[.][.]?(/|$)|[^/]//+[^/]'')'
                           region:
-                            description: 'Region is the bucket''s. Unset: the store
-                              is asked.'
+                            description: 'Region is the bucket''s region. Default:
+                              the region that the object store reports.'
                             maxLength: 64
                             type: string
                           secretName:
-                            description: 'SecretName holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY,
-                              and may hold AWS_SESSION_TOKEN and ca.crt. Unset: workload
-                              identity.'
+                            description: |-
+                              SecretName names a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and
+                              ca.crt. Default: use workload identity.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                             type: string
@@ -5169,10 +5234,12 @@ spec:
                         - bucket
                         type: object
                       volume:
-                        description: Volume is a claim in the cluster's namespace.
+                        description: Volume is a PVC in the cluster's namespace. Set
+                          either s3 or volume.
                         properties:
                           claimName:
-                            description: ClaimName is its claim.
+                            description: ClaimName is the name of a PVC in the cluster's
+                              namespace.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                             type: string
@@ -5184,8 +5251,9 @@ spec:
                     - message: must have exactly one of s3 and volume
                       rule: has(self.s3) != has(self.volume)
                   until:
-                    description: 'Until is the moment to restore, in RFC 3339, or
-                      latest. Unset: a named backup alone, and otherwise latest.'
+                    description: |-
+                      Until is the point in time to restore, in RFC 3339, or "latest". Default: only the backup if one is named, and
+                      otherwise "latest".
                     maxLength: 40
                     type: string
                     x-kubernetes-validations:
@@ -5199,12 +5267,14 @@ spec:
                     : has(self.storage) && has(self.path)'
               services:
                 default: {}
-                description: Services describes the addresses that clients use.
+                description: Services configures the Services that clients connect
+                  to.
                 properties:
                   follower:
                     default: {}
-                    description: Follower is the Service that takes reads. It uses
-                      the leader while no follower is fit.
+                    description: |-
+                      Follower configures the Service <name>-follower, which takes reads. It points at the leader while no follower is
+                      healthy and within maxLag.
                     properties:
                       annotations:
                         additionalProperties:
@@ -5225,8 +5295,8 @@ spec:
                         - message: keys that start with mysql.risso.dev/ are the operator's
                           rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
                       loadBalancerSourceRanges:
-                        description: LoadBalancerSourceRanges limits the clients of
-                          a load balancer, by CIDR.
+                        description: LoadBalancerSourceRanges lists the CIDRs from
+                          which clients may connect. It needs the type LoadBalancer.
                         items:
                           type: string
                         maxItems: 256
@@ -5234,8 +5304,9 @@ spec:
                         x-kubernetes-list-type: atomic
                       maxLag:
                         default: 30s
-                        description: MaxLag is how far a follower may be behind and
-                          still take reads.
+                        description: 'MaxLag is how far a follower may lag behind
+                          the leader before it is taken out of this Service. Default:
+                          30s.'
                         maxLength: 20
                         type: string
                         x-kubernetes-validations:
@@ -5245,7 +5316,8 @@ spec:
                           rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                       type:
                         default: ClusterIP
-                        description: Type is the Service's type.
+                        description: 'Type is the Service''s type: ClusterIP (the
+                          default), NodePort or LoadBalancer.'
                         enum:
                         - ClusterIP
                         - NodePort
@@ -5259,7 +5331,8 @@ spec:
                         == 0 || self.type == ''LoadBalancer'''
                   haproxy:
                     default: {}
-                    description: HAProxy is the proxies' Service.
+                    description: HAProxy configures the Service <name>-mysql-haproxy,
+                      which exists only with spec.haproxy.enabled.
                     properties:
                       annotations:
                         additionalProperties:
@@ -5280,8 +5353,8 @@ spec:
                         - message: keys that start with mysql.risso.dev/ are the operator's
                           rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
                       loadBalancerSourceRanges:
-                        description: LoadBalancerSourceRanges limits the clients of
-                          a load balancer, by CIDR.
+                        description: LoadBalancerSourceRanges lists the CIDRs from
+                          which clients may connect. It needs the type LoadBalancer.
                         items:
                           type: string
                         maxItems: 256
@@ -5289,7 +5362,8 @@ spec:
                         x-kubernetes-list-type: atomic
                       type:
                         default: ClusterIP
-                        description: Type is the Service's type.
+                        description: 'Type is the Service''s type: ClusterIP (the
+                          default), NodePort or LoadBalancer.'
                         enum:
                         - ClusterIP
                         - NodePort
@@ -5303,7 +5377,8 @@ spec:
                         == 0 || self.type == ''LoadBalancer'''
                   leader:
                     default: {}
-                    description: Leader is the Service that takes writes.
+                    description: Leader configures the Service <name>-leader, which
+                      takes writes.
                     properties:
                       annotations:
                         additionalProperties:
@@ -5324,8 +5399,8 @@ spec:
                         - message: keys that start with mysql.risso.dev/ are the operator's
                           rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
                       loadBalancerSourceRanges:
-                        description: LoadBalancerSourceRanges limits the clients of
-                          a load balancer, by CIDR.
+                        description: LoadBalancerSourceRanges lists the CIDRs from
+                          which clients may connect. It needs the type LoadBalancer.
                         items:
                           type: string
                         maxItems: 256
@@ -5333,7 +5408,8 @@ spec:
                         x-kubernetes-list-type: atomic
                       type:
                         default: ClusterIP
-                        description: Type is the Service's type.
+                        description: 'Type is the Service''s type: ClusterIP (the
+                          default), NodePort or LoadBalancer.'
                         enum:
                         - ClusterIP
                         - NodePort
@@ -5347,40 +5423,44 @@ spec:
                         == 0 || self.type == ''LoadBalancer'''
                 type: object
               tls:
-                description: TLS describes how clients' connections are encrypted.
-                  Members always use TLS among themselves.
+                description: TLS configures the encryption of client connections.
+                  The members always use TLS among themselves.
                 properties:
                   required:
-                    description: Required refuses clients that do not use TLS.
+                    description: 'Required makes MySQL refuse clients that do not
+                      use TLS. Default: false.'
                     type: boolean
                   secretName:
-                    description: 'SecretName holds MySQL''s certificate, in tls.crt,
-                      tls.key and ca.crt. Unset: one is issued and renewed.'
+                    description: |-
+                      SecretName names a Secret with your own certificate for MySQL, in tls.crt, tls.key and ca.crt. Default: the
+                      operator issues a certificate and renews it.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                     type: string
                 type: object
               updateStrategy:
                 default: SmartUpdate
-                description: 'UpdateStrategy says who replaces a pod that is out of
-                  date: the operator, or with OnDelete a person.'
+                description: 'UpdateStrategy says who replaces outdated pods: the
+                  operator with SmartUpdate (the default), or you with OnDelete.'
                 enum:
                 - SmartUpdate
                 - OnDelete
                 type: string
               upgradeOptions:
                 default: {}
-                description: UpgradeOptions says how images change.
+                description: UpgradeOptions configures automatic upgrades, the canary
+                  that tests each new MySQL image, and downgrades.
                 properties:
                   allowDowngrade:
-                    description: AllowDowngrade lets an older image be rolled out,
-                      where MySQL accepts it.
+                    description: |-
+                      AllowDowngrade lets an older image be rolled out, where MySQL supports the downgrade. Default: false, which
+                      holds an older image back.
                     type: boolean
                   apply:
                     default: disabled
                     description: |-
-                      Apply is the release that the version job moves to: disabled or never, recommended, latest, X.Y-recommended,
-                      X.Y-latest, or a version.
+                      Apply is the release to upgrade to automatically: disabled (the default) or never, recommended, latest,
+                      X.Y-recommended, X.Y-latest or a version, in any case.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
@@ -5389,8 +5469,9 @@ spec:
                       rule: self.lowerAscii().matches('^(|disabled|never|([0-9]{1,4}[.][0-9]{1,4}-)?(recommended|latest)|[0-9]{1,4}[.][0-9]{1,4}[.][0-9]{1,4}(-[0-9]{1,4}([.][0-9]{1,4})*)?)$')
                   schedule:
                     default: 0 4 * * *
-                    description: 'Schedule is when the version job runs: five-field
-                      cron, or @daily, @every 90s and their kin. Empty stops it.'
+                    description: |-
+                      Schedule says when the operator checks for a new version: five-field cron, or a descriptor such as @daily or
+                      @every 90s. "" means never. Default: 0 4 * * *.
                     maxLength: 256
                     type: string
                     x-kubernetes-validations:
@@ -5415,14 +5496,16 @@ spec:
                       - backup
                       - binlogServer
                       type: string
-                    description: Sidecars maps a sidecar's name to the component of
-                      the version service that it runs.
+                    description: |-
+                      Sidecars lists the sidecars that are upgraded automatically. It maps each container's name to its component in
+                      the version service, such as pmm.
                     maxProperties: 16
                     type: object
                   soak:
                     default: 5m
-                    description: Soak is how long the first member must run a new
-                      MySQL image well before the others follow.
+                    description: |-
+                      Soak is how long the first follower on a new MySQL image (the canary) must stay healthy before the other members
+                      are upgraded. Default: 5m.
                     maxLength: 20
                     type: string
                     x-kubernetes-validations:
@@ -5432,12 +5515,14 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                   timeZone:
                     default: UTC
-                    description: TimeZone is that of the schedule, such as Europe/Oslo.
+                    description: 'TimeZone is the time zone of the version check''s
+                      schedule, such as Europe/Oslo. Default: UTC.'
                     maxLength: 64
                     type: string
                   versionServiceEndpoint:
-                    description: 'VersionServiceEndpoint is the service that lists
-                      the releases. Unset: the operator''s.'
+                    description: |-
+                      VersionServiceEndpoint is the URL of the version service, which lists the available images. Default: the
+                      operator's --version-service-endpoint.
                     maxLength: 512
                     type: string
                     x-kubernetes-validations:
@@ -5452,10 +5537,12 @@ spec:
                 || self.replicas == 0 || self.failover.minCopies <= self.replicas'
           status:
             default: {}
-            description: Status is what the operator last saw.
+            description: Status is the state of the cluster as the operator last observed
+              it.
             properties:
               backup:
-                description: Backup says what can be restored.
+                description: Backup says where the cluster's backups are, when the
+                  next one is due, and which span of time can be restored.
                 properties:
                   lastSuccessTime:
                     description: LastSuccessTime is when a backup last succeeded.
@@ -5466,63 +5553,70 @@ spec:
                     format: date-time
                     type: string
                   path:
-                    description: 'Path is the folder of the cluster''s backups in
-                      the storage: <namespace>/<cluster>/<history>.'
+                    description: |-
+                      Path is the directory of the cluster's backups in the storage: <namespace>/<cluster>/<history>.
+                      spec.restoreFrom.path accepts it.
                     type: string
                   restorableFrom:
-                    description: RestorableFrom begins the newest span in which any
-                      second can be restored.
+                    description: RestorableFrom is the start of the newest span of
+                      time that point-in-time recovery can restore.
                     format: date-time
                     type: string
                   restorableUntil:
-                    description: RestorableUntil ends that span. It stands still while
-                      nothing is written.
+                    description: |-
+                      RestorableUntil is the end of the newest span of time that point-in-time recovery can restore. It advances only
+                      while there are writes.
                     format: date-time
                     type: string
                   schedule:
-                    description: Schedule is the schedule and the time zone that gave
-                      NextTime.
+                    description: Schedule is the schedule and the time zone from which
+                      nextTime was computed.
                     type: string
                 type: object
               binding:
-                description: Binding names the application's Secret, for Service Binding.
+                description: Binding names the Secret with the application's credentials,
+                  as the Service Binding specification expects.
                 properties:
                   name:
-                    description: Name is the Secret's name.
+                    description: Name is the name of the Secret, which holds the host,
+                      the port, the user name and the password.
                     type: string
                 type: object
               components:
-                description: Components gives the images in effect.
+                description: Components gives the image in effect for MySQL, the agent,
+                  HAProxy, the exporter and each tracked sidecar.
                 items:
-                  description: ComponentStatus gives the image in effect for one part
+                  description: ComponentStatus gives the image in effect for one component
                     of the cluster.
                   properties:
                     held:
-                      description: Held is the spec's image, if that is not rolled
-                        out because it is older.
+                      description: Held is set when the image in the spec is held
+                        back, because it is older than the image in effect.
                       properties:
                         image:
-                          description: Image is its name, as the spec gives it.
+                          description: Image is the name of the held image, as the
+                            spec gives it.
                           type: string
                         version:
-                          description: Version is that of its mysqld, if a check was
-                            needed to tell.
+                          description: Version is the MySQL version in the held image,
+                            if the check Job had to run to find it out.
                           type: string
                       type: object
                     image:
-                      description: Image is what a new pod runs.
+                      description: Image is the image that a new pod would run for
+                        this component.
                       type: string
                     message:
-                      description: Message says why the image is not the expected
-                        one.
+                      description: Message says why the image in effect is not the
+                        expected one.
                       type: string
                     name:
-                      description: Name is mysql, agent, haproxy, metrics, or that
-                        of a tracked sidecar.
+                      description: Name is mysql, agent, haproxy, metrics, or the
+                        name of a sidecar that is listed in spec.upgradeOptions.sidecars.
                       type: string
                     version:
-                      description: Version is what the running component reports,
-                        if it does.
+                      description: Version is the version that the running component
+                        reports, if it reports one.
                       type: string
                   required:
                   - name
@@ -5589,15 +5683,17 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               lastOperation:
-                description: LastOperation describes the last reconcile.
+                description: LastOperation describes the operator's last reconcile
+                  of the cluster.
                 properties:
                   lastUpdateTime:
-                    description: LastUpdateTime is when the other fields last changed.
+                    description: LastUpdateTime is when the type, the state or the
+                      message last changed.
                     format: date-time
                     type: string
                   message:
-                    description: Message says what was done, what is awaited or what
-                      went wrong.
+                    description: Message says what the operator did, what it is waiting
+                      for, or what went wrong.
                     type: string
                   state:
                     description: State is Processing, Succeeded or Failed.
@@ -5607,34 +5703,38 @@ spec:
                     type: string
                 type: object
               leader:
-                description: Leader is the pod that takes writes.
+                description: Leader is the name of the pod that accepts writes. It
+                  is empty while no leader is serving.
                 type: string
               members:
-                description: Members describes each member.
+                description: Members gives the role and health of each MySQL server.
                 items:
-                  description: MemberStatus describes one member.
+                  description: MemberStatus describes one member, which is one MySQL
+                    server and its pod.
                   properties:
                     lastNotice:
-                      description: LastNotice identifies the newest of its notices
-                        that has become an Event.
+                      description: |-
+                        LastNotice identifies the member's newest notice that the operator has recorded as an Event, so that no Event is
+                        recorded twice.
                       type: string
                     message:
-                      description: Message says what it is doing, or what is wrong
-                        with it.
+                      description: Message says what the member is doing, or what
+                        is wrong with it.
                       type: string
                     name:
-                      description: Name is that of its pod.
+                      description: Name is the name of the member's pod.
                       type: string
                     ready:
-                      description: Ready is true while it leads or replicates, and
-                        its pod is ready.
+                      description: Ready is true while the member leads or replicates,
+                        and its pod is ready.
                       type: boolean
                     role:
                       description: Role is Leader, Follower, Joining, Diverged or
                         Unknown.
                       type: string
                     version:
-                      description: Version is its answer to SELECT VERSION().
+                      description: Version is the member's MySQL version, from SELECT
+                        VERSION().
                       type: string
                   required:
                   - name
@@ -5645,38 +5745,45 @@ spec:
                 x-kubernetes-list-type: map
               observedGeneration:
                 default: -1
-                description: ObservedGeneration is the generation that this status
-                  describes, or -1 before the first.
+                description: |-
+                  ObservedGeneration is the metadata.generation that this status describes. It is -1 until the operator first
+                  reconciles the object.
                 format: int64
                 type: integer
               readyMembers:
                 default: 0
-                description: ReadyMembers is how many members are healthy.
+                description: ReadyMembers is the number of healthy members.
                 format: int32
                 type: integer
               replicas:
                 default: 0
-                description: Replicas is how many pods exist.
+                description: Replicas is the number of member pods that exist.
                 format: int32
                 type: integer
               requests:
-                description: Requests holds the newest request of each type.
+                description: |-
+                  Requests gives the progress of the newest request of each type. A request is an annotation such as
+                  mysql.risso.dev/switchover.
                 items:
-                  description: RequestStatus answers a request that was made by annotation.
+                  description: RequestStatus gives the progress of a request, which
+                    is an annotation such as mysql.risso.dev/switchover.
                   properties:
                     id:
-                      description: ID tells this request from earlier ones with the
-                        same value.
+                      description: ID distinguishes this request from earlier requests
+                        with the same value.
                       type: string
                     message:
-                      description: Message says what came of it.
+                      description: Message gives the result of the request, or says
+                        what it is waiting for.
                       type: string
                     state:
-                      description: State is Pending, Running, Succeeded, Failed or
-                        Ignored.
+                      description: |-
+                        State is Pending, Running, Succeeded, Failed or Ignored. A request that was already there when the cluster was
+                        created is Ignored.
                       type: string
                     type:
-                      description: Type is the annotation's name, without its prefix.
+                      description: 'Type is the annotation''s name without mysql.risso.dev/:
+                        switchover, restart, check-version, rebuild or force-leader.'
                       type: string
                     value:
                       description: Value is the annotation's value.
@@ -5689,32 +5796,40 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               restore:
-                description: Restore says what came of spec.restoreFrom.
+                description: Restore gives the progress or the result of spec.restoreFrom.
                 properties:
                   backupName:
-                    description: BackupName is the MysqlBackup that gave Storage and
-                      Path, which keep a restore going if that is deleted.
+                    description: |-
+                      BackupName is the MysqlBackup from which storage and path were copied. The copies let the restore continue if
+                      that object is deleted.
                     type: string
                   gtidSet:
-                    description: GTIDSet is what the restored data held.
+                    description: GTIDSet is the set of transactions that the restored
+                      data contained.
                     type: string
                   message:
-                    description: Message gives its progress, or its end.
+                    description: Message gives the progress of the restore, or says
+                      how it ended.
                     type: string
                   path:
-                    description: Path is the backup that it starts from.
+                    description: Path is the directory of the backup that the restore
+                      starts from.
                     type: string
                   state:
-                    description: State is Running, Succeeded, Failed or Skipped.
+                    description: State is Running, Succeeded, Failed or Skipped. Skipped
+                      means that the cluster already had data.
                     type: string
                   storage:
-                    description: Storage holds that backup.
+                    description: Storage is where the data of the MysqlBackup in backupName
+                      is stored.
                     properties:
                       s3:
-                        description: S3 is an object store.
+                        description: S3 is a bucket in an S3-compatible object store.
+                          Set either s3 or volume.
                         properties:
                           bucket:
-                            description: Bucket must exist.
+                            description: Bucket is the name of the bucket, which must
+                              already exist.
                             maxLength: 63
                             type: string
                             x-kubernetes-validations:
@@ -5723,7 +5838,8 @@ spec:
                                 prefix
                               rule: self.matches('^[A-Za-z0-9][-._A-Za-z0-9]+[A-Za-z0-9]$')
                           endpoint:
-                            description: 'Endpoint is the store''s URL. Unset: AWS.'
+                            description: 'Endpoint is the URL of the object store,
+                              such as https://s3.example.com:9000. Default: AWS S3.'
                             maxLength: 512
                             type: string
                             x-kubernetes-validations:
@@ -5731,25 +5847,28 @@ spec:
                                 no path or credentials
                               rule: self.matches('^((https?://)?[^/@?# ]+/?)?$')
                           forcePathStyle:
-                            description: ForcePathStyle puts the bucket in each request's
-                              path, and not in its host.
+                            description: 'ForcePathStyle puts the bucket''s name in
+                              the path of each request, instead of in the host name.
+                              Default: false.'
                             type: boolean
                           prefix:
-                            description: Prefix is a folder in the bucket.
+                            description: 'Prefix is the directory in the bucket under
+                              which the backups are stored. Default: the root of the
+                              bucket.'
                             maxLength: 512
                             type: string
                             x-kubernetes-validations:
                             - message: must have no empty, '.' or '..' element
                               rule: '!self.matches(''(^|/)[.][.]?(/|$)|[^/]//+[^/]'')'
                           region:
-                            description: 'Region is the bucket''s. Unset: the store
-                              is asked.'
+                            description: 'Region is the bucket''s region. Default:
+                              the region that the object store reports.'
                             maxLength: 64
                             type: string
                           secretName:
-                            description: 'SecretName holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY,
-                              and may hold AWS_SESSION_TOKEN and ca.crt. Unset: workload
-                              identity.'
+                            description: |-
+                              SecretName names a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and
+                              ca.crt. Default: use workload identity.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                             type: string
@@ -5757,10 +5876,12 @@ spec:
                         - bucket
                         type: object
                       volume:
-                        description: Volume is a claim in the cluster's namespace.
+                        description: Volume is a PVC in the cluster's namespace. Set
+                          either s3 or volume.
                         properties:
                           claimName:
-                            description: ClaimName is its claim.
+                            description: ClaimName is the name of a PVC in the cluster's
+                              namespace.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                             type: string
@@ -5772,53 +5893,59 @@ spec:
                     - message: must have exactly one of s3 and volume
                       rule: has(self.s3) != has(self.volume)
                   until:
-                    description: Until is the moment that the restored data stands
-                      for.
+                    description: Until is the point in time that the restored data
+                      represents.
                     format: date-time
                     type: string
                 type: object
               selector:
-                description: Selector matches the members' pods.
+                description: Selector is the label selector of the members' pods,
+                  for the scale subresource.
                 type: string
               state:
-                description: State is Initializing, Ready, Updating, Degraded, Unavailable
-                  or Stopped.
+                description: 'State sums up the conditions in one word: Initializing,
+                  Ready, Updating, Degraded, Unavailable or Stopped.'
                 type: string
               upgrade:
-                description: Upgrade is the version job's account.
+                description: Upgrade reports on the scheduled version check, and lists
+                  the images that were rejected.
                 properties:
                   lastCheckFailed:
-                    description: LastCheckFailed is true if the service could not
-                      be asked then, or its choice was refused.
+                    description: |-
+                      LastCheckFailed is true if the last version check could not query the version service, or if the image that it
+                      chose was refused.
                     type: boolean
                   lastCheckTime:
-                    description: LastCheckTime is when the version service was last
-                      asked.
+                    description: LastCheckTime is when the operator last queried the
+                      version service.
                     format: date-time
                     type: string
                   message:
-                    description: Message says what came of the last check, or what
-                      the next one waits for.
+                    description: Message gives the result of the last version check,
+                      or says what the next one is waiting for.
                     type: string
                   nextCheckTime:
-                    description: NextCheckTime is when it is asked next. It is in
-                      the past while the check waits.
+                    description: |-
+                      NextCheckTime is when the next version check is due. It is in the past while that check is waiting, for example
+                      for the cluster to be Ready.
                     format: date-time
                     type: string
                   rejected:
-                    description: Rejected lists the images that failed. They are not
-                      tried again until a check-version request.
+                    description: |-
+                      Rejected lists the images that failed in an upgrade. They are not tried again until you set the annotation
+                      mysql.risso.dev/check-version.
                     items:
-                      description: RejectedImage is an image that failed.
+                      description: RejectedImage is an image that failed in an upgrade.
                       properties:
                         image:
-                          description: Image is its name, as a spec gives it.
+                          description: Image is the name of the rejected image, as
+                            a spec would give it.
                           type: string
                         reason:
-                          description: Reason says how it failed.
+                          description: Reason says how the image failed.
                           type: string
                         time:
-                          description: Time is when it failed.
+                          description: Time is when the image was rejected.
                           format: date-time
                           type: string
                       required:
@@ -5829,28 +5956,31 @@ spec:
                     - image
                     x-kubernetes-list-type: map
                   schedule:
-                    description: Schedule is the schedule and the time zone that gave
-                      NextCheckTime.
+                    description: Schedule is the schedule and the time zone from which
+                      nextCheckTime was computed.
                     type: string
                   targets:
-                    description: Targets holds the last image that the job chose for
-                      each component.
+                    description: Targets gives, for each component, the last image
+                      that the version check wrote to the spec.
                     items:
-                      description: UpgradeTarget is one patch of the spec.
+                      description: UpgradeTarget is one change of image that the version
+                        check made in the spec.
                       properties:
                         active:
-                          description: Active is true until the cluster is next ready.
-                            Meanwhile the upgrade goes on even if the patch is undone.
+                          description: |-
+                            Active is true until the cluster is next Ready. While it is true, the upgrade continues even if the change to
+                            the spec is reverted.
                           type: boolean
                         component:
-                          description: Component is mysql, haproxy, or a sidecar's
-                            name.
+                          description: Component is mysql, haproxy, or the name of
+                            a sidecar.
                           type: string
                         from:
-                          description: From is what the spec said before.
+                          description: From is the image that the spec named before
+                            the change.
                           type: string
                         image:
-                          description: Image is what the job chose.
+                          description: Image is the image that the version check chose.
                           type: string
                       required:
                       - component
@@ -5861,18 +5991,20 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               version:
-                description: Version is what the members last all answered to SELECT
-                  VERSION().
+                description: Version is the MySQL version, from SELECT VERSION().
+                  During an upgrade, it changes only once all members run the new
+                  version.
                 type: string
               warnings:
-                description: Warnings holds what a person should know although the
-                  cluster may be Ready.
+                description: Warnings lists problems that you should know about, but
+                  that do not keep the cluster from being Ready.
                 items:
-                  description: Warning is something that does not keep a cluster from
+                  description: Warning is a problem that does not keep a cluster from
                     being Ready.
                   properties:
                     message:
-                      description: Message says what it is about, and what to do.
+                      description: Message describes the problem, and says what to
+                        do about it.
                       type: string
                     reason:
                       description: Reason is NotInEffect, NoSpareMember, CommitsSlowed

@@ -33,7 +33,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: MysqlDatabase is a database of a cluster.
+        description: MysqlDatabase declares a database (a schema) in a MysqlCluster.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -47,17 +47,18 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec is the database that is asked for.
+            description: Spec is the desired state of the database.
             properties:
               characterSet:
                 default: utf8mb4
-                description: CharacterSet is the default for new tables.
+                description: 'CharacterSet is the database''s default character set.
+                  Changing it does not convert existing tables. Default: utf8mb4.'
                 maxLength: 32
                 pattern: ^[A-Za-z0-9]+$
                 type: string
               clusterName:
-                description: ClusterName is a cluster in this namespace. It cannot
-                  change.
+                description: ClusterName is the name of the MysqlCluster that holds
+                  the database, in the same namespace. It cannot be changed.
                 maxLength: 40
                 pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                 type: string
@@ -65,14 +66,15 @@ spec:
                 - message: cannot be changed
                   rule: self == oldSelf
               collation:
-                description: 'Collation is the default for new tables. Empty: any
-                  of the character set, and at first its default.'
+                description: |-
+                  Collation is the database's default collation. If empty, a new database gets the character set's default, and an
+                  existing one keeps any collation of that set.
                 maxLength: 64
                 pattern: ^[A-Za-z0-9_]*$
                 type: string
               database:
-                description: 'Database is its name. Unset: the object''s. It cannot
-                  change.'
+                description: 'Database is the name of the database in MySQL. It cannot
+                  be changed. Default: metadata.name.'
                 maxLength: 64
                 minLength: 1
                 type: string
@@ -91,8 +93,9 @@ spec:
                   rule: size(bytes(self)) <= 127
               deletionPolicy:
                 default: Retain
-                description: DeletionPolicy Delete drops the database with this object,
-                  unless its cluster or namespace is going or gone.
+                description: |-
+                  DeletionPolicy is Retain (the default), or Delete to drop the database with this object. Nothing is dropped if
+                  the cluster or namespace is being deleted.
                 enum:
                 - Retain
                 - Delete
@@ -102,7 +105,7 @@ spec:
             type: object
           status:
             default: {}
-            description: Status says whether MySQL has it.
+            description: Status says whether the database in MySQL matches the spec.
             properties:
               conditions:
                 description: Conditions are Ready, Reconciling and Stalled.
@@ -161,17 +164,19 @@ spec:
                 x-kubernetes-list-type: map
               observedGeneration:
                 default: -1
-                description: ObservedGeneration is the generation that this status
-                  describes, or -1 before the first.
+                description: |-
+                  ObservedGeneration is the metadata.generation that this status describes. It is -1 until the operator first
+                  reconciles the object.
                 format: int64
                 type: integer
               revision:
-                description: Revision identifies what a leader last answered for,
-                  so that the conditions outlast a change of leader.
+                description: |-
+                  Revision identifies the version of this declaration that a leader last reported on. It lets the conditions
+                  survive a change of leader.
                 type: string
               wasApplied:
                 description: WasApplied is true once MySQL has matched this object.
-                  No database is dropped for one that it never has.
+                  Deleting a MysqlDatabase that was never applied drops no database.
                 type: boolean
             type: object
         required:
