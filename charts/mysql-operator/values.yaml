@@ -1,26 +1,26 @@
-# The operator's image. Every member's pod pulls it too, for its agent.
+# The operator's image. Every MySQL pod pulls it too, because it contains the agent that runs mysqld.
 image:
   repository: localhost/mysql-operator
   tag: dev
-  # sha256:…, to pin the content as well as the tag.
+  # A digest (sha256:…) that pins the image's content as well as its tag.
   digest: ""
   pullPolicy: IfNotPresent
-# For the operator's own pod. A cluster names its own in spec.podPolicy.imagePullSecrets.
+# Pull secrets for the operator's own pod. A MysqlCluster names its pull secrets in spec.podPolicy.imagePullSecrets.
 imagePullSecrets: []
-# A prefix for every image that names no registry, such as mirror.example.com/hub.
+# A prefix for every image name that has no registry, such as mirror.example.com/hub.
 imageRegistry: ""
 
 mysql:
-  # The image of a new cluster that names none. Empty: the operator's default.
+  # The MySQL image of a new cluster that does not set spec.mysqlOpts.image. Empty: the operator's default.
   image: ""
-# Likewise, for a cluster that enables mysqld_exporter or HAProxy.
+# The default images of mysqld_exporter and HAProxy, for clusters that enable them. Empty: the operator's defaults.
 exporter:
   image: ""
 haproxy:
   image: ""
 
 monitoring:
-  # These two need the Prometheus Operator's CRDs. Their labels are what your Prometheus selects by.
+  # podMonitors and alerts need the Prometheus Operator's CRDs. Set their labels to those that your Prometheus selects.
   podMonitors:
     enabled: false
     interval: 30s
@@ -30,40 +30,41 @@ monitoring:
     labels: {}
     # Names of alerts to leave out.
     disabled: []
-    # How old the newest good backup of a cluster with a schedule may get.
+    # RissoBackupTooOld fires when a cluster with a backup schedule has had no successful backup for this many hours.
     maxBackupAgeHours: 26
-  # A ConfigMap for Grafana's sidecar.
+  # A ConfigMap with a dashboard, for Grafana's dashboard sidecar to load.
   dashboard:
     enabled: false
     labels: {grafana_dashboard: "1"}
 
 versionService:
-  # What a cluster that names no version service asks. Empty: the one below if enabled, or else https://check.percona.com.
+  # The version service for clusters that do not set spec.upgradeOptions.versionServiceEndpoint.
+  # Empty: the chart's own service if it is enabled, or else https://check.percona.com.
   endpoint: ""
-  # Run a version service that serves the catalogue.
+  # Run a version service that serves the catalogue below.
   enabled: false
-  # A mapping, or the text of a file. For example:
+  # The images that the service offers, as a mapping or as the text of a catalogue file. For example:
   #   mysql:
   #     "8.4.2": {imagePath: "mysql:8.4.2", status: recommended}
   catalogue:
   resources:
     requests: {cpu: 10m, memory: 32Mi}
     limits: {memory: 128Mi}
-# How many clusters the version job may be upgrading at once.
+# How many clusters may be in an automatic upgrade at the same time.
 maxConcurrentUpgrades: 5
 
-# The one namespace whose clusters the operator manages. Empty: all.
+# The one namespace whose clusters the operator manages. Empty: all namespaces.
 watchNamespace: ""
-# Move the leader off a node that is cordoned. This reads nodes, and so needs a ClusterRole even with watchNamespace.
+# Move the leader off a node that is cordoned. The operator then reads nodes, so it needs a ClusterRole even with watchNamespace.
 watchNodes: true
 
-# One is elected; the others stand by. Failover between members needs none of them.
+# The number of operator pods. One is active and the others stand by. MySQL failover does not need the operator.
 replicaCount: 1
 maxConcurrentReconciles: 8
 logLevel: info
 
 crds:
-  # Turn off for a second release in the same Kubernetes cluster. An uninstall never removes them.
+  # Turn this off for a second Helm release in the same Kubernetes cluster. helm uninstall never removes the CRDs.
   install: true
 rbac:
   create: true

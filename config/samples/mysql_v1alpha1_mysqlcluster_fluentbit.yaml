@@ -1,8 +1,9 @@
 # Fluent Bit beside each member, forwarding the log files that mysqld writes. This sample has not been run: it is only
 # checked against the CRDs.
 #
-# The error log and the slow log go to the mysql container's output, where your node's collector finds them. This is for
-# the others: the general log, or an audit plugin's. Nothing rotates the general log, so turn it on only for a while.
+# The error log and the slow log go to the mysql container's output, where your node's collector finds them. This sample
+# is for the other logs: the general log, or an audit plugin's log. Nothing rotates the general log, so turn it on only
+# for a while.
 apiVersion: mysql.risso.dev/v1alpha1
 kind: MysqlCluster
 metadata:

@@ -1,6 +1,6 @@
 # A PMM 3 client beside each member. This sample has not been run: it is only checked against the CRDs.
 #
-# It needs a Secret pmm-server with the key token, from a service account of your PMM server.
+# It needs a Secret named pmm-server, whose key "token" holds the token of a service account on your PMM server.
 apiVersion: v1
 kind: List
 items:
@@ -36,9 +36,9 @@ items:
               - {name: PMM_AGENT_SETUP_METRICS_MODE, value: push}
               - {name: PMM_AGENT_SETUP_NODE_TYPE, value: container}
               - {name: PMM_AGENT_SETUP_NODE_NAME, value: $(POD_NAMESPACE)-$(POD_NAME)}
-              # So that a PMM server that is down does not keep the member's pod from being ready.
+              # This keeps the member's pod ready while the PMM server is down.
               - {name: PMM_AGENT_SIDECAR, value: "true"}
-              # pmm-admin takes the password only as an argument, so it is briefly in this container's process list.
+              # pmm-admin takes the password only as an argument, so the password is briefly in this container's process list.
               - name: PMM_AGENT_PRERUN_SCRIPT
                 value: >-
                   pmm-admin status --wait=30s &&

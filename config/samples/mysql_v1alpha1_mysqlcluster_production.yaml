@@ -1,4 +1,5 @@
-# Three members on three nodes, with fixed resources and TLS for every client. docs/reference/cluster.md explains each field.
+# Three members on three nodes, with fixed resources and TLS for every client.
+# docs/reference/cluster.md explains each field.
 apiVersion: mysql.risso.dev/v1alpha1
 kind: MysqlCluster
 metadata:

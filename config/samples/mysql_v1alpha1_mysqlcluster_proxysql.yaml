@@ -1,7 +1,8 @@
 # ProxySQL beside each member, pooling that member's connections. This sample has not been run: it is only checked
 # against the CRDs.
 #
-# ProxySQL does not follow the leader. The Service below does, by the role label, about a second after sample-leader.
+# ProxySQL does not follow the leader. The Service below follows it by selecting the role label, and so switches about a
+# second later than sample-leader does.
 apiVersion: v1
 kind: List
 items:
@@ -35,7 +36,7 @@ items:
     metadata:
       name: proxysql
     stringData:
-      # Choose your own, here and below.
+      # Choose your own passwords, here and in proxysql.cnf.
       password: change-me
       proxysql.cnf: |
         admin_variables = { admin_credentials = "admin:change-me-too", mysql_ifaces = "127.0.0.1:6032" }

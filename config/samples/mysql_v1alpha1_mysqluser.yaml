@@ -1,4 +1,4 @@
-# Its password is generated, and is in the Secret orders-mysql-user.
+# The account's password is generated, and is stored in the Secret orders-mysql-user.
 apiVersion: mysql.risso.dev/v1alpha1
 kind: MysqlUser
 metadata:
