@@ -174,7 +174,7 @@ func TestQueriesUseMetricsThatExist(t *testing.T) {
 func TestMetricsAreWellNamedAndDocumented(t *testing.T) {
 	scrape := exported(t)
 	run(t, scrape, tools.Promtool, "promtool", "check", "metrics")
-	manual, err := os.ReadFile("../../docs/how-to/monitoring.md")
+	manual, err := os.ReadFile("../../docs/reference/metrics.md")
 	must(t, err)
 	var names []string
 	for line := range strings.Lines(string(scrape)) {
