@@ -201,7 +201,7 @@ linters:
           list-mode: lax
           files:
             - ${base-path}/internal/agent/**
-            - ${base-path}/internal/guide/**
+            - ${base-path}/internal/proxysidecar/**
             - ${base-path}/internal/job/**
             - "!$test"
           allow:

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"risso.dev/mysql-operator/internal/agent"
-	"risso.dev/mysql-operator/internal/guide"
 	"risso.dev/mysql-operator/internal/job"
 	"risso.dev/mysql-operator/internal/operator"
+	"risso.dev/mysql-operator/internal/proxysidecar"
 	"risso.dev/mysql-operator/internal/versionservice"
 )
 
@@ -27,7 +27,7 @@ func main() {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(operator.Command(), agent.Command(), agent.InstallCommand(), guide.Command(), job.Command(), job.CheckCommand(), versionservice.Command())
+	root.AddCommand(operator.Command(), agent.Command(), agent.InstallCommand(), proxysidecar.Command(), job.Command(), job.CheckCommand(), versionservice.Command())
 	if root.Execute() != nil {
 		os.Exit(1)
 	}

@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// lead is how far past its last write the window of a cluster that falls idle reaches.
-	lead = 5 * time.Second
-	// settle lets a transaction that was given its commit time before Progress.AsOf reach the file.
-	settle = time.Second
-	rest   = 14 * time.Second
+	// asOfDelay is how far past its last write the window of a cluster that falls idle reaches.
+	asOfDelay = 5 * time.Second
+	// settleDelay lets a transaction that was given its commit time before Progress.AsOf reach the file.
+	settleDelay   = time.Second
+	roundInterval = 14 * time.Second
 
 	behindAfter = time.Minute
 )
@@ -46,32 +46,32 @@ type Archiver struct {
 
 	// segmentSize replaces the constant unless it is zero.
 	segmentSize int64
-	tenure
+	termState
 }
 
 // tenure is what is known within one term. Between terms, the binlogs may have been cut or replaced.
-type tenure struct {
+type termState struct {
 	history string
 	term    uint64
-	local   local
+	local   localBinlogs
 	inventory
 
 	// cursor is where the next segment starts. It is nil until an audit has placed it.
 	cursor *cursor
 	// head is the archive's as of the cursor's last move. If a listing gives another, the cursor is placed anew.
 	head Segment
-	// adrift is set while nothing that is stored leads to the cursor.
-	adrift bool
-	// imported is when gtid_purged was seen to grow past the cursor. What it gained has no commit time.
-	imported time.Time
-	// waiting is the commit time of the first transaction after the cursor, or zero.
-	waiting time.Time
+	// detached is set while nothing that is stored leads to the cursor.
+	detached bool
+	// importedAt is when gtid_purged was seen to grow past the cursor. What it gained has no commit time.
+	importedAt time.Time
+	// oldestPending is the commit time of the first transaction after the cursor, or zero.
+	oldestPending time.Time
 }
 
 // Run archives until the context ends, and reports after every round and between the segments of a backlog.
 func (a *Archiver) Run(ctx context.Context, latest func() Progress, report func(protocol.ArchiveReport)) {
-	a.tenure = tenure{}
-	tell := func(err error) {
+	a.termState = termState{}
+	publish := func(err error) {
 		if ctx.Err() == nil {
 			report(a.report(err))
 		}
@@ -82,21 +82,21 @@ func (a *Archiver) Run(ctx context.Context, latest func() Progress, report func(
 	for reported := false; ctx.Err() == nil; {
 		first := latest()
 		if first.History == "" {
-			sleep(ctx, settle)
+			sleep(ctx, settleDelay)
 			continue
 		}
 		if !reported {
-			tell(a.prepare(ctx, first))
+			publish(a.prepare(ctx, first))
 			reported = true
 		}
-		sleep(ctx, lead)
+		sleep(ctx, asOfDelay)
 		if second := latest(); second.History == first.History && second.Term == first.Term {
 			first.AsOf = second.AsOf
 		}
-		if sleep(ctx, settle); ctx.Err() == nil {
-			tell(a.round(ctx, first, func() { tell(nil) }))
+		if sleep(ctx, settleDelay); ctx.Err() == nil {
+			publish(a.round(ctx, first, func() { publish(nil) }))
 		}
-		sleep(ctx, rest)
+		sleep(ctx, roundInterval)
 	}
 }
 
@@ -109,38 +109,38 @@ func (a *Archiver) Flush(ctx context.Context, last Progress) error {
 }
 
 // round calls between after each segment that more follow.
-func (a *Archiver) round(ctx context.Context, p Progress, between func()) error {
-	err := a.catchUp(ctx, p, between)
+func (a *Archiver) round(ctx context.Context, p Progress, afterSegment func()) error {
+	err := a.catchUp(ctx, p, afterSegment)
 	if err == nil {
-		err = a.heal(ctx, p, between)
+		err = a.fillGaps(ctx, p, afterSegment)
 	}
 	if err != nil {
-		a.audited = time.Time{}
+		a.refreshedAt = time.Time{}
 	}
 	return err
 }
 
-// enter forgets what was known in another term.
-func (a *Archiver) enter(p Progress) {
+// enterTerm forgets what was known in another term.
+func (a *Archiver) enterTerm(p Progress) {
 	if history := a.Cluster + "/" + p.History; history != a.history || p.Term != a.term {
-		a.tenure = tenure{history: history, term: p.Term, local: local{a.BinlogIndex, map[Position]bool{}}}
+		a.termState = termState{history: history, term: p.Term, local: localBinlogs{a.BinlogIndex, map[Position]bool{}}}
 	}
 }
 
 // prepare audits the archive if that is due, and places the cursor.
 func (a *Archiver) prepare(ctx context.Context, p Progress) error {
-	a.enter(p)
+	a.enterTerm(p)
 	if a.cursor != nil {
 		if _, err := os.Stat(a.cursor.path); err != nil {
 			a.cursor = nil
 		} else if !a.cursor.set.Contains(p.Purged) {
-			a.cursor, a.imported = nil, time.Now()
+			a.cursor, a.importedAt = nil, time.Now()
 		}
 	}
-	if a.cursor != nil && !a.auditIsDue() {
+	if a.cursor != nil && !a.refreshIsDue() {
 		return nil
 	}
-	if err := a.audit(ctx, a.Store, a.history); err != nil {
+	if err := a.refresh(ctx, a.Store, a.history); err != nil {
 		return err
 	}
 	head := headOf(a.segments)
@@ -148,7 +148,7 @@ func (a *Archiver) prepare(ctx context.Context, p Progress) error {
 		a.cursor = nil
 		return errors.Errorf("a leader of term %d has written to the archive, and this one leads term %d", head.Term, p.Term)
 	}
-	if a.cursor != nil && head == a.head && !a.adrift {
+	if a.cursor != nil && head == a.head && !a.detached {
 		return nil
 	}
 	a.cursor, a.head = nil, head
@@ -156,40 +156,40 @@ func (a *Archiver) prepare(ctx context.Context, p Progress) error {
 }
 
 // catchUp uploads the secured transactions that follow the cursor.
-func (a *Archiver) catchUp(ctx context.Context, p Progress, between func()) error {
+func (a *Archiver) catchUp(ctx context.Context, p Progress, afterSegment func()) error {
 	if err := a.prepare(ctx, p); err != nil {
 		return err
 	}
-	t, err := openTape(a.BinlogIndex, *a.cursor)
+	stream, err := openBinlogStream(a.BinlogIndex, *a.cursor)
 	if err != nil {
 		return err
 	}
-	defer t.close()
+	defer stream.close()
 	for {
-		segment, stored, err := a.upload(ctx, t, errand{p.Secured, p.Term, p.AsOf})
+		segment, stored, err := a.upload(ctx, stream, uploadScope{p.Secured, p.Term, p.AsOf})
 		if err != nil {
 			return err
 		}
-		next, _, err := t.peek()
-		at := t.cursor()
-		a.cursor, a.waiting = &at, next.Time
+		next, _, err := stream.peek()
+		at := stream.cursor()
+		a.cursor, a.oldestPending = &at, next.Time
 		if err != nil {
 			return err
 		}
 		if !stored {
-			return a.requireHead(p)
+			return a.checkNotBehindArchive(p)
 		}
-		if a.adrift = false; segment.outranks(a.head) {
+		if a.detached = false; segment.outranks(a.head) {
 			a.head = segment
 		}
 		if !at.set.Contains(p.Secured) {
-			between()
+			afterSegment()
 		}
 	}
 }
 
-// requireHead notices if what this leader uploads would be passed over by a restore.
-func (a *Archiver) requireHead(p Progress) error {
+// checkNotBehindArchive notices if what this leader uploads would be passed over by a restore.
+func (a *Archiver) checkNotBehindArchive(p Progress) error {
 	if a.head.Term == p.Term && a.head.To.Count > a.cursor.set.Count() && p.Secured.Equal(a.cursor.set) {
 		return errors.New("the archive holds more transactions of this term than the leader does, as after RESET BINARY LOGS; " +
 			"make another member the leader, and take a backup")
@@ -203,16 +203,16 @@ func (a *Archiver) report(failure error) protocol.ArchiveReport {
 		reached = new(positionOf(a.cursor.set))
 	}
 	var report protocol.ArchiveReport
-	if a.listed {
-		report = summarize(timelineOf(a.segments).runs, a.bases, reached)
+	if a.backupsListed {
+		report = summarize(timelineOf(a.segments).chains, a.bases, reached)
 	}
 	if failure == nil {
-		failure = a.unlisted
+		failure = a.backupsErr
 	}
 	if failure != nil {
 		report.Failure = failure.Error()
 	} else {
-		report.Behind = !a.waiting.IsZero() && time.Since(a.waiting) > behindAfter
+		report.Behind = !a.oldestPending.IsZero() && time.Since(a.oldestPending) > behindAfter
 	}
 	return report
 }

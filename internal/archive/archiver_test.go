@@ -11,18 +11,19 @@ import (
 	"risso.dev/mysql-operator/internal/backup"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 var scenarios = map[string]func(*fixture, *testing.T){
 	"an idle cluster uploads nothing":   (*fixture).testIdle,
-	"an unsecured tail stays":           (*fixture).testUnsecured,
+	"an uncommitted tail stays":         (*fixture).testUncommitted,
 	"a backlog":                         (*fixture).testBacklog,
 	"a cloned leader resumes":           (*fixture).testClonedLeader,
 	"a forced leader branches":          (*fixture).testForcedLeader,
-	"a lost segment heals":              (*fixture).testHeal,
-	"a gap that cannot heal":            (*fixture).testGap,
-	"a follower waits for both ends":    (*fixture).testMendTooEarly,
-	"a follower fills a gap":            (*fixture).testMend,
+	"a lost segment is stored again":    (*fixture).testLostSegments,
+	"a gap that cannot be filled":       (*fixture).testGap,
+	"a follower waits for both ends":    (*fixture).testBackfillTooEarly,
+	"a follower fills a gap":            (*fixture).testBackfill,
 	"an imported dump":                  (*fixture).testImport,
 	"a storage that fails":              (*fixture).testOutage,
 	"a damaged local binlog":            (*fixture).testLocalDamage,
@@ -35,7 +36,7 @@ func (f *fixture) testIdle(t *testing.T) {
 	requireEqual(t, "report", f.archive(t, 0), protocol.ArchiveReport{NoBackup: true})
 	requireEqual(t, "uploads", f.store.puts, 0)
 	f.archive(t, 3)
-	storeBackup(t, f.store, copyOf(3, 3))
+	storeBackup(t, f.store, backupOf(3, 3))
 	f.store.puts = 0
 	for _, change := range []func(*testing.T){func(*testing.T) {}, f.purge, f.elect} {
 		change(t)
@@ -44,17 +45,17 @@ func (f *fixture) testIdle(t *testing.T) {
 	requireEqual(t, "uploads", f.store.puts, 0)
 }
 
-func (f *fixture) testUnsecured(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+func (f *fixture) testUncommitted(t *testing.T) {
+	storeBackup(t, f.store, backupOf(0, 0))
 	f.write(t, 3)
 	f.exec(t, "FLUSH BINARY LOGS")
 	f.write(t, 4)
 	p := f.progress(t)
 	p.AsOf = second(100)
 	for _, step := range []struct {
-		secured gtid.Set
-		stored  string
-		until   time.Time
+		committed gtid.Set
+		stored    string
+		until     time.Time
 	}{
 		{gtid.Set{}, "", time.Time{}},
 		{upTo(3), "0-3", second(3)}, // The next one is in another file.
@@ -62,29 +63,29 @@ func (f *fixture) testUnsecured(t *testing.T) {
 		{gtid.Range(uuidA, "", 6, 7), "0-3 3-5", second(5)},
 		{upTo(7), "0-3 3-5 5-7", second(100)},
 	} {
-		p.Secured = step.secured
+		p.Secured = step.committed
 		report := f.roundWith(t, p)
 		f.requireStored(t, step.stored)
 		requireEqual(t, "until", report.Until, step.until)
-		requireEqual(t, "behind", report.Behind, !step.secured.Equal(upTo(7)))
+		requireEqual(t, "behind", report.Behind, !step.committed.Equal(upTo(7)))
 	}
 }
 
 func (f *fixture) testBacklog(t *testing.T) {
 	f.write(t, 2)
-	storeBackup(t, f.store, copyOf(2, 2))
+	storeBackup(t, f.store, backupOf(2, 2))
 	f.write(t, 3)
 	f.archiver.segmentSize = 1
 	var reports []protocol.ArchiveReport
-	must(t, f.archiver.round(t.Context(), f.progress(t), func() { reports = append(reports, f.archiver.report(nil)) }))
+	testkit.Check(t, f.archiver.round(t.Context(), f.progress(t), func() { reports = append(reports, f.archiver.report(nil)) }))
 	f.requireStored(t, "2-3 3-4 4-5")
 	requireEqual(t, "reports", len(reports), 2)
 	requireEqual(t, "report", reports[1], protocol.ArchiveReport{From: second(2), Until: second(4), Behind: true})
-	f.requireRestore(t, stamp(second(4)), upTo(4))
+	f.requireRestore(t, formatTime(second(4)), upTo(4))
 }
 
 func (f *fixture) testClonedLeader(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+	storeBackup(t, f.store, backupOf(0, 0))
 	f.archive(t, 4)
 	f.reset(t, upTo(2))
 	f.elect(t)
@@ -94,7 +95,7 @@ func (f *fixture) testClonedLeader(t *testing.T) {
 }
 
 func (f *fixture) testForcedLeader(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+	storeBackup(t, f.store, backupOf(0, 0))
 	f.archive(t, 2)
 	f.archive(t, 3)
 	f.archive(t, 4)
@@ -108,17 +109,17 @@ func (f *fixture) testForcedLeader(t *testing.T) {
 	f.requireStored(t, "0-2 2-5 2-6 5-9")
 	f.requireRestore(t, "latest", f.executed(t))
 
-	deposed.audited = time.Time{}
+	deposed.refreshedAt = time.Time{}
 	requireError(t, deposed.Flush(t.Context(), last), "a leader of term 2")
 
-	storeBackup(t, f.store, copyOf(4, 4))
+	storeBackup(t, f.store, backupOf(4, 4))
 	_, _, err := f.restore(t, "latest")
 	requireError(t, err, "name an earlier backup")
 	requireEqual(t, "is damage", errors.As(err, new(backup.Damaged)), true)
 }
 
-func (f *fixture) testHeal(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+func (f *fixture) testLostSegments(t *testing.T) {
+	storeBackup(t, f.store, backupOf(0, 0))
 	for range 4 {
 		f.archive(t, 2)
 		f.exec(t, "FLUSH BINARY LOGS")
@@ -138,11 +139,11 @@ func (f *fixture) testHeal(t *testing.T) {
 	f.elect(t)
 	requireEqual(t, "report", f.archive(t, 0), healthy(0, 8))
 	f.requireRestore(t, "latest", upTo(8))
-	f.requireRestore(t, stamp(second(3)), upTo(3))
+	f.requireRestore(t, formatTime(second(3)), upTo(3))
 }
 
 func (f *fixture) testGap(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+	storeBackup(t, f.store, backupOf(0, 0))
 	f.archive(t, 2)
 	f.write(t, 2)
 	f.purge(t)
@@ -150,35 +151,35 @@ func (f *fixture) testGap(t *testing.T) {
 	requireEqual(t, "report while idle", f.archive(t, 0), want)
 	requireEqual(t, "report", f.archive(t, 2), want)
 	f.requireStored(t, "0-2 4-6")
-	for _, until := range []string{"latest", stamp(second(3)), stamp(second(5))} {
+	for _, until := range []string{"latest", formatTime(second(3)), formatTime(second(5))} {
 		_, _, err := f.restore(t, until)
-		requireError(t, err, "from "+stamp(second(0))+" to "+stamp(second(2)))
+		requireError(t, err, "from "+formatTime(second(0))+" to "+formatTime(second(2)))
 	}
-	storeBackup(t, f.store, copyOf(5, 5))
+	storeBackup(t, f.store, backupOf(5, 5))
 	requireEqual(t, "report after a backup", f.archive(t, 0), healthy(5, 6))
 }
 
 func (f *fixture) testImport(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+	storeBackup(t, f.store, backupOf(0, 0))
 	f.archive(t, 2)
 	f.exec(t, "SET GLOBAL gtid_purged = '+"+uuidB+":1-10'")
 	requireEqual(t, "gap", f.archive(t, 1).Gap, true)
 	_, _, err := f.restore(t, "latest")
 	requireError(t, err, "some are missing")
 
-	after := copyOf(0, 20)
+	after := backupOf(0, 20)
 	after.GTIDs = f.executed(t)
 	storeBackup(t, f.store, after)
 	f.exec(t, committedAt(second(30))+insert)
 	p := f.progress(t)
-	p.AsOf, f.archiver.audited = second(30), time.Time{}
+	p.AsOf, f.archiver.refreshedAt = second(30), time.Time{}
 	// Nothing tells when the dump came, so only the backup's own time is safe.
 	requireEqual(t, "report", f.roundWith(t, p), healthy(20, 30))
 	f.requireRestore(t, "latest", f.executed(t))
 }
 
 func (f *fixture) testOutage(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+	storeBackup(t, f.store, backupOf(0, 0))
 	f.archive(t, 2)
 	f.store.down = true
 	want := healthy(0, 2)
@@ -191,7 +192,7 @@ func (f *fixture) testOutage(t *testing.T) {
 	requireEqual(t, "report", f.roundWith(t, f.progress(t)), healthy(0, 5))
 	f.requireStored(t, "0-2 2-4 4-5")
 	spooled, err := os.ReadDir(f.archiver.TempDir)
-	must(t, err)
+	testkit.Check(t, err)
 	requireEqual(t, "files left", len(spooled), 0)
 }
 
@@ -199,12 +200,12 @@ func (f *fixture) testLocalDamage(t *testing.T) {
 	f.write(t, 2)
 	path := f.dir + "/data/binlog.000001"
 	content, err := os.ReadFile(path)
-	must(t, err)
+	testkit.Check(t, err)
 	flipped := append([]byte{}, content...)
 	flipped[len(flipped)-6] ^= 1
 	const xidEventSize = 31
 	for want, damaged := range map[string][]byte{"bad checksum": flipped, "ends within": content[:len(content)-xidEventSize]} {
-		must(t, os.WriteFile(path, damaged, 0o600))
+		testkit.Check(t, os.WriteFile(path, damaged, 0o600))
 		requireError(t, errors.New(f.archive(t, 0).Failure), want, "binlog.000001")
 		f.requireStored(t, "")
 	}
@@ -218,7 +219,7 @@ func (f *fixture) testReset(t *testing.T) {
 }
 
 func (f *fixture) testUnderLoad(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+	storeBackup(t, f.store, backupOf(0, 0))
 	done := make(chan error, 1)
 	go func() {
 		batch := strings.Repeat(insert, 9) + "INSERT INTO d.t (big) VALUES (REPEAT('x', 300000)); FLUSH BINARY LOGS;"
@@ -231,7 +232,7 @@ func (f *fixture) testUnderLoad(t *testing.T) {
 		requireEqual(t, "failure", f.roundWith(t, p).Failure, "")
 		requireEqual(t, "archived", headOf(f.stored(t)).To.Count, p.Secured.Count())
 	}
-	must(t, <-done)
+	testkit.Check(t, <-done)
 	f.requireRestore(t, "latest", upTo(200))
 }
 
@@ -246,24 +247,24 @@ func (f *fixture) testRunAndFlush(t *testing.T) {
 	})
 	f.requireStored(t, "")
 	f.write(t, 1)
-	must(t, f.archiver.Flush(t.Context(), p))
+	testkit.Check(t, f.archiver.Flush(t.Context(), p))
 	f.requireStored(t, "0-2")
 }
 
 // One server plays both members. The leader is told that its binlogs begin at the clone.
-func (f *fixture) testMend(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+func (f *fixture) testBackfill(t *testing.T) {
+	storeBackup(t, f.store, backupOf(0, 0))
 	f.archive(t, 2)
 	f.write(t, 3)
 	follower := &Archiver{Store: f.store, Cluster: cluster, BinlogIndex: f.archiver.BinlogIndex, TempDir: t.TempDir()}
-	mend := func(executed int64) bool {
+	backfill := func(executed int64) bool {
 		p := f.progress(t)
 		p.Secured, p.AsOf = upTo(executed), second(60)
-		done, err := follower.mend(t.Context(), upTo(4), p)
-		must(t, err)
+		done, err := follower.backfillOnce(t.Context(), upTo(4), p)
+		testkit.Check(t, err)
 		return done
 	}
-	requireEqual(t, "done before the leader has stored anything", mend(5), false)
+	requireEqual(t, "done before the leader has stored anything", backfill(5), false)
 	f.requireStored(t, "0-2")
 
 	f.elect(t)
@@ -274,31 +275,31 @@ func (f *fixture) testMend(t *testing.T) {
 	requireEqual(t, "the leader reports a gap", f.roundWith(t, cloned).Gap, true)
 	f.requireStored(t, "0-2 5-7")
 
-	requireEqual(t, "done while it lags", mend(5), false)
+	requireEqual(t, "done while it lags", backfill(5), false)
 	f.requireStored(t, "0-2 5-7")
-	requireEqual(t, "done while it still finds something to store", mend(7), false)
-	requireEqual(t, "done", mend(7), true)
+	requireEqual(t, "done while it still finds something to store", backfill(7), false)
+	requireEqual(t, "done", backfill(7), true)
 	f.requireStored(t, "0-2 2-5 5-7")
 	f.requireRestore(t, "latest", upTo(7))
-	f.requireRestore(t, stamp(second(3)), upTo(3))
-	f.requireRestore(t, stamp(second(6)), upTo(6))
-	f.archiver.audited = time.Time{}
+	f.requireRestore(t, formatTime(second(3)), upTo(3))
+	f.requireRestore(t, formatTime(second(6)), upTo(6))
+	f.archiver.refreshedAt = time.Time{}
 	requireEqual(t, "the leader's report", f.roundWith(t, cloned), healthy(0, 7))
 }
 
-func (f *fixture) testMendTooEarly(t *testing.T) {
-	mend := func() bool {
+func (f *fixture) testBackfillTooEarly(t *testing.T) {
+	backfill := func() bool {
 		follower := &Archiver{Store: f.store, Cluster: cluster, BinlogIndex: f.archiver.BinlogIndex, TempDir: t.TempDir()}
-		done, err := follower.mend(t.Context(), upTo(3), f.progress(t))
-		must(t, err)
+		done, err := follower.backfillOnce(t.Context(), upTo(3), f.progress(t))
+		testkit.Check(t, err)
 		return done
 	}
 	f.archive(t, 5)
-	requireEqual(t, "done before the first backup", mend(), false)
-	storeBackup(t, f.store, copyOf(0, 0))
+	requireEqual(t, "done before the first backup", backfill(), false)
+	storeBackup(t, f.store, backupOf(0, 0))
 	f.elect(t)
-	requireEqual(t, "done under an idle leader that needs no help", mend(), true)
+	requireEqual(t, "done under an idle leader that needs no help", backfill(), true)
 	f.reset(t, upTo(2))
 	f.write(t, 2)
-	requireEqual(t, "done while the archive ends on an abandoned branch", mend(), false)
+	requireEqual(t, "done while the archive ends on an abandoned branch", backfill(), false)
 }

@@ -11,9 +11,10 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
-// flakyStore is a folder that counts uploads, and fails on demand.
+// flakyStore is a directory that counts uploads, and fails on demand.
 type flakyStore struct {
 	storage.Store
 	puts int
@@ -68,14 +69,14 @@ func (f *fixture) archive(t *testing.T, count int) protocol.ArchiveReport {
 	if count > 0 {
 		f.write(t, count)
 	}
-	f.archiver.audited = time.Time{}
+	f.archiver.refreshedAt = time.Time{}
 	return f.roundWith(t, f.progress(t))
 }
 
 func (f *fixture) stored(t *testing.T) segments {
 	t.Helper()
 	stored, err := listSegments(t.Context(), f.store, history)
-	must(t, err)
+	testkit.Check(t, err)
 	return stored
 }
 
@@ -86,7 +87,7 @@ func (f *fixture) requireStored(t *testing.T, want string) {
 
 func (f *fixture) lose(t *testing.T, index int) {
 	t.Helper()
-	must(t, f.store.Delete(t.Context(), f.stored(t)[index].key(history)))
+	testkit.Check(t, f.store.Delete(t.Context(), f.stored(t)[index].key(history)))
 }
 
 func (f *fixture) restore(t *testing.T, until string) (files [][]byte, reached gtid.Set, err error) {
@@ -100,7 +101,7 @@ func (f *fixture) restore(t *testing.T, until string) (files [][]byte, reached g
 func (f *fixture) requireRestore(t *testing.T, until string, want gtid.Set) [][]byte {
 	t.Helper()
 	files, reached, err := f.restore(t, until)
-	must(t, err)
+	testkit.Check(t, err)
 	requireEqual(t, "restored until "+until, reached.String(), want.String())
 	return files
 }

@@ -11,6 +11,7 @@ import (
 	"risso.dev/mysql-operator/internal/backup"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 const (
@@ -31,8 +32,8 @@ func upTo(count int64) gtid.Set {
 	return gtid.Range(uuidA, "", 1, count)
 }
 
-// edge is a segment of a history in which transaction n commits at second n, and the next one just after.
-func edge(from, to int64, term uint64) Segment {
+// segmentOf is a segment of a history in which transaction n commits at second n, and the next one just after.
+func segmentOf(from, to int64, term uint64) Segment {
 	at := second(int(max(to, -to)))
 	return Segment{From: positionOf(upTo(from)), To: positionOf(upTo(to)), Term: term, Newest: at, Until: at}
 }
@@ -42,8 +43,8 @@ func (s Segment) timed(newest, until int) Segment {
 	return s
 }
 
-// copyOf is a backup named by its time.
-func copyOf(count int64, at int) backup.Backup {
+// backupOf is a backup named by its time.
+func backupOf(count int64, at int) backup.Backup {
 	return backup.Backup{Path: fmt.Sprintf("%s/b%d", history, at), Manifest: backup.Manifest{Time: second(at), GTIDs: upTo(count)}}
 }
 
@@ -57,24 +58,17 @@ func spans(segments []Segment) string {
 
 func storeBackup(t *testing.T, store storage.Store, b backup.Backup) {
 	t.Helper()
-	folder := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(folder, "ibdata1"), []byte("data"), 0o600))
+	dir := t.TempDir()
+	testkit.Check(t, os.WriteFile(filepath.Join(dir, "ibdata1"), []byte("data"), 0o600))
 	b.MysqlVersion, b.Image = "8.4.2", "mysql:8.4.2"
-	_, err := backup.Write(t.Context(), store, b.Path, folder, func(string) bool { return false }, b.Manifest)
-	must(t, err)
+	_, err := backup.Write(t.Context(), store, b.Path, dir, func(string) bool { return false }, b.Manifest)
+	testkit.Check(t, err)
 }
 
 func put(t testing.TB, store storage.Store, key, content string) {
 	t.Helper()
 	_, err := store.Put(t.Context(), key, strings.NewReader(content), int64(len(content)))
-	must(t, err)
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 }
 
 func requireError(t testing.TB, err error, wants ...string) {

@@ -14,59 +14,59 @@ import (
 )
 
 const (
-	// auditInterval is for each page of a listing, so that a large archive costs no more requests than a small one.
-	auditInterval = 30 * time.Second
-	listingPage   = 1000
-	// manifestLife bounds how long a manifest that was removed or damaged by hand still counts.
-	manifestLife = 15 * time.Minute
+	// refreshInterval is for each page of a listing, so that a large archive costs no more requests than a small one.
+	refreshInterval = 30 * time.Second
+	listingPage     = 1000
+	// manifestCacheLifetime bounds how long a manifest that was removed or damaged by hand still counts.
+	manifestCacheLifetime = 15 * time.Minute
 )
 
 // inventory is what a history held at the last audit, and what has been uploaded since.
 type inventory struct {
 	segments []Segment
-	bases    []base
-	// audited is zero if an audit is due at once.
-	audited time.Time
-	// listed is set once the backups are known, and unlisted says why they are not up to date.
-	listed   bool
-	unlisted error
+	bases    []baseBackup
+	// refreshedAt is zero if an audit is due at once.
+	refreshedAt time.Time
+	// backupsListed is set once the backups are known, and unlisted says why they are not up to date.
+	backupsListed bool
+	backupsErr    error
 
 	manifests     map[string]backup.Backup
 	manifestsRead time.Time
 }
 
-func (v *inventory) auditIsDue() bool {
-	return time.Since(v.audited) >= auditInterval*time.Duration(1+len(v.segments)/listingPage)
+func (inv *inventory) refreshIsDue() bool {
+	return time.Since(inv.refreshedAt) >= refreshInterval*time.Duration(1+len(inv.segments)/listingPage)
 }
 
-// audit lists the segments first: a backup that they lead from is then seen too, unless it has been pruned.
+// refresh lists the segments first: a backup that they lead from is then seen too, unless it has been pruned.
 // Trouble with the backups is no reason to stop archiving.
-func (v *inventory) audit(ctx context.Context, store storage.Store, history string) error {
+func (inv *inventory) refresh(ctx context.Context, store storage.Store, history string) error {
 	segments, err := listSegments(ctx, store, history)
 	if err != nil {
 		return err
 	}
-	v.segments, v.audited = segments, time.Now()
-	v.unlisted = errors.Wrap(v.listBackups(ctx, store, history), "listing the backups")
+	inv.segments, inv.refreshedAt = segments, time.Now()
+	inv.backupsErr = errors.Wrap(inv.listBackups(ctx, store, history), "listing the backups")
 	return nil
 }
 
-func (v *inventory) listBackups(ctx context.Context, store storage.Store, history string) error {
-	folders, err := store.Folders(ctx, history)
+func (inv *inventory) listBackups(ctx context.Context, store storage.Store, history string) error {
+	dirs, err := store.Directories(ctx, history)
 	if err != nil {
 		return err
 	}
-	if time.Since(v.manifestsRead) > manifestLife {
-		v.manifests, v.manifestsRead = nil, time.Now()
+	if time.Since(inv.manifestsRead) > manifestCacheLifetime {
+		inv.manifests, inv.manifestsRead = nil, time.Now()
 	}
 	found := map[string]backup.Backup{}
-	for _, folder := range folders {
-		if backup.IsReserved(folder) {
+	for _, dir := range dirs {
+		if backup.IsReserved(dir) {
 			continue
 		}
-		b, known := v.manifests[folder]
+		b, known := inv.manifests[dir]
 		if !known {
-			b, err = backup.Read(ctx, store, history+"/"+folder)
+			b, err = backup.Read(ctx, store, history+"/"+dir)
 			if errors.Is(err, storage.ErrNotFound) || errors.As(err, new(backup.Damaged)) {
 				continue
 			}
@@ -75,26 +75,26 @@ func (v *inventory) listBackups(ctx context.Context, store storage.Store, histor
 			}
 			b.Parts = nil // They are most of its size.
 		}
-		found[folder] = b
+		found[dir] = b
 	}
-	v.manifests, v.bases, v.listed = found, basesOf(slices.Collect(maps.Values(found))), true
+	inv.manifests, inv.bases, inv.backupsListed = found, basesOf(slices.Collect(maps.Values(found))), true
 	return nil
 }
 
 // summarize tells what can be restored. reached, if known, is where the next segment will start.
-func summarize(runs []run, bases []base, reached *Position) protocol.ArchiveReport {
+func summarize(chains []chain, bases []baseBackup, reached *Position) protocol.ArchiveReport {
 	report := protocol.ArchiveReport{NoBackup: len(bases) == 0}
 	if report.NoBackup {
 		return report
 	}
-	if windows := windowsOf(runs, bases); len(windows) > 0 {
+	if windows := windowsOf(chains, bases); len(windows) > 0 {
 		report.From, report.Until = windows[0].from.UTC(), windows[0].until.UTC()
 	}
-	if reached != nil && (len(runs) == 0 || runs[0].end().Count < reached.Count) {
+	if reached != nil && (len(chains) == 0 || chains[0].end().Count < reached.Count) {
 		// The newest run has yet to get its first segment.
-		report.Gap = !slices.ContainsFunc(bases, func(b base) bool { return b.at.Count >= reached.Count })
+		report.Gap = !slices.ContainsFunc(bases, func(b baseBackup) bool { return b.at.Count >= reached.Count })
 	} else {
-		_, err := choice{timeline{runs: runs}, bases, bases}.latest()
+		_, err := planner{timeline{chains: chains}, bases, bases}.latest()
 		report.Gap = err != nil
 	}
 	return report

@@ -19,24 +19,24 @@ const clusterDepth, historyDepth, backupDepth = 2, 3, 4
 
 // Locate plans a restore from <namespace>/<cluster>[/<history>[/<backup>]], with until as in protocol.PlanTask.
 // What cannot be restored exactly is a Refusal.
-func Locate(ctx context.Context, store storage.Store, place, until string, now time.Time) (Plan, error) {
-	place = strings.Trim(place, "/")
-	elements := strings.Split(place, "/")
+func Locate(ctx context.Context, store storage.Store, location, until string, now time.Time) (Plan, error) {
+	location = strings.Trim(location, "/")
+	elements := strings.Split(location, "/")
 	if len(elements) < clusterDepth || len(elements) > backupDepth ||
 		slices.ContainsFunc(elements, func(e string) bool { return e == "" || e == "." || e == ".." }) {
-		return Plan{}, refusef("the path %.200q is not <namespace>/<cluster>, which /<history> and then /<backup> may follow", place)
+		return Plan{}, unrestorablef("the path %.200q is not <namespace>/<cluster>, which /<history> and then /<backup> may follow", location)
 	}
 	latest := until == "" || until == protocol.Latest
 	moment, err := time.Parse(time.RFC3339, until)
 	if err != nil && !latest {
-		return Plan{}, refusef("until is %.60q, which is neither %q nor a time such as 2026-01-31T09:30:00Z", until, protocol.Latest)
+		return Plan{}, unrestorablef("until is %.60q, which is neither %q nor a time such as 2026-01-31T09:30:00Z", until, protocol.Latest)
 	}
 
-	var c choice
+	var p planner
 	if len(elements) == backupDepth {
-		named, err := backup.Read(ctx, store, place)
+		named, err := backup.Read(ctx, store, location)
 		if errors.Is(err, storage.ErrNotFound) {
-			return Plan{}, refusef("there is no whole backup at %s; check the path and the storage's prefix", place)
+			return Plan{}, unrestorablef("there is no whole backup at %s; check the path and the storage's prefix", location)
 		}
 		if err != nil {
 			return Plan{}, err
@@ -44,38 +44,38 @@ func Locate(ctx context.Context, store storage.Store, place, until string, now t
 		if until == "" {
 			return Plan{Backup: named, Until: named.Time}, nil
 		}
-		c.allowed, place = basesOf([]backup.Backup{named}), path.Dir(place)
+		p.allowed, location = basesOf([]backup.Backup{named}), path.Dir(location)
 	}
-	if c.all, err = findBackups(ctx, store, place); err != nil {
+	if p.all, err = findBackups(ctx, store, location); err != nil {
 		return Plan{}, err
 	}
-	if c.allowed == nil {
-		c.allowed = c.all
+	if p.allowed == nil {
+		p.allowed = p.all
 	}
-	segments, err := listSegments(ctx, store, path.Dir(c.all[0].Path))
+	segments, err := listSegments(ctx, store, path.Dir(p.all[0].Path))
 	if err != nil {
 		return Plan{}, err
 	}
-	if c.timeline = timelineOf(segments); latest {
-		return c.latest()
+	if p.timeline = timelineOf(segments); latest {
+		return p.latest()
 	}
-	return c.at(moment.UTC(), now)
+	return p.at(moment.UTC(), now)
 }
 
 // findBackups returns the backups of a history, or of the one history of a cluster that has any.
-func findBackups(ctx context.Context, store storage.Store, place string) ([]base, error) {
-	histories := []string{place}
-	if strings.Count(place, "/")+1 < historyDepth {
-		names, err := store.Folders(ctx, place)
+func findBackups(ctx context.Context, store storage.Store, location string) ([]baseBackup, error) {
+	histories := []string{location}
+	if strings.Count(location, "/")+1 < historyDepth {
+		names, err := store.Directories(ctx, location)
 		if err != nil {
-			return nil, errors.Wrapf(err, "listing %s", place)
+			return nil, errors.Wrapf(err, "listing %s", location)
 		}
 		histories = nil
 		for _, name := range names {
-			histories = append(histories, place+"/"+name)
+			histories = append(histories, location+"/"+name)
 		}
 	}
-	var found [][]base
+	var found [][]baseBackup
 	for _, history := range histories {
 		backups, err := backup.List(ctx, store, history)
 		if err != nil {
@@ -87,14 +87,14 @@ func findBackups(ctx context.Context, store storage.Store, place string) ([]base
 	}
 	switch len(found) {
 	case 0:
-		return nil, refusef("there is no whole backup below %s; check the path and the storage's prefix", place)
+		return nil, unrestorablef("there is no whole backup below %s; check the path and the storage's prefix", location)
 	case 1:
 		return found[0], nil
 	}
-	slices.SortFunc(found, func(a, b []base) int { return b[0].Time.Compare(a[0].Time) })
+	slices.SortFunc(found, func(a, b []baseBackup) int { return b[0].Time.Compare(a[0].Time) })
 	var choices []string
 	for _, bases := range found {
-		choices = append(choices, path.Dir(bases[0].Path)+" (newest backup "+stamp(bases[0].Time)+")")
+		choices = append(choices, path.Dir(bases[0].Path)+" (newest backup "+formatTime(bases[0].Time)+")")
 	}
-	return nil, refusef("several clusters have had the name %s; give the path of one of their histories: %s", place, enumerate(choices))
+	return nil, unrestorablef("several clusters have had the name %s; give the path of one of their histories: %s", location, joinList(choices))
 }

@@ -7,9 +7,10 @@ import (
 	"testing"
 
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
-func stocked(t *testing.T, stored segments, copies backups) storage.Store {
+func storeWith(t *testing.T, stored segments, copies backups) storage.Store {
 	store := storage.NewDirectory(t.TempDir())
 	put(t, store, history+"/_binlogs/README", "")
 	for _, s := range stored {
@@ -22,25 +23,25 @@ func stocked(t *testing.T, stored segments, copies backups) storage.Store {
 }
 
 func TestLocate(t *testing.T) {
-	chain := segments{edge(0, 10, 1), edge(10, 20, 1), edge(20, 30, 1), edge(30, 40, 2)}
-	elsewhere := copyOf(1, 3)
+	joined := segments{segmentOf(0, 10, 1), segmentOf(10, 20, 1), segmentOf(20, 30, 1), segmentOf(30, 40, 2)}
+	elsewhere := backupOf(1, 3)
 	elsewhere.Path = cluster + "/h2/b3"
 	var (
-		whole     = stocked(t, chain, backups{copyOf(5, 6), copyOf(20, 22)})
-		gapped    = stocked(t, segments{chain[0], chain[2], chain[3]}, backups{copyOf(5, 6), copyOf(25, 26)})
-		cutOff    = stocked(t, segments{chain[0], chain[2]}, backups{copyOf(5, 6)})
-		overtaken = stocked(t, chain, backups{copyOf(5, 6), copyOf(45, 46)})
-		idle      = stocked(t, segments{edge(0, 10, 1).timed(10, 15)}, backups{copyOf(10, 50)})
-		bare      = stocked(t, nil, backups{copyOf(5, 6), copyOf(20, 22)})
-		forced    = stocked(t, segments{chain[0], edge(10, -30, 1), edge(10, 12, 2).timed(50, 55)}, backups{copyOf(5, 6), copyOf(-25, 26)})
-		twice     = stocked(t, chain, backups{copyOf(5, 6), elsewhere})
+		whole     = storeWith(t, joined, backups{backupOf(5, 6), backupOf(20, 22)})
+		gapped    = storeWith(t, segments{joined[0], joined[2], joined[3]}, backups{backupOf(5, 6), backupOf(25, 26)})
+		cutOff    = storeWith(t, segments{joined[0], joined[2]}, backups{backupOf(5, 6)})
+		overtaken = storeWith(t, joined, backups{backupOf(5, 6), backupOf(45, 46)})
+		idle      = storeWith(t, segments{segmentOf(0, 10, 1).timed(10, 15)}, backups{backupOf(10, 50)})
+		bare      = storeWith(t, nil, backups{backupOf(5, 6), backupOf(20, 22)})
+		forced    = storeWith(t, segments{joined[0], segmentOf(10, -30, 1), segmentOf(10, 12, 2).timed(50, 55)}, backups{backupOf(5, 6), backupOf(-25, 26)})
+		twice     = storeWith(t, joined, backups{backupOf(5, 6), elsewhere})
 	)
 	const day = "2026-01-01T00:00:"
 	for name, test := range map[string]struct {
 		store       storage.Store
 		path, until string
 		want        string
-		refusal     []string
+		wantError   []string
 	}{
 		"latest by default":        {whole, cluster, "", "b22 [20-30 30-40] 40 true", nil},
 		"stray slashes":            {whole, "/" + history + "/", "latest", "b22 [20-30 30-40] 40 true", nil},
@@ -79,12 +80,12 @@ func TestLocate(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan, err := Locate(t.Context(), test.store, test.path, test.until, second(100))
-			if test.refusal != nil {
-				requireError(t, err, test.refusal...)
-				requireEqual(t, "is a refusal", errors.As(err, new(Unrestorable)), true)
+			if test.wantError != nil {
+				requireError(t, err, test.wantError...)
+				requireEqual(t, "is Unrestorable", errors.As(err, new(Unrestorable)), true)
 				return
 			}
-			must(t, err)
+			testkit.Check(t, err)
 			got := fmt.Sprintf("%s [%s] %d %t", path.Base(plan.Backup.Path), spans(plan.Segments), plan.Until.Unix()-second(0).Unix(), plan.Latest)
 			requireEqual(t, "plan", got, test.want)
 		})

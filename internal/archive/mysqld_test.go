@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"risso.dev/mysql-operator/internal/gtid"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -55,14 +56,14 @@ func (s *server) shapes() []string {
 
 func (s *server) now(t *testing.T) time.Time {
 	now, err := time.Parse(time.DateTime, s.value(t, "SELECT UTC_TIMESTAMP(6)"))
-	must(t, err)
+	testkit.Check(t, err)
 	return now
 }
 
 // testShapes restores to the microsecond after each transaction, first from the server that committed them,
 // and then from the binlog that it writes as a follower.
 func (f *fixture) testShapes(t *testing.T) {
-	storeBackup(t, f.store, copyOf(0, 0))
+	storeBackup(t, f.store, backupOf(0, 0))
 	var moments []time.Time
 	var sets []gtid.Set
 	for _, shape := range f.shapes() {
@@ -77,7 +78,7 @@ func (f *fixture) testShapes(t *testing.T) {
 		p.Term = f.term
 		requireEqual(t, "failure", f.roundWith(t, p).Failure, "")
 		for i, moment := range moments {
-			f.requireRestore(t, stamp(moment), sets[i])
+			f.requireRestore(t, formatTime(moment), sets[i])
 		}
 		return f.requireRestore(t, "latest", all)
 	}

@@ -30,101 +30,103 @@ type Plan struct {
 // Find it with errors.As(err, new(archive.Refusal)).
 type Unrestorable struct{ error }
 
-func refusef(format string, args ...any) error { return Unrestorable{errors.Errorf(format, args...)} }
+func unrestorablef(format string, args ...any) error {
+	return Unrestorable{errors.Errorf(format, args...)}
+}
 
-// choice is what a history holds. It has at least one backup.
-type choice struct {
+// planner is what a history holds. It has at least one backup.
+type planner struct {
 	timeline
 	// all are the history's backups, and allowed those that the plan may start from. Both are newest first.
-	all, allowed []base
+	all, allowed []baseBackup
 }
 
 // latest plans for all that the history holds.
-func (c choice) latest() (Plan, error) {
-	for _, b := range c.allowed {
-		if len(c.runs) == 0 || c.runs[0].end() == b.at || c.runs[0].endsBefore(b) {
+func (p planner) latest() (Plan, error) {
+	for _, b := range p.allowed {
+		if len(p.chains) == 0 || p.chains[0].end() == b.at || p.chains[0].endsBefore(b) {
 			return Plan{Backup: b.Backup, Until: b.Time, Latest: true}, nil
 		}
-		r := c.runs[0]
-		if first, ok := r.find(b.at); ok {
-			if r[first].To == b.at {
+		c := p.chains[0]
+		if first, ok := c.find(b.at); ok {
+			if c[first].To == b.at {
 				first++
 			}
-			return Plan{Backup: b.Backup, Segments: r[first:].segments(), Until: r.until(), Latest: true}, nil
+			return Plan{Backup: b.Backup, Segments: c[first:].segments(), Until: c.until(), Latest: true}, nil
 		}
 	}
-	return Plan{}, refusef("the archived binlogs do not lead from the backup %s to the latest transactions: some are missing, "+
-		"or a forced leader abandoned what the backup holds. %s", path.Base(c.allowed[0].Path), c.offer())
+	return Plan{}, unrestorablef("the archived binlogs do not lead from the backup %s to the latest transactions: some are missing, "+
+		"or a forced leader abandoned what the backup holds. %s", path.Base(p.allowed[0].Path), p.describeRestorable())
 }
 
 // at plans for exactly the transactions that had committed by the moment.
-func (c choice) at(moment, now time.Time) (Plan, error) {
+func (p planner) at(moment, now time.Time) (Plan, error) {
 	if moment.After(now) {
-		return Plan{}, refusef("%s is in the future; use `until: %s` for all that is stored. %s", stamp(moment), protocol.Latest, c.offer())
+		return Plan{}, unrestorablef("%s is in the future; use `until: %s` for all that is stored. %s", formatTime(moment), protocol.Latest, p.describeRestorable())
 	}
-	for _, r := range c.runsAt(moment) {
-		for _, b := range c.allowed {
-			if w, ok := r.serves(b); ok && w.holds(moment) {
-				return Plan{Backup: b.Backup, Segments: r.between(b.at, moment), Until: moment}, nil
+	for _, c := range p.chainsAt(moment) {
+		for _, b := range p.allowed {
+			if w, ok := c.windowFrom(b); ok && w.holds(moment) {
+				return Plan{Backup: b.Backup, Segments: c.between(b.at, moment), Until: moment}, nil
 			}
 		}
 	}
-	return Plan{}, refusef("%s %s. %s", stamp(moment), c.whyNot(moment), c.offer())
+	return Plan{}, unrestorablef("%s %s. %s", formatTime(moment), p.whyNot(moment), p.describeRestorable())
 }
 
 // between returns the segments from a position in the run to a moment that it serves.
-func (r run) between(at Position, moment time.Time) []Segment {
-	first, _ := r.find(at)
-	last := max(first, slices.IndexFunc(r, func(l link) bool { return !l.until.Before(moment) }))
+func (c chain) between(at Position, moment time.Time) []Segment {
+	first, _ := c.find(at)
+	last := max(first, slices.IndexFunc(c, func(l link) bool { return !l.until.Before(moment) }))
 	// A segment that the backup holds whole is read only if it may show that the backup is too new.
-	if r[first].To == at && !r[first].Newest.After(moment) {
+	if c[first].To == at && !c[first].Newest.After(moment) {
 		first++
 	}
-	return r[first : last+1].segments()
+	return c[first : last+1].segments()
 }
 
-func (r run) segments() []Segment {
+func (c chain) segments() []Segment {
 	var segments []Segment
-	for _, l := range r {
+	for _, l := range c {
 		segments = append(segments, *l.Segment)
 	}
 	return segments
 }
 
-func (c choice) whyNot(moment time.Time) string {
-	windows := windowsOf(c.runs, c.all)
+func (p planner) whyNot(moment time.Time) string {
+	windows := windowsOf(p.chains, p.all)
 	switch {
 	case slices.ContainsFunc(windows, func(w window) bool { return w.holds(moment) }):
-		return "cannot be reached from the backup " + path.Base(c.allowed[0].Path) + "; leave the backup out of the path to have one chosen"
-	case len(c.runs) == 0:
+		return "cannot be reached from the backup " + path.Base(p.allowed[0].Path) + "; leave the backup out of the path to have one chosen"
+	case len(p.chains) == 0:
 		return "cannot be restored, as no binlogs are archived"
-	case moment.After(c.runs[0].until()):
+	case moment.After(p.chains[0].until()):
 		return fmt.Sprintf("is after the end of the archive; use `until: %s` for all that is stored", protocol.Latest)
-	case moment.Before(c.all[len(c.all)-1].Time):
+	case moment.Before(p.all[len(p.all)-1].Time):
 		return "is before the first backup"
 	default:
 		return "is in a gap of the archived binlogs"
 	}
 }
 
-// offer says what can be restored instead.
-func (c choice) offer() string {
+// describeRestorable says what can be restored instead.
+func (p planner) describeRestorable() string {
 	var spans []string
-	for _, w := range windowsOf(c.runs, c.all) {
-		spans = append(spans, "from "+stamp(w.from)+" to "+stamp(w.until))
+	for _, w := range windowsOf(p.chains, p.all) {
+		spans = append(spans, "from "+formatTime(w.from)+" to "+formatTime(w.until))
 	}
-	alone := "a backup alone, such as " + c.all[0].Path + ", by its path with no `until`"
+	alone := "a backup alone, such as " + p.all[0].Path + ", by its path with no `until`"
 	if len(spans) == 0 {
 		return "What can be restored is " + alone
 	}
-	return "What can be restored is any moment " + enumerate(spans) + ", or " + alone
+	return "What can be restored is any moment " + joinList(spans) + ", or " + alone
 }
 
-func enumerate(items []string) string {
+func joinList(items []string) string {
 	if more := len(items) - maxListed; more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxListed], ", "), more)
 	}
 	return strings.Join(items, ", ")
 }
 
-func stamp(moment time.Time) string { return moment.UTC().Format(time.RFC3339Nano) }
+func formatTime(moment time.Time) string { return moment.UTC().Format(time.RFC3339Nano) }

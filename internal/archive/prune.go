@@ -16,7 +16,7 @@ func Prune(ctx context.Context, store storage.Store, history string, kept []back
 		return err
 	}
 	var keys []string
-	for _, segment := range needless(segments, kept) {
+	for _, segment := range prunable(segments, kept) {
 		keys = append(keys, segment.key(history))
 	}
 	if len(keys) == 0 {
@@ -25,10 +25,10 @@ func Prune(ctx context.Context, store storage.Store, history string, kept []back
 	return errors.Wrap(store.Delete(ctx, keys...), "removing old archived binlogs")
 }
 
-// needless returns the segments that end before every kept backup, by count and by time.
+// prunable returns the segments that end before every kept backup, by count and by time.
 // The count alone would let a backup of an abandoned branch remove the live one.
 // The head stays, or a longer branch that was abandoned would take its place.
-func needless(segments []Segment, kept []backup.Backup) []Segment {
+func prunable(segments []Segment, kept []backup.Backup) []Segment {
 	if len(kept) == 0 {
 		return nil
 	}

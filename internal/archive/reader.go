@@ -58,7 +58,7 @@ func (r *Reader) read(ctx context.Context, to io.Writer) error {
 	}
 	defer func() { _ = stored.Close() }()
 
-	source, sink := &watchedReader{from: stored}, &watchedWriter{ctx: ctx, to: to}
+	source, sink := &errorTrackingReader{from: stored}, &errorTrackingWriter{ctx: ctx, to: to}
 	found, err := r.decode(source, segment, sink)
 	switch {
 	case source.err != nil:
@@ -71,8 +71,8 @@ func (r *Reader) read(ctx context.Context, to io.Writer) error {
 		return backup.Damagedf("the backup %s and the archived binlog %s do not add up to the transactions that its name gives. "+
 			"If a leader was forced, the backup may hold some that were abandoned: name an earlier backup", r.plan.Backup.Path, key)
 	case found.backupTooNew:
-		return refusef("the backup %s already holds a transaction from after %s: name an earlier backup",
-			r.plan.Backup.Path, stamp(r.plan.Until))
+		return unrestorablef("the backup %s already holds a transaction from after %s: name an earlier backup",
+			r.plan.Backup.Path, formatTime(r.plan.Until))
 	}
 	r.reached, r.left = r.reached.Union(found.written), r.left[1:]
 	if found.passed {
@@ -81,8 +81,8 @@ func (r *Reader) read(ctx context.Context, to io.Writer) error {
 	return nil
 }
 
-// content is what a segment turned out to hold.
-type content struct {
+// segmentContent is what a segment turned out to hold.
+type segmentContent struct {
 	all, written gtid.Set
 	// passed is set from the first transaction after the plan's moment.
 	passed       bool
@@ -90,8 +90,8 @@ type content struct {
 }
 
 // decode reads to the end even once the moment has passed, because only there is the segment known to be sound.
-func (r *Reader) decode(stored io.Reader, segment Segment, to io.Writer) (found content, err error) {
-	raw, err := zstd.NewReader(stored, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(2*windowSize))
+func (r *Reader) decode(stored io.Reader, segment Segment, to io.Writer) (found segmentContent, err error) {
+	raw, err := zstd.NewReader(stored, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(2*zstdWindowSize))
 	if err != nil {
 		return found, errors.WithStack(err)
 	}

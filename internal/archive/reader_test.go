@@ -17,6 +17,7 @@ import (
 	"risso.dev/mysql-operator/internal/binlog"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -31,9 +32,9 @@ type sample struct {
 
 func newSample(t testing.TB, version string) sample {
 	content, err := os.ReadFile("../binlog/testdata/" + version + ".binlog")
-	must(t, err)
+	testkit.Check(t, err)
 	scanner, set, err := binlog.ScanFile(bytes.NewReader(content))
-	must(t, err)
+	testkit.Check(t, err)
 	s := sample{pieces: [][]byte{scanner.Preamble()}, sets: []gtid.Set{set}, times: []time.Time{{}}}
 	for {
 		next, err := scanner.Peek()
@@ -41,13 +42,13 @@ func newSample(t testing.TB, version string) sample {
 			break
 		}
 		var piece bytes.Buffer
-		must(t, scanner.Copy(&piece))
+		testkit.Check(t, scanner.Copy(&piece))
 		var one binlog.Tally
 		one.Add(next)
 		set = set.Union(one.Take())
 		s.pieces, s.sets, s.times = append(s.pieces, piece.Bytes()), append(s.sets, set), append(s.times, next.Time)
 	}
-	s.plan = Plan{Backup: copyOf(0, 0), Segments: segments{{From: positionOf(s.sets[0]), To: positionOf(set)}}, Latest: true}
+	s.plan = Plan{Backup: backupOf(0, 0), Segments: segments{{From: positionOf(s.sets[0]), To: positionOf(set)}}, Latest: true}
 	s.plan.Backup.GTIDs = s.sets[0]
 	return s
 }
@@ -55,9 +56,9 @@ func newSample(t testing.TB, version string) sample {
 func compress(t testing.TB, raw []byte, options ...zstd.EOption) []byte {
 	var packed bytes.Buffer
 	encoder, err := zstd.NewWriter(&packed, append([]zstd.EOption{zstd.WithWindowSize(1 << 16), zstd.WithEncoderLevel(zstd.SpeedFastest)}, options...)...)
-	must(t, err)
+	testkit.Check(t, err)
 	_, err = encoder.Write(raw)
-	must(t, errors.Join(err, encoder.Flush(), encoder.Close()))
+	testkit.Check(t, errors.Join(err, encoder.Flush(), encoder.Close()))
 	return packed.Bytes()
 }
 
@@ -87,7 +88,7 @@ func TestReaderCuts(t *testing.T) {
 				requireError(t, err, "already holds a transaction from after")
 				continue
 			}
-			must(t, err)
+			testkit.Check(t, err)
 			requireEqual(t, "reached", reached.String(), s.sets[last].String())
 			requireEqual(t, "file", string(files[0]), string(s.pieces[0])+string(slices.Concat(s.pieces[held+1:last+1]...)))
 		}
@@ -106,7 +107,7 @@ func TestReaderRefusesDamage(t *testing.T) {
 		"a second format":       compress(t, slices.Concat(raw, s.pieces[0][4:])),
 		"bytes after the last":  compress(t, slices.Concat(raw, []byte{0})),
 		"bytes after the frame": slices.Concat(packed, []byte("trailer")),
-		"too wide a window":     compress(t, raw, zstd.WithWindowSize(4*windowSize)),
+		"too wide a window":     compress(t, raw, zstd.WithWindowSize(4*zstdWindowSize)),
 	} {
 		if _, _, err := readAll(t.Context(), s.plan, holding(stored)); !isDamage(err) {
 			t.Errorf("%s: got %v", name, err)
@@ -160,7 +161,7 @@ func TestFailuresAreNoDamage(t *testing.T) {
 
 		reader.store = holding(packed)
 		reached, err := reader.Next(t.Context(), io.Discard)
-		must(t, err)
+		testkit.Check(t, err)
 		requireEqual(t, "reached on the next try", positionOf(reached), s.plan.Segments[0].To)
 	}
 }
@@ -200,7 +201,7 @@ func FuzzSegment(f *testing.F) {
 		}
 		requireEqual(t, "reached", positionOf(reached), plan.Segments[0].To)
 		again, _, err := readAll(t.Context(), plan, holding(compress(t, files[0])))
-		must(t, err)
+		testkit.Check(t, err)
 		requireEqual(t, "the file, read again", string(again[0]), string(files[0]))
 	})
 }

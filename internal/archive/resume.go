@@ -12,8 +12,8 @@ import (
 const (
 	// maxResumeTries bounds the scans for where a branch left the archive.
 	maxResumeTries = 20
-	// healingTime bounds how long filling a gap keeps new transactions waiting.
-	healingTime = 15 * time.Second
+	// gapFillBudget bounds how long filling a gap keeps new transactions waiting.
+	gapFillBudget = 15 * time.Second
 )
 
 // resume places the cursor at the best stored position that the local binlogs have.
@@ -24,7 +24,7 @@ func (a *Archiver) resume(ctx context.Context, p Progress) error {
 			return err
 		}
 		if ok {
-			a.cursor, a.adrift = &at, false
+			a.cursor, a.detached = &at, false
 			return nil
 		}
 	}
@@ -32,12 +32,12 @@ func (a *Archiver) resume(ctx context.Context, p Progress) error {
 	if err != nil {
 		return err
 	}
-	a.cursor, a.adrift = &at, true
+	a.cursor, a.detached = &at, true
 	return nil
 }
 
 // resumePoints returns the best first. It sorts segments.
-func resumePoints(segments []Segment, bases []base) []Position {
+func resumePoints(segments []Segment, bases []baseBackup) []Position {
 	slices.SortFunc(segments, byRank)
 	var points []Position
 	for _, segment := range slices.Backward(segments[max(0, len(segments)-maxResumeTries):]) {
@@ -49,18 +49,18 @@ func resumePoints(segments []Segment, bases []base) []Position {
 	return points
 }
 
-// healPoints returns where a chain that extends the newest run backwards could start, nearest first.
+// gapStarts returns where a chain that extends the newest run backwards could start, nearest first.
 // What lies before the lowest backup is of no use, and would only be pruned again.
-func healPoints(runs []run, bases []base) []Position {
+func gapStarts(chains []chain, bases []baseBackup) []Position {
 	var points []Position
-	lowest := runs[0].start().Count
+	lowest := chains[0].start().Count
 	for _, b := range bases {
-		if b.at.Count < runs[0].start().Count {
+		if b.at.Count < chains[0].start().Count {
 			points, lowest = append(points, b.at), min(lowest, b.at.Count)
 		}
 	}
-	for _, r := range runs[1:] {
-		if end := r.end(); lowest <= end.Count && end.Count < runs[0].start().Count {
+	for _, older := range chains[1:] {
+		if end := older.end(); lowest <= end.Count && end.Count < chains[0].start().Count {
 			points = append(points, end)
 		}
 	}
@@ -68,18 +68,18 @@ func healPoints(runs []run, bases []base) []Position {
 	return points
 }
 
-// heal extends the newest run backwards, as far as the local binlogs allow.
-func (a *Archiver) heal(ctx context.Context, p Progress, between func()) error {
-	for deadline := time.Now().Add(healingTime); len(a.segments) > 0; {
-		runs := timelineOf(a.segments).runs
-		next := *runs[0][0].Segment
-		from, to, ok, err := a.findGap(ctx, healPoints(runs, a.bases), next.From, p)
+// fillGaps extends the newest run backwards, as far as the local binlogs allow.
+func (a *Archiver) fillGaps(ctx context.Context, p Progress, afterSegment func()) error {
+	for deadline := time.Now().Add(gapFillBudget); len(a.segments) > 0; {
+		chains := timelineOf(a.segments).chains
+		next := *chains[0][0].Segment
+		from, to, ok, err := a.findGap(ctx, gapStarts(chains, a.bases), next.From, p)
 		if ok {
 			// With the leader's own term, the old transactions would outrank the head, and pass for the latest.
-			ok, err = a.fill(ctx, from, errand{to.set, next.Term, p.AsOf}, deadline, between)
+			ok, err = a.fillGap(ctx, from, uploadScope{to.set, next.Term, p.AsOf}, deadline, afterSegment)
 		}
-		if errors.As(err, new(unreadable)) {
-			a.local.absent[next.From] = true // The report gives the shorter window from now on.
+		if errors.As(err, new(unreadableBinlog)) {
+			a.local.unusable[next.From] = true // The report gives the shorter window from now on.
 		}
 		if !ok || err != nil {
 			return err
@@ -90,7 +90,7 @@ func (a *Archiver) heal(ctx context.Context, p Progress, between func()) error {
 
 // findGap returns the first of the starts from which secured local transactions lead to the end.
 func (a *Archiver) findGap(ctx context.Context, starts []Position, end Position, p Progress) (from, to cursor, ok bool, err error) {
-	if a.local.absent[end] {
+	if a.local.unusable[end] {
 		return from, to, false, nil
 	}
 	for _, start := range starts {
@@ -105,15 +105,15 @@ func (a *Archiver) findGap(ctx context.Context, starts []Position, end Position,
 	return from, to, false, nil
 }
 
-// fill returns true if it has uploaded all that is allowed, with time to spare.
-func (a *Archiver) fill(ctx context.Context, from cursor, e errand, deadline time.Time, between func()) (bool, error) {
-	t, err := openTape(a.BinlogIndex, from)
+// fillGap returns true if it has uploaded all that is allowed, with time to spare.
+func (a *Archiver) fillGap(ctx context.Context, from cursor, scope uploadScope, deadline time.Time, afterSegment func()) (bool, error) {
+	stream, err := openBinlogStream(a.BinlogIndex, from)
 	if err != nil {
 		return false, err
 	}
-	defer t.close()
-	for end := positionOf(e.allowed); ; between() {
-		segment, stored, err := a.upload(ctx, t, e)
+	defer stream.close()
+	for end := positionOf(scope.allowed); ; afterSegment() {
+		segment, stored, err := a.upload(ctx, stream, scope)
 		if !stored || time.Now().After(deadline) {
 			return false, err
 		}

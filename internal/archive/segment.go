@@ -20,15 +20,15 @@ import (
 )
 
 const (
-	segmentFolder = "_binlogs"
-	segmentSuffix = ".binlog.zst"
-	timeLayout    = "20060102T150405Z"
-	digestLength  = 16
+	segmentDirectory = "_binlogs"
+	segmentSuffix    = ".binlog.zst"
+	timeLayout       = "20060102T150405Z"
+	digestLength     = 16
 
 	// segmentSize is the raw size from which a segment takes no further transaction.
 	segmentSize = 64 << 20
-	// windowSize is how far back the compression looks, and so what a reader must hold.
-	windowSize = 4 << 20
+	// zstdWindowSize is how far back the compression looks, and so what a reader must hold.
+	zstdWindowSize = 4 << 20
 )
 
 // Position stands for a GTID set.
@@ -55,13 +55,13 @@ type Segment struct {
 	Until time.Time
 }
 
-// Name returns the object's name within its folder.
+// Name returns the object's name within its directory.
 func (s Segment) Name() string {
 	return fmt.Sprintf("%016d-%016d-%d-%s-%s-%s-%s%s", s.From.Count, s.To.Count, s.Term,
 		s.Newest.UTC().Format(timeLayout), s.Until.UTC().Format(timeLayout), s.From.Digest, s.To.Digest, segmentSuffix)
 }
 
-func (s Segment) key(history string) string { return history + "/" + segmentFolder + "/" + s.Name() }
+func (s Segment) key(history string) string { return history + "/" + segmentDirectory + "/" + s.Name() }
 
 // outranks reports whether s is the better guess at where the history went on.
 func (s Segment) outranks(other Segment) bool { return byRank(s, other) > 0 }
@@ -88,14 +88,14 @@ func isDigest(text string) bool {
 
 // listSegments ignores foreign names.
 func listSegments(ctx context.Context, store storage.Store, history string) ([]Segment, error) {
-	folder := history + "/" + segmentFolder
-	objects, err := store.List(ctx, folder)
+	dir := history + "/" + segmentDirectory
+	objects, err := store.List(ctx, dir)
 	if err != nil {
 		return nil, errors.Wrap(err, "listing the archived binlogs")
 	}
 	segments := make([]Segment, 0, len(objects))
 	for _, object := range objects {
-		if segment, ok := parseSegment(strings.TrimPrefix(object.Key, folder+"/")); ok {
+		if segment, ok := parseSegment(strings.TrimPrefix(object.Key, dir+"/")); ok {
 			segments = append(segments, segment)
 		}
 	}

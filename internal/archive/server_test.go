@@ -14,6 +14,7 @@ import (
 	_ "github.com/go-sql-driver/mysql"
 
 	"risso.dev/mysql-operator/internal/gtid"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -25,11 +26,11 @@ type server struct {
 
 func newServer(t *testing.T, version string) *server {
 	bin, err := tools.Bin(tools.Mysql(version))
-	must(t, err)
-	// A test's own folder can be too long a path for a socket.
+	testkit.Check(t, err)
+	// A test's own directory can be too long a path for a socket.
 	dir, err := os.MkdirTemp("", "archive")
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	testkit.Check(t, err)
+	t.Cleanup(func() { testkit.Check(t, os.RemoveAll(dir)) })
 	s := &server{version: version, dir: dir}
 	mysqld := func(args ...string) *exec.Cmd {
 		common := []string{
@@ -47,13 +48,13 @@ func newServer(t *testing.T, version string) *server {
 	if err := mysqld("--initialize-insecure").Run(); err != nil {
 		t.Fatalf("initializing: %v\n%s", err, s.log())
 	}
-	must(t, os.WriteFile(dir+"/data/auto.cnf", []byte("[auto]\nserver-uuid="+uuidA+"\n"), 0o600))
+	testkit.Check(t, os.WriteFile(dir+"/data/auto.cnf", []byte("[auto]\nserver-uuid="+uuidA+"\n"), 0o600))
 	process := mysqld("--skip-networking", "--loose-mysqlx=OFF", "--socket="+dir+"/socket", "--gtid-mode=ON",
 		"--enforce-gtid-consistency=ON", "--log-bin=binlog", "--relay-log=relay", "--sync-binlog=0")
-	must(t, process.Start())
+	testkit.Check(t, process.Start())
 	t.Cleanup(func() { _ = process.Wait() })
 	s.db, err = sql.Open("mysql", "root@unix("+dir+"/socket)/?multiStatements=true")
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { _ = s.db.Close() })
 	// Each exec gets a session of its own, so that none inherits another's settings.
 	s.db.SetMaxIdleConns(0)
@@ -78,21 +79,18 @@ func (s *server) await(t *testing.T, what string, happened func() bool) {
 
 func (s *server) exec(t *testing.T, statements string) {
 	t.Helper()
-	if _, err := s.db.ExecContext(t.Context(), statements); err != nil {
-		t.Fatalf("%.200s: %v", statements, err)
-	}
+	testkit.Exec(t, s.db, statements)
 }
 
-func (s *server) value(t *testing.T, query string) (value string) {
+func (s *server) value(t *testing.T, query string) string {
 	t.Helper()
-	must(t, s.db.QueryRowContext(t.Context(), query).Scan(&value))
-	return value
+	return testkit.Value(t, s.db, query)
 }
 
 func (s *server) gtids(t *testing.T, variable string) gtid.Set {
 	t.Helper()
 	set, err := gtid.Parse(s.value(t, "SELECT @@GLOBAL."+variable))
-	must(t, err)
+	testkit.Check(t, err)
 	return set
 }
 
@@ -145,7 +143,7 @@ func (s *server) replay(t *testing.T, files [][]byte, want gtid.Set) {
 		s.exec(t, "SET GLOBAL replica_parallel_workers = 0")
 	}
 	s.exec(t, "SET GLOBAL server_id = @@server_id + 1; CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1'; FLUSH LOCAL RELAY LOGS")
-	must(t, os.WriteFile(s.dir+"/data/relay.000001", joined, 0o600))
+	testkit.Check(t, os.WriteFile(s.dir+"/data/relay.000001", joined, 0o600))
 	s.exec(t, "CHANGE REPLICATION SOURCE TO RELAY_LOG_FILE = 'relay.000001', RELAY_LOG_POS = 4; START REPLICA SQL_THREAD")
 	s.await(t, "the replay", func() bool { return s.executed(t).Equal(want) })
 	s.exec(t, "STOP REPLICA; RESET REPLICA ALL")

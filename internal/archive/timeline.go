@@ -28,7 +28,7 @@ func headOf(segments []Segment) Segment {
 }
 
 // run is a chain of segments without a gap, oldest first. It is never empty.
-type run []link
+type chain []link
 
 // link is a segment in a run. Its until takes in the segments before it, so it never goes back as clocks may.
 type link struct {
@@ -36,21 +36,21 @@ type link struct {
 	until time.Time
 }
 
-func (r run) start() Position  { return r[0].From }
-func (r run) end() Position    { return r[len(r)-1].To }
-func (r run) until() time.Time { return r[len(r)-1].until }
+func (c chain) start() Position  { return c[0].From }
+func (c chain) end() Position    { return c[len(c)-1].To }
+func (c chain) until() time.Time { return c[len(c)-1].until }
 
 // timeline is how a history's segments join.
 type timeline struct {
-	// runs lead to the head, with gaps between them. The newest is first.
-	runs []run
+	// chains lead to the head, with gaps between them. The newest is first.
+	chains []chain
 	// segments are sorted by their ends.
 	segments []Segment
-	ways     map[Position]way
+	paths    map[Position]longestPath
 }
 
-// way is the last step of the chain to a position that reaches back farthest, and origin the count where that starts.
-type way struct {
+// longestPath is the last step of the chain to a position that reaches back farthest, and origin the count where that starts.
+type longestPath struct {
 	last   int
 	origin int64
 }
@@ -63,51 +63,51 @@ func timelineOf(segments []Segment) timeline {
 		}
 		return byRank(a, b)
 	})
-	t := timeline{segments: segments, ways: make(map[Position]way, len(segments))}
+	t := timeline{segments: segments, paths: make(map[Position]longestPath, len(segments))}
 	heads := make([]int, len(segments)) // heads[i] is the head of segments[:i+1].
 	for i, s := range segments {
-		next := way{i, s.From.Count}
-		if before, ok := t.ways[s.From]; ok {
+		next := longestPath{i, s.From.Count}
+		if before, ok := t.paths[s.From]; ok {
 			next.origin = before.origin
 		}
-		if known, ok := t.ways[s.To]; !ok || next.origin <= known.origin {
-			t.ways[s.To] = next
+		if known, ok := t.paths[s.To]; !ok || next.origin <= known.origin {
+			t.paths[s.To] = next
 		}
 		if heads[i] = i; i > 0 && segments[heads[i-1]].outranks(s) {
 			heads[i] = heads[i-1]
 		}
 	}
 	for left := len(segments); left > 0; {
-		chain := t.runTo(segments[heads[left-1]].To)
-		t.runs = append(t.runs, chain)
-		left = sort.Search(left, func(i int) bool { return segments[i].To.Count > chain.start().Count })
+		links := t.chainTo(segments[heads[left-1]].To)
+		t.chains = append(t.chains, links)
+		left = sort.Search(left, func(i int) bool { return segments[i].To.Count > links.start().Count })
 	}
 	return t
 }
 
-func (t timeline) runTo(end Position) run {
-	var chain run
-	for step, ok := t.ways[end]; ok; step, ok = t.ways[t.segments[step.last].From] {
-		chain = append(chain, link{Segment: &t.segments[step.last]})
+func (t timeline) chainTo(end Position) chain {
+	var links chain
+	for step, ok := t.paths[end]; ok; step, ok = t.paths[t.segments[step.last].From] {
+		links = append(links, link{Segment: &t.segments[step.last]})
 	}
-	slices.Reverse(chain)
+	slices.Reverse(links)
 	var until time.Time
-	for i := range chain {
-		until = later(until, chain[i].Until)
-		chain[i].until = until
+	for i := range links {
+		until = later(until, links[i].Until)
+		links[i].until = until
 	}
-	return chain
+	return links
 }
 
-// runsAt returns the runs that may tell what the data was at a moment, most trusted first. That is the branch of the
+// chainsAt returns the runs that may tell what the data was at a moment, most trusted first. That is the branch of the
 // earliest leader that was still archiving then: a forced leader abandons transactions, but they were there until it did.
-func (t timeline) runsAt(moment time.Time) []run {
+func (t timeline) chainsAt(moment time.Time) []chain {
 	continued := make(map[Position]bool, len(t.segments))
 	for _, s := range t.segments {
 		continued[s.From] = true
 	}
-	for _, r := range t.runs {
-		continued[r.end()] = true
+	for _, c := range t.chains {
+		continued[c.end()] = true
 	}
 	var tips []Segment
 	for _, s := range t.segments {
@@ -116,41 +116,41 @@ func (t timeline) runsAt(moment time.Time) []run {
 		}
 	}
 	if len(tips) == 0 {
-		return t.runs
+		return t.chains
 	}
-	return append([]run{t.runTo(slices.MinFunc(tips, byRank).To)}, t.runs...)
+	return append([]chain{t.chainTo(slices.MinFunc(tips, byRank).To)}, t.chains...)
 }
 
-// base is a backup with its place in the history.
-type base struct {
+// baseBackup is a backup with its place in the history.
+type baseBackup struct {
 	backup.Backup
 	at Position
 }
 
 // basesOf returns the newest first.
-func basesOf(backups []backup.Backup) []base {
-	bases := make([]base, len(backups))
+func basesOf(backups []backup.Backup) []baseBackup {
+	bases := make([]baseBackup, len(backups))
 	for i, b := range backups {
-		bases[i] = base{b, positionOf(b.GTIDs)}
+		bases[i] = baseBackup{b, positionOf(b.GTIDs)}
 	}
-	slices.SortFunc(bases, func(a, b base) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Path, a.Path)) })
+	slices.SortFunc(bases, func(a, b baseBackup) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Path, a.Path)) })
 	return bases
 }
 
 // find returns the first segment that reaches the position. Within a segment only the count can be compared
 // here, and the Reader checks the rest.
-func (r run) find(at Position) (int, bool) {
-	if at.Count <= r.start().Count {
-		return 0, at == r.start()
+func (c chain) find(at Position) (int, bool) {
+	if at.Count <= c.start().Count {
+		return 0, at == c.start()
 	}
-	i := sort.Search(len(r), func(i int) bool { return r[i].To.Count >= at.Count })
-	return i, i < len(r) && (r[i].To.Count > at.Count || r[i].To == at)
+	i := sort.Search(len(c), func(i int) bool { return c[i].To.Count >= at.Count })
+	return i, i < len(c) && (c[i].To.Count > at.Count || c[i].To == at)
 }
 
 // endsBefore reports whether the backup holds all of the run and more. A larger count is not enough: a backup
 // from before the run's last commit lacks that, so what else it holds was abandoned by a forced leader.
-func (r run) endsBefore(b base) bool {
-	return b.at.Count > r.end().Count && !r[len(r)-1].Newest.After(b.Time)
+func (c chain) endsBefore(b baseBackup) bool {
+	return b.at.Count > c.end().Count && !c[len(c)-1].Newest.After(b.Time)
 }
 
 // window is a span of moments that can be restored, with both ends.
@@ -158,21 +158,21 @@ type window struct{ from, until time.Time }
 
 func (w window) holds(moment time.Time) bool { return !moment.Before(w.from) && !moment.After(w.until) }
 
-// serves returns the moments that the backup and the run can restore together, if there are any. None is before the
+// windowFrom returns the moments that the backup and the run can restore together, if there are any. None is before the
 // backup, even if no transaction lies between: it may hold changes that were not logged.
-func (r run) serves(b base) (window, bool) {
-	_, found := r.find(b.at)
-	return window{b.Time, r.until()}, found && !b.Time.After(r.until())
+func (c chain) windowFrom(b baseBackup) (window, bool) {
+	_, found := c.find(b.at)
+	return window{b.Time, c.until()}, found && !b.Time.After(c.until())
 }
 
 // windowsOf returns one window for each run that has any, newest first.
-func windowsOf(runs []run, bases []base) []window {
+func windowsOf(chains []chain, bases []baseBackup) []window {
 	var windows []window
-	for _, r := range runs {
+	for _, c := range chains {
 		var widest window
 		var found bool
 		for _, b := range bases {
-			if w, ok := r.serves(b); ok && (!found || w.from.Before(widest.from)) {
+			if w, ok := c.windowFrom(b); ok && (!found || w.from.Before(widest.from)) {
 				widest, found = w, true
 			}
 		}

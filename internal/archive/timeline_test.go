@@ -21,7 +21,7 @@ type (
 
 func TestNames(t *testing.T) {
 	const name = "0000000000000000-0000000000000012-3-20260101T000013Z-20260101T000012Z-e3b0c44298fc1c14-0123456789abcdef.binlog.zst"
-	want := edge(0, 12, 3).timed(13, 12)
+	want := segmentOf(0, 12, 3).timed(13, 12)
 	want.To.Digest = "0123456789abcdef"
 	got, ok := parseSegment(name)
 	requireEqual(t, "accepted", ok, true)
@@ -37,27 +37,27 @@ func TestNames(t *testing.T) {
 	}
 }
 
-func TestRuns(t *testing.T) {
+func TestChains(t *testing.T) {
 	for name, test := range map[string]struct {
 		segments segments
 		want     string
 	}{
 		"none":                     {nil, ""},
-		"a chain across terms":     {segments{edge(0, 5, 1), edge(5, 9, 2)}, "0-5 5-9"},
-		"two gaps":                 {segments{edge(0, 2, 1), edge(3, 5, 1), edge(6, 8, 1), edge(8, 9, 1)}, "6-8 8-9 | 3-5 | 0-2"},
-		"a late upload":            {segments{edge(0, 5, 1), edge(5, 8, 1), edge(5, 9, 2)}, "0-5 5-9"},
-		"a longer abandoned one":   {segments{edge(0, 5, 1), edge(5, -20, 1), edge(5, 7, 2)}, "0-5 5-7"},
-		"equal counts, other sets": {segments{edge(0, -5, 1), edge(5, 7, 2)}, "5-7 | 0-5"},
-		"the farther way back":     {segments{edge(0, 3, 1), edge(3, 6, 1), edge(4, 6, 2), edge(6, 7, 2)}, "0-3 3-6 6-7"},
-		"an overlap is no bridge":  {segments{edge(0, 3, 1), edge(3, 7, 1), edge(6, 9, 2)}, "6-9 | 0-3"},
+		"a chain across terms":     {segments{segmentOf(0, 5, 1), segmentOf(5, 9, 2)}, "0-5 5-9"},
+		"two gaps":                 {segments{segmentOf(0, 2, 1), segmentOf(3, 5, 1), segmentOf(6, 8, 1), segmentOf(8, 9, 1)}, "6-8 8-9 | 3-5 | 0-2"},
+		"a late upload":            {segments{segmentOf(0, 5, 1), segmentOf(5, 8, 1), segmentOf(5, 9, 2)}, "0-5 5-9"},
+		"a longer abandoned one":   {segments{segmentOf(0, 5, 1), segmentOf(5, -20, 1), segmentOf(5, 7, 2)}, "0-5 5-7"},
+		"equal counts, other sets": {segments{segmentOf(0, -5, 1), segmentOf(5, 7, 2)}, "5-7 | 0-5"},
+		"the farther way back":     {segments{segmentOf(0, 3, 1), segmentOf(3, 6, 1), segmentOf(4, 6, 2), segmentOf(6, 7, 2)}, "0-3 3-6 6-7"},
+		"an overlap is no bridge":  {segments{segmentOf(0, 3, 1), segmentOf(3, 7, 1), segmentOf(6, 9, 2)}, "6-9 | 0-3"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for range 2 {
 				var got []string
-				for _, r := range timelineOf(slices.Clone(test.segments)).runs {
+				for _, r := range timelineOf(slices.Clone(test.segments)).chains {
 					got = append(got, spans(r.segments()))
 				}
-				requireEqual(t, "runs", strings.Join(got, " | "), test.want)
+				requireEqual(t, "chains", strings.Join(got, " | "), test.want)
 				slices.Reverse(test.segments)
 			}
 		})
@@ -75,55 +75,55 @@ func TestManySegments(t *testing.T) {
 		}
 		all = append(all, Segment{From: Position{Count: from}, To: Position{Count: to}})
 	}
-	runs := timelineOf(all).runs
-	requireEqual(t, "runs", len(runs), count/2+1)
-	requireEqual(t, "length of the oldest", len(runs[count/2]), count/2)
+	chains := timelineOf(all).chains
+	requireEqual(t, "chains", len(chains), count/2+1)
+	requireEqual(t, "length of the oldest", len(chains[count/2]), count/2)
 }
 
 func TestSummary(t *testing.T) {
 	type report = protocol.ArchiveReport
-	chain, broken := segments{edge(0, 10, 1), edge(10, 20, 1)}, segments{edge(0, 10, 1), edge(20, 30, 1)}
+	joined, broken := segments{segmentOf(0, 10, 1), segmentOf(10, 20, 1)}, segments{segmentOf(0, 10, 1), segmentOf(20, 30, 1)}
 	for name, test := range map[string]struct {
 		segments segments
 		backups  backups
 		reached  int64
 		want     report
 	}{
-		"no backup":                       {chain, nil, 20, report{NoBackup: true}},
-		"no segment":                      {nil, backups{copyOf(5, 6)}, 5, report{}},
-		"from the oldest backup":          {chain, backups{copyOf(5, 6), copyOf(15, 16)}, 20, healthy(6, 20)},
-		"a backup at the start":           {chain[1:], backups{copyOf(10, 11)}, 20, healthy(11, 20)},
-		"a backup of an idle cluster":     {segments{edge(0, 10, 1).timed(10, 15)}, backups{copyOf(10, 900)}, 10, report{}},
-		"a backup beyond the archive":     {chain, backups{copyOf(25, 26)}, 20, report{}},
-		"a clock that went back":          {segments{edge(0, 10, 1), edge(10, 20, 2).timed(7, 7)}, backups{copyOf(5, 6)}, 20, healthy(6, 10)},
-		"a gap":                           {broken, backups{copyOf(5, 6)}, 30, report{From: second(6), Until: second(10), Gap: true}},
-		"a backup after the gap":          {broken, backups{copyOf(5, 6), copyOf(25, 26)}, 30, healthy(26, 30)},
-		"a backup in the gap":             {broken, backups{copyOf(15, 16)}, 30, report{Gap: true}},
-		"a gap with nothing after it yet": {chain, backups{copyOf(5, 6)}, 25, report{From: second(6), Until: second(20), Gap: true}},
-		"only an abandoned backup":        {segments{edge(0, 10, 2).timed(60, 60)}, backups{copyOf(-30, 31)}, 10, report{Gap: true}},
+		"no backup":                       {joined, nil, 20, report{NoBackup: true}},
+		"no segment":                      {nil, backups{backupOf(5, 6)}, 5, report{}},
+		"from the oldest backup":          {joined, backups{backupOf(5, 6), backupOf(15, 16)}, 20, healthy(6, 20)},
+		"a backup at the start":           {joined[1:], backups{backupOf(10, 11)}, 20, healthy(11, 20)},
+		"a backup of an idle cluster":     {segments{segmentOf(0, 10, 1).timed(10, 15)}, backups{backupOf(10, 900)}, 10, report{}},
+		"a backup beyond the archive":     {joined, backups{backupOf(25, 26)}, 20, report{}},
+		"a clock that went back":          {segments{segmentOf(0, 10, 1), segmentOf(10, 20, 2).timed(7, 7)}, backups{backupOf(5, 6)}, 20, healthy(6, 10)},
+		"a gap":                           {broken, backups{backupOf(5, 6)}, 30, report{From: second(6), Until: second(10), Gap: true}},
+		"a backup after the gap":          {broken, backups{backupOf(5, 6), backupOf(25, 26)}, 30, healthy(26, 30)},
+		"a backup in the gap":             {broken, backups{backupOf(15, 16)}, 30, report{Gap: true}},
+		"a gap with nothing after it yet": {joined, backups{backupOf(5, 6)}, 25, report{From: second(6), Until: second(20), Gap: true}},
+		"only an abandoned backup":        {segments{segmentOf(0, 10, 2).timed(60, 60)}, backups{backupOf(-30, 31)}, 10, report{Gap: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := summarize(timelineOf(slices.Clone(test.segments)).runs, basesOf(test.backups), new(positionOf(upTo(test.reached))))
+			got := summarize(timelineOf(slices.Clone(test.segments)).chains, basesOf(test.backups), new(positionOf(upTo(test.reached))))
 			requireEqual(t, "report", got, test.want)
 		})
 	}
 }
 
-func TestNeedless(t *testing.T) {
-	chain := segments{edge(0, 10, 1), edge(10, 20, 1), edge(20, 30, 1)}
+func TestPrunable(t *testing.T) {
+	joined := segments{segmentOf(0, 10, 1), segmentOf(10, 20, 1), segmentOf(20, 30, 1)}
 	for name, test := range map[string]struct {
 		segments segments
 		kept     backups
 		want     string
 	}{
-		"no backup":                {chain, nil, ""},
-		"within a segment":         {chain, backups{copyOf(25, 26)}, "0-10 10-20"},
-		"on a boundary":            {chain, backups{copyOf(20, 26)}, "0-10"},
-		"the newer one holds less": {chain, backups{copyOf(25, 26), copyOf(15, 27)}, "0-10"},
-		"a backup beyond the head": {segments{edge(0, 10, 1), edge(10, -50, 1), edge(10, 20, 2)}, backups{copyOf(25, 60)}, "0-10"},
-		"an abandoned backup":      {segments{edge(0, 10, 1), edge(10, 20, 2).timed(90, 90), edge(20, 30, 2).timed(99, 99)}, backups{copyOf(-50, 51)}, "0-10"},
+		"no backup":                {joined, nil, ""},
+		"within a segment":         {joined, backups{backupOf(25, 26)}, "0-10 10-20"},
+		"on a boundary":            {joined, backups{backupOf(20, 26)}, "0-10"},
+		"the newer one holds less": {joined, backups{backupOf(25, 26), backupOf(15, 27)}, "0-10"},
+		"a backup beyond the head": {segments{segmentOf(0, 10, 1), segmentOf(10, -50, 1), segmentOf(10, 20, 2)}, backups{backupOf(25, 60)}, "0-10"},
+		"an abandoned backup":      {segments{segmentOf(0, 10, 1), segmentOf(10, 20, 2).timed(90, 90), segmentOf(20, 30, 2).timed(99, 99)}, backups{backupOf(-50, 51)}, "0-10"},
 	} {
-		t.Run(name, func(t *testing.T) { requireEqual(t, "removed", spans(needless(test.segments, test.kept)), test.want) })
+		t.Run(name, func(t *testing.T) { requireEqual(t, "removed", spans(prunable(test.segments, test.kept)), test.want) })
 	}
 }
 
@@ -142,7 +142,7 @@ func TestPlansAreExact(t *testing.T) {
 		for term := range uint64(2) {
 			for from := int64(0); from < total; {
 				to := min(total, from+rapid.Int64Range(1, 6).Draw(t, "length"))
-				s := edge(from, to, term)
+				s := segmentOf(from, to, term)
 				s.Newest, s.Until = ceil(to), commits[to+1].Add(-time.Microsecond).Truncate(time.Second)
 				if rapid.IntRange(0, 4).Draw(t, "lost") < 4 {
 					all = append(all, s)
@@ -152,14 +152,14 @@ func TestPlansAreExact(t *testing.T) {
 		}
 		var kept backups
 		for i, count := range rapid.SliceOfN(rapid.Int64Range(0, total), 1, 3).Draw(t, "backups") {
-			b := copyOf(count, i)
+			b := backupOf(count, i)
 			b.Time = ceil(count).Add(time.Duration(rapid.IntRange(0, 9).Draw(t, "delay")) * time.Second)
 			kept = append(kept, b)
 		}
-		bases, gone := basesOf(kept), needless(all, kept)
-		whole := choice{timelineOf(slices.Clone(all)), bases, bases}
-		pruned := choice{timelineOf(slices.DeleteFunc(all, func(s Segment) bool { return slices.Contains(gone, s) })), bases, bases}
-		windows := windowsOf(whole.runs, bases)
+		bases, gone := basesOf(kept), prunable(all, kept)
+		whole := planner{timelineOf(slices.Clone(all)), bases, bases}
+		pruned := planner{timelineOf(slices.DeleteFunc(all, func(s Segment) bool { return slices.Contains(gone, s) })), bases, bases}
+		windows := windowsOf(whole.chains, bases)
 
 		for moment := second(0); moment.Before(commits[total+1]); moment = moment.Add(time.Second) {
 			plan, err := whole.at(moment, second(1000))
@@ -168,7 +168,7 @@ func TestPlansAreExact(t *testing.T) {
 			}
 			if err != nil {
 				if !errors.As(err, new(Unrestorable)) {
-					t.Fatalf("%v is no refusal", err)
+					t.Fatalf("%v is not Unrestorable", err)
 				}
 				continue
 			}

@@ -16,8 +16,8 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// errand says what may go into segments.
-type errand struct {
+// uploadScope says what may go into segments.
+type uploadScope struct {
 	// allowed is Progress.Secured, or a part of it.
 	allowed gtid.Set
 	term    uint64
@@ -26,10 +26,10 @@ type errand struct {
 }
 
 // upload stores the next segment, and returns false if no allowed transaction follows. It leaves the tape at the next one.
-func (a *Archiver) upload(ctx context.Context, t *tape, e errand) (Segment, bool, error) {
-	allowed := binlog.In(e.allowed)
-	next, ok, err := t.advance()
-	if !ok || !allowed(next) || !e.allowed.Contains(t.cursor().set) {
+func (a *Archiver) upload(ctx context.Context, stream *binlogStream, scope uploadScope) (Segment, bool, error) {
+	allowed := binlog.In(scope.allowed)
+	next, ok, err := stream.peekAcrossFiles()
+	if !ok || !allowed(next) || !scope.allowed.Contains(stream.cursor().set) {
 		return Segment{}, false, err
 	}
 	spool, err := newSpool(a.TempDir)
@@ -38,27 +38,27 @@ func (a *Archiver) upload(ctx context.Context, t *tape, e errand) (Segment, bool
 	}
 	defer func() { _ = spool.Close() }()
 
-	segment := Segment{From: positionOf(t.cursor().set), Term: e.term}
-	newest, err := t.pack(ctx, spool, allowed, cmp.Or(a.segmentSize, segmentSize))
+	segment := Segment{From: positionOf(stream.cursor().set), Term: scope.term}
+	newest, err := stream.compress(ctx, spool, allowed, cmp.Or(a.segmentSize, segmentSize))
 	if err != nil {
 		return Segment{}, false, err
 	}
-	reached := t.cursor().set
+	reached := stream.cursor().set
 	segment.To = positionOf(reached)
-	segment.Newest = later(newest, a.imported).Add(time.Second - 1).Truncate(time.Second).UTC()
+	segment.Newest = later(newest, a.importedAt).Add(time.Second - 1).Truncate(time.Second).UTC()
 
-	until := e.asOf
-	if next, ok, err = t.advance(); err != nil {
+	until := scope.asOf
+	if next, ok, err = stream.peekAcrossFiles(); err != nil {
 		return Segment{}, false, err
 	}
-	if !t.cursor().set.Equal(reached) { // What followed has been purged, and may have committed at once.
+	if !stream.cursor().set.Equal(reached) { // What followed has been purged, and may have committed at once.
 		until = earlier(until, newest.Add(-time.Microsecond))
 	} else if ok {
 		until = earlier(until, next.Time.Add(-time.Microsecond))
 	}
 	segment.Until = until.Truncate(time.Second).UTC()
 	if _, valid := parseSegment(segment.Name()); !valid {
-		return Segment{}, false, t.damage(errors.New("it holds only transactions that count as purged"))
+		return Segment{}, false, stream.unreadable(errors.New("it holds only transactions that count as purged"))
 	}
 
 	size, err := spool.Seek(0, io.SeekCurrent)
@@ -78,8 +78,8 @@ func withoutName(err error, segment Segment) string {
 }
 
 // newSpool returns a file without a name, so that a kill leaves nothing behind.
-func newSpool(folder string) (*os.File, error) {
-	file, err := os.CreateTemp(folder, "segment")
+func newSpool(dir string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, "segment")
 	if err != nil {
 		return nil, spoolFailure(err)
 	}
@@ -98,26 +98,26 @@ func spoolFailure(err error) error {
 	return errors.WithStack(err)
 }
 
-// pack compresses allowed transactions of the current file, and returns their latest commit time.
-func (t *tape) pack(ctx context.Context, to io.Writer, allowed func(binlog.Transaction) bool, size int64) (newest time.Time, err error) {
+// compress compresses allowed transactions of the current file, and returns their latest commit time.
+func (stream *binlogStream) compress(ctx context.Context, to io.Writer, allowed func(binlog.Transaction) bool, size int64) (newest time.Time, err error) {
 	encoder, err := zstd.NewWriter(to, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
-		zstd.WithWindowSize(windowSize), zstd.WithEncoderCRC(true))
+		zstd.WithWindowSize(zstdWindowSize), zstd.WithEncoderCRC(true))
 	if err != nil {
 		return newest, errors.WithStack(err)
 	}
-	sink := &watchedWriter{ctx: ctx, to: encoder}
-	if _, err := sink.Write(t.Preamble()); err != nil {
+	sink := &errorTrackingWriter{ctx: ctx, to: encoder}
+	if _, err := sink.Write(stream.Preamble()); err != nil {
 		return newest, spoolFailure(err)
 	}
-	for limit := t.Offset() + size; t.Offset() < limit; {
-		next, ok, err := t.peek()
+	for limit := stream.Offset() + size; stream.Offset() < limit; {
+		next, ok, err := stream.peek()
 		if err != nil {
 			return newest, err
 		}
 		if !ok || !allowed(next) {
 			break
 		}
-		if err := t.take(next, sink); sink.err != nil {
+		if err := stream.consume(next, sink); sink.err != nil {
 			return newest, spoolFailure(sink.err)
 		} else if err != nil {
 			return newest, err

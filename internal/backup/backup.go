@@ -26,14 +26,14 @@ func partKey(path string, index int) string { return path + "/" + partName(index
 
 func manifestKey(path string) string { return path + "/" + manifestName }
 
-func lastName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
-// IsReserved is true of a history's folders that are no backups, such as the archive.
-func IsReserved(folder string) bool { return strings.HasPrefix(folder, "_") }
+// IsReserved is true of a history's directories that are no backups, such as the archive.
+func IsReserved(dir string) bool { return strings.HasPrefix(dir, "_") }
 
 // checkPath keeps a call that deletes from being aimed at more than one backup.
 func checkPath(path string) error {
-	if storage.CheckKey(path) != nil || strings.Count(path, "/") != 3 || IsReserved(lastName(path)) {
+	if storage.CheckKey(path) != nil || strings.Count(path, "/") != 3 || IsReserved(baseName(path)) {
 		return errors.Errorf("%.200q is no backup's path, which is <namespace>/<cluster>/<history>/<backup>", path)
 	}
 	return nil
@@ -68,29 +68,29 @@ func Read(ctx context.Context, store storage.Store, path string) (Backup, error)
 
 // List returns a history's backups that have a sound manifest, oldest first.
 func List(ctx context.Context, store storage.Store, history string) ([]Backup, error) {
-	backups, _, err := survey(ctx, store, history)
+	backups, _, err := readManifests(ctx, store, history)
 	return backups, err
 }
 
-// survey also names the folders whose manifest is damaged.
-func survey(ctx context.Context, store storage.Store, history string) (backups []Backup, damaged []string, err error) {
-	folders, err := store.Folders(ctx, history)
+// readManifests also names the directories whose manifest is damaged.
+func readManifests(ctx context.Context, store storage.Store, history string) (backups []Backup, damaged []string, err error) {
+	dirs, err := store.Directories(ctx, history)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, folder := range folders {
-		if IsReserved(folder) {
+	for _, dir := range dirs {
+		if IsReserved(dir) {
 			continue
 		}
-		b, err := Read(ctx, store, history+"/"+folder)
+		b, err := Read(ctx, store, history+"/"+dir)
 		if isDamaged(err) { // perhaps only on its way here
-			b, err = Read(ctx, store, history+"/"+folder)
+			b, err = Read(ctx, store, history+"/"+dir)
 		}
 		switch {
 		case err == nil:
 			backups = append(backups, b)
 		case isDamaged(err):
-			damaged = append(damaged, folder)
+			damaged = append(damaged, dir)
 		case !errors.Is(err, storage.ErrNotFound):
 			return nil, nil, err
 		}

@@ -9,16 +9,18 @@ import (
 	"strconv"
 	"testing"
 
+	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 var benchSize = flag.Int("mib", 256, "the size of the benchmark's data")
 
 // rows writes a table like sysbench's, whose random digits compress to about half.
 func rows(b *testing.B, size int) string {
-	folder := b.TempDir()
-	file, err := os.Create(folder + "/table.ibd")
-	must(b, err)
+	dir := b.TempDir()
+	file, err := os.Create(dir + "/table.ibd")
+	testkit.Check(b, err)
 	writer, random := bufio.NewWriterSize(file, chunkSize), rand.New(rand.NewPCG(1, 2))
 	row := make([]byte, 256)
 	for id := range size / len(row) {
@@ -28,10 +30,10 @@ func rows(b *testing.B, size int) string {
 		}
 		_, _ = writer.Write(row)
 	}
-	must(b, writer.Flush())
-	must(b, file.Sync())
-	must(b, file.Close())
-	return folder
+	testkit.Check(b, writer.Flush())
+	testkit.Check(b, file.Sync())
+	testkit.Check(b, file.Close())
+	return dir
 }
 
 func Benchmark(b *testing.B) {
@@ -39,35 +41,35 @@ func Benchmark(b *testing.B) {
 	partSize = realPartSize
 	size := *benchSize << 20
 	source := rows(b, size)
-	s3, err := storage.NewS3(server.Plain(), server.Credentials)
-	must(b, err)
+	s3, err := storage.Open(protocol.Location{S3: new(server.Plain())}, server.Credentials)
+	testkit.Check(b, err)
 
-	for name, store := range map[string]storage.Store{"s3": s3, "folder": storage.NewDirectory(b.TempDir())} {
+	for name, store := range map[string]storage.Store{"s3": s3, "directory": storage.NewDirectory(b.TempDir())} {
 		b.Run("Write/"+name, func(b *testing.B) {
 			b.SetBytes(int64(size))
 			b.ReportAllocs()
 			for b.Loop() {
-				manifest, err := Write(b.Context(), store, first, source, nil, head())
-				must(b, err)
+				manifest, err := Write(b.Context(), store, first, source, nil, sampleManifest())
+				testkit.Check(b, err)
 				b.StopTimer()
 				b.ReportMetric(float64(manifest.StoredSize())/float64(size), "stored/byte")
-				must(b, Remove(b.Context(), store, first))
+				testkit.Check(b, Remove(b.Context(), store, first))
 				b.StartTimer()
 			}
 		})
 		b.Run("Extract/"+name, func(b *testing.B) {
-			manifest, err := Write(b.Context(), store, first, source, nil, head())
-			must(b, err)
-			folder := b.TempDir() + "/data"
+			manifest, err := Write(b.Context(), store, first, source, nil, sampleManifest())
+			testkit.Check(b, err)
+			dir := b.TempDir() + "/data"
 			b.SetBytes(int64(size))
 			b.ReportAllocs()
 			for b.Loop() {
-				must(b, Extract(b.Context(), store, Backup{first, manifest}, folder, nil))
+				testkit.Check(b, Extract(b.Context(), store, Backup{first, manifest}, dir, nil))
 				b.StopTimer()
-				must(b, os.RemoveAll(folder))
+				testkit.Check(b, os.RemoveAll(dir))
 				b.StartTimer()
 			}
-			must(b, Remove(b.Context(), store, first))
+			testkit.Check(b, Remove(b.Context(), store, first))
 		})
 	}
 }

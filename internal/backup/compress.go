@@ -69,5 +69,5 @@ func (c *compressor) adapt(sample []byte) error {
 
 func (c *compressor) finish() error { return c.stream.Close() }
 
-// abandon waits for the encoder's goroutines, so that none writes after a failure.
-func (c *compressor) abandon() { c.stream.Reset(io.Discard) }
+// abort waits for the encoder's goroutines, so that none writes after a failure.
+func (c *compressor) abort() { c.stream.Reset(io.Discard) }

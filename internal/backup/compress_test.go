@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 func TestCompressionFollowsTheData(t *testing.T) {
@@ -20,28 +22,28 @@ func TestCompressionFollowsTheData(t *testing.T) {
 
 	var stream bytes.Buffer
 	c, err := newCompressor(&stream)
-	must(t, err)
-	defer c.abandon()
+	testkit.Check(t, err)
+	defer c.abort()
 	for _, data := range [][]byte{noise, text, noise} {
 		for chunk := range slices.Chunk(data, chunkSize) {
 			_, err := c.Write(chunk)
-			must(t, err)
+			testkit.Check(t, err)
 		}
 		if isNoise := len(data) == len(noise); c.isPlain != isNoise {
 			t.Errorf("with noise=%t, entropy coding is off=%t", isNoise, c.isPlain)
 		}
 	}
-	must(t, c.finish())
+	testkit.Check(t, c.finish())
 	// Only entropy coding shrinks hex digits, and it is off until the text's first sample.
 	if size := stream.Len() - 2*len(noise); size > len(text)*3/4 {
 		t.Errorf("%d bytes of text take %d", len(text), size)
 	}
 
 	decoder, err := zstd.NewReader(nil)
-	must(t, err)
+	testkit.Check(t, err)
 	defer decoder.Close()
 	got, err := decoder.DecodeAll(stream.Bytes(), nil)
-	if must(t, err); !bytes.Equal(got, slices.Concat(noise, text, noise)) {
+	if testkit.Check(t, err); !bytes.Equal(got, slices.Concat(noise, text, noise)) {
 		t.Error("the data has changed")
 	}
 }

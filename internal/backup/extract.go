@@ -14,13 +14,13 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// Extract writes a backup's files durably into an empty or missing folder, and nowhere else. After a failure the
-// folder holds some of them. progress, which may be nil, is told the stored bytes done after each part.
-func Extract(ctx context.Context, store storage.Store, b Backup, folder string, progress func(done, total int64)) error {
+// Extract writes a backup's files durably into an empty or missing directory, and nowhere else. After a failure the
+// directory holds some of them. progress, which may be nil, is told the stored bytes done after each part.
+func Extract(ctx context.Context, store storage.Store, b Backup, dir string, progress func(done, total int64)) error {
 	if err := b.validate(); err != nil {
 		return Damagedf("the manifest of %s is damaged: %v", b.Path, err)
 	}
-	root, err := openEmpty(folder)
+	root, err := openEmpty(dir)
 	if err != nil {
 		return err
 	}
@@ -37,26 +37,26 @@ func Extract(ctx context.Context, store storage.Store, b Backup, folder string, 
 		if isDamaged(err) {
 			return errors.Wrapf(err, "the backup %s is damaged", b.Path)
 		}
-		return errors.Wrapf(err, "writing to %s", folder)
+		return errors.Wrapf(err, "writing to %s", dir)
 	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return durable.Sync(filepath.Dir(filepath.Clean(folder)))
+	return durable.Sync(filepath.Dir(filepath.Clean(dir)))
 }
 
-func openEmpty(folder string) (*os.Root, error) {
-	if err := os.MkdirAll(folder, folderMode); err != nil {
+func openEmpty(dir string) (*os.Root, error) {
+	if err := os.MkdirAll(dir, directoryMode); err != nil {
 		return nil, errors.WithStack(err)
 	}
-	entries, err := os.ReadDir(folder)
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}
 	if len(entries) > 0 {
-		return nil, errors.Errorf("%s is not empty, and a restore overwrites nothing", folder)
+		return nil, errors.Errorf("%s is not empty, and a restore overwrites nothing", dir)
 	}
-	root, err := os.OpenRoot(folder)
+	root, err := os.OpenRoot(dir)
 	return root, errors.WithStack(err)
 }
 
@@ -73,7 +73,7 @@ func download(ctx context.Context, group *errgroup.Group, store storage.Store, b
 		group.Go(func() (err error) {
 			var content []byte
 			for index := worker; index < len(b.Parts); index += len(turns) {
-				if content, err = fetch(ctx, store, b, index, content); err != nil {
+				if content, err = fetchPart(ctx, store, b, index, content); err != nil {
 					return err
 				}
 				var done int64
@@ -99,8 +99,8 @@ func download(ctx context.Context, group *errgroup.Group, store storage.Store, b
 	}
 }
 
-// fetch returns a part whose checksum is right, in buffer if that is large enough.
-func fetch(ctx context.Context, store storage.Store, b Backup, index int, buffer []byte) ([]byte, error) {
+// fetchPart returns a part whose checksum is right, in buffer if that is large enough.
+func fetchPart(ctx context.Context, store storage.Store, b Backup, index int, buffer []byte) ([]byte, error) {
 	part := b.Parts[index]
 	damaged := func(how string) error {
 		return Damagedf("the backup %s is damaged: %s %s", b.Path, partName(index), how)

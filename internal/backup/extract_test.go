@@ -15,23 +15,24 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 func TestDamagedParts(t *testing.T) {
 	for want, damage := range map[string]func(*testing.T, storage.Store, string){
 		"does not match its checksum": flipByte,
-		"is missing":                  func(t *testing.T, s storage.Store, key string) { must(t, s.Delete(t.Context(), key)) },
+		"is missing":                  func(t *testing.T, s storage.Store, key string) { testkit.Check(t, s.Delete(t.Context(), key)) },
 		"has the wrong size":          func(t *testing.T, s storage.Store, key string) { put(t, s, key, append(get(t, s, key), 0)) },
 	} {
 		t.Run(want, func(t *testing.T) {
-			onBoth(t, func(t *testing.T, store storage.Store) {
-				b := take(t, store, first, head(), tree{"a": noise(6)})
+			server.OnEachStore(t, func(t *testing.T, store storage.Store) {
+				b := take(t, store, first, sampleManifest(), tree{"a": noise(6)})
 				// Backwards, so that each in turn is the first that is damaged.
 				for _, index := range []int{5, 0} {
 					damage(t, store, partKey(first, index))
-					folder := t.TempDir()
-					wantDamaged(t, Extract(t.Context(), store, b, folder, nil), partName(index)+" "+want)
-					if written := readTree(t, folder); index == 0 && len(written) > 0 {
+					dir := t.TempDir()
+					wantDamaged(t, Extract(t.Context(), store, b, dir, nil), partName(index)+" "+want)
+					if written := readTree(t, dir); index == 0 && len(written) > 0 {
 						t.Error("a damaged part was unpacked")
 					}
 				}
@@ -42,7 +43,7 @@ func TestDamagedParts(t *testing.T) {
 
 func TestAFailingStorageIsNoDamage(t *testing.T) {
 	store := storage.NewDirectory(t.TempDir())
-	b := take(t, store, first, head(), tree{"a": noise(6)})
+	b := take(t, store, first, sampleManifest(), tree{"a": noise(6)})
 	for index := range b.Parts {
 		wantFailure(t, Extract(t.Context(), failing(store, "Open", partName(index), errOutage), b, t.TempDir(), nil), "is out")
 	}
@@ -55,8 +56,8 @@ func TestAFailingStorageIsNoDamage(t *testing.T) {
 
 func TestExtractOverwritesNothing(t *testing.T) {
 	store := storage.NewDirectory(t.TempDir())
-	folder := tree{"b": "mine"}.write(t)
-	wantFailure(t, Extract(t.Context(), store, take(t, store, first, head(), tree{"a": "x"}), folder, nil), "not empty")
+	dir := tree{"b": "mine"}.write(t)
+	wantFailure(t, Extract(t.Context(), store, take(t, store, first, sampleManifest(), tree{"a": "x"}), dir, nil), "not empty")
 }
 
 // archive gives each entry as many zeros as its header says.
@@ -64,23 +65,23 @@ func archive(t *testing.T, headers ...tar.Header) []byte {
 	var stream bytes.Buffer
 	writer := tar.NewWriter(&stream)
 	for _, header := range headers {
-		must(t, writer.WriteHeader(&header))
+		testkit.Check(t, writer.WriteHeader(&header))
 		_, err := writer.Write(make([]byte, header.Size))
-		must(t, err)
+		testkit.Check(t, err)
 	}
-	must(t, writer.Close())
+	testkit.Check(t, writer.Close())
 	return stream.Bytes()
 }
 
 func compress(t *testing.T, plain []byte, options ...zstd.EOption) []byte {
 	encoder, err := zstd.NewWriter(nil, options...)
-	must(t, err)
+	testkit.Check(t, err)
 	return encoder.EncodeAll(plain, nil)
 }
 
 // forge stores any stream under right checksums, as someone who can write to the storage could.
 func forge(t *testing.T, stream []byte, dataSize int64) (storage.Store, Backup) {
-	store, b := storage.NewDirectory(t.TempDir()), Backup{first, head()}
+	store, b := storage.NewDirectory(t.TempDir()), Backup{first, sampleManifest()}
 	b.DataSize = dataSize
 	for part := range slices.Chunk(stream, partSize) {
 		put(t, store, partKey(first, len(b.Parts)), part)
@@ -104,40 +105,40 @@ func TestHostileStreams(t *testing.T) {
 		stream []byte
 		want   string
 	}{
-		"parent":          {entries(file("../victim", 10)), name},
-		"parent inside":   {entries(tar.Header{Typeflag: tar.TypeDir, Name: "a/"}, file("a/../../victim", 10)), name},
-		"absolute":        {entries(file(outside+"/victim", 10)), name},
-		"the root":        {entries(tar.Header{Typeflag: tar.TypeDir, Name: "./"}), name},
-		"long path":       {entries(file(strings.Repeat("a/", 600)+"a", 10)), name},
-		"symlink":         {entries(tar.Header{Typeflag: tar.TypeSymlink, Name: "a", Linkname: outside}, file("a/victim", 10)), kind},
-		"hard link":       {entries(tar.Header{Typeflag: tar.TypeLink, Name: "a", Linkname: outside + "/victim"}), kind},
-		"char device":     {entries(tar.Header{Typeflag: tar.TypeChar, Name: "a"}), kind},
-		"block device":    {entries(tar.Header{Typeflag: tar.TypeBlock, Name: "a"}), kind},
-		"pipe":            {entries(tar.Header{Typeflag: tar.TypeFifo, Name: "a"}), kind},
-		"one name twice":  {entries(file("a", 5), file("a", 5)), twice},
-		"below a file":    {entries(file("a", 5), file("a/b", 5)), twice},
-		"without folder":  {entries(file("a/b", 10)), twice},
-		"long name":       {entries(file(strings.Repeat("a", 300), 10)), twice},
-		"size bomb":       {entries(file("a", 32<<20)), "more data than its manifest"},
-		"bomb in steps":   {entries(file("a", 6), file("b", 6)), "more data than its manifest"},
-		"too little":      {entries(file("a", 9)), "1 bytes less"},
-		"bomb at the end": {compress(t, slices.Concat(sound, make([]byte, 1<<20))), "after its last entry"},
-		"header bomb":     {entries(tar.Header{Name: "a", Size: 10, PAXRecords: map[string]string{"comment": strings.Repeat("x", 500<<10)}}), unreadable},
-		"large window":    {compress(t, slices.Concat(sound, make([]byte, 20<<20)), zstd.WithWindowSize(16<<20)), "exceed"},
-		"cut tar":         {compress(t, sound[:515]), unreadable},
-		"cut zstd":        {badSum[:len(badSum)-6], unreadable},
-		"zstd checksum":   {badSum, unreadable},
-		"no zstd":         {[]byte(noise(8)), unreadable},
-		"no tar":          {compress(t, []byte(noise(8))), unreadable},
+		"parent":            {entries(file("../victim", 10)), name},
+		"parent inside":     {entries(tar.Header{Typeflag: tar.TypeDir, Name: "a/"}, file("a/../../victim", 10)), name},
+		"absolute":          {entries(file(outside+"/victim", 10)), name},
+		"the root":          {entries(tar.Header{Typeflag: tar.TypeDir, Name: "./"}), name},
+		"long path":         {entries(file(strings.Repeat("a/", 600)+"a", 10)), name},
+		"symlink":           {entries(tar.Header{Typeflag: tar.TypeSymlink, Name: "a", Linkname: outside}, file("a/victim", 10)), kind},
+		"hard link":         {entries(tar.Header{Typeflag: tar.TypeLink, Name: "a", Linkname: outside + "/victim"}), kind},
+		"char device":       {entries(tar.Header{Typeflag: tar.TypeChar, Name: "a"}), kind},
+		"block device":      {entries(tar.Header{Typeflag: tar.TypeBlock, Name: "a"}), kind},
+		"pipe":              {entries(tar.Header{Typeflag: tar.TypeFifo, Name: "a"}), kind},
+		"one name twice":    {entries(file("a", 5), file("a", 5)), twice},
+		"below a file":      {entries(file("a", 5), file("a/b", 5)), twice},
+		"without directory": {entries(file("a/b", 10)), twice},
+		"long name":         {entries(file(strings.Repeat("a", 300), 10)), twice},
+		"size bomb":         {entries(file("a", 32<<20)), "more data than its manifest"},
+		"bomb in steps":     {entries(file("a", 6), file("b", 6)), "more data than its manifest"},
+		"too little":        {entries(file("a", 9)), "1 bytes less"},
+		"bomb at the end":   {compress(t, slices.Concat(sound, make([]byte, 1<<20))), "after its last entry"},
+		"header bomb":       {entries(tar.Header{Name: "a", Size: 10, PAXRecords: map[string]string{"comment": strings.Repeat("x", 500<<10)}}), unreadable},
+		"large window":      {compress(t, slices.Concat(sound, make([]byte, 20<<20)), zstd.WithWindowSize(16<<20)), "exceed"},
+		"cut tar":           {compress(t, sound[:515]), unreadable},
+		"cut zstd":          {badSum[:len(badSum)-6], unreadable},
+		"zstd checksum":     {badSum, unreadable},
+		"no zstd":           {[]byte(noise(8)), unreadable},
+		"no tar":            {compress(t, []byte(noise(8))), unreadable},
 	} {
 		t.Run(title, func(t *testing.T) {
 			store, b := forge(t, test.stream, 10)
-			folder := outside + "/data"
-			wantDamaged(t, Extract(t.Context(), store, b, folder, nil), test.want)
-			if written := strings.Join(slices.Collect(maps.Values(readTree(t, folder))), ""); len(written) > 10 {
+			dir := outside + "/data"
+			wantDamaged(t, Extract(t.Context(), store, b, dir, nil), test.want)
+			if written := strings.Join(slices.Collect(maps.Values(readTree(t, dir))), ""); len(written) > 10 {
 				t.Errorf("%d bytes were written", len(written))
 			}
-			must(t, os.RemoveAll(folder))
+			testkit.Check(t, os.RemoveAll(dir))
 			if got := readTree(t, outside); !maps.Equal(got, tree{"victim": "mine"}) {
 				t.Errorf("outside there is now %q", got)
 			}
@@ -149,12 +150,12 @@ func TestStoredModesAreIgnored(t *testing.T) {
 	store, b := forge(t, compress(t, archive(t,
 		tar.Header{Typeflag: tar.TypeDir, Name: "a/", Mode: 0o1777},
 		tar.Header{Typeflag: tar.TypeReg, Name: "a/b", Mode: 0o4777})), 0)
-	folder := t.TempDir()
-	must(t, os.Chmod(folder, fs.ModeSetgid|0o770))
-	must(t, Extract(t.Context(), store, b, folder, nil))
+	dir := t.TempDir()
+	testkit.Check(t, os.Chmod(dir, fs.ModeSetgid|0o770))
+	testkit.Check(t, Extract(t.Context(), store, b, dir, nil))
 	for name, want := range map[string]fs.FileMode{"a": fs.ModeDir | fs.ModeSetgid | 0o770, "a/b": 0o660} {
-		info, err := os.Stat(folder + "/" + name)
-		must(t, err)
+		info, err := os.Stat(dir + "/" + name)
+		testkit.Check(t, err)
 		if info.Mode() != want {
 			t.Errorf("%s has the mode %v, want %v", name, info.Mode(), want)
 		}

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"io"
 	"io/fs"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +17,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/s3server"
 )
 
@@ -33,26 +33,8 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	partSize, pauses = 64<<10, []time.Duration{time.Millisecond, time.Millisecond}
-	var err error
-	if server, err = s3server.Start("127.0.0.1"); err != nil {
-		log.Fatal(err)
-	}
-	code := m.Run()
-	server.Close()
-	os.Exit(code)
-}
-
-func onBoth(t *testing.T, test func(*testing.T, storage.Store)) {
-	t.Run("s3", func(t *testing.T) { test(t, server.Store(t)) })
-	t.Run("folder", func(t *testing.T) { test(t, storage.NewDirectory(t.TempDir())) })
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	partSize, retryBackoff = 64<<10, []time.Duration{time.Millisecond, time.Millisecond}
+	s3server.Main(m, &server)
 }
 
 func wantDamaged(t *testing.T, err error, text string) {
@@ -70,7 +52,7 @@ func wantFailure(t *testing.T, err error, text string) {
 	}
 }
 
-func head() Manifest {
+func sampleManifest() Manifest {
 	return Manifest{
 		Time:         time.Date(2026, 12, 25, 19, 0, 7, 0, time.UTC),
 		GTIDs:        gtid.Range("3e11fa47-71ca-11e1-9e33-c80aa9429562", "", 1, 42),
@@ -78,32 +60,32 @@ func head() Manifest {
 	}
 }
 
-// tree maps a file's name to its content. A folder's name ends in a slash.
+// tree maps a file's name to its content. A directory's name ends in a slash.
 type tree map[string]string
 
 func (files tree) write(t *testing.T) string {
 	t.Helper()
-	folder := t.TempDir()
+	dir := t.TempDir()
 	for name, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(folder+"/"+name), 0o700))
+		testkit.Check(t, os.MkdirAll(filepath.Dir(dir+"/"+name), 0o700))
 		if !strings.HasSuffix(name, "/") {
-			must(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+			testkit.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 		}
 	}
-	return folder
+	return dir
 }
 
-func readTree(t *testing.T, folder string) tree {
+func readTree(t *testing.T, dir string) tree {
 	t.Helper()
 	files := tree{}
-	must(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+	testkit.Check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":
 		case entry.IsDir():
 			files[name+"/"] = ""
 		default:
 			var content []byte
-			content, err = os.ReadFile(filepath.Join(folder, name))
+			content, err = os.ReadFile(filepath.Join(dir, name))
 			files[name] = string(content)
 		}
 		return err
@@ -121,23 +103,23 @@ func noise(parts int) string {
 func take(t *testing.T, store storage.Store, path string, manifest Manifest, files tree) Backup {
 	t.Helper()
 	manifest, err := Write(t.Context(), store, path, files.write(t), nil, manifest)
-	must(t, err)
+	testkit.Check(t, err)
 	return Backup{path, manifest}
 }
 
 func put(t *testing.T, store storage.Store, key string, content []byte) {
 	t.Helper()
 	_, err := store.Put(t.Context(), key, bytes.NewReader(content), int64(len(content)))
-	must(t, err)
+	testkit.Check(t, err)
 }
 
 func get(t *testing.T, store storage.Store, key string) []byte {
 	t.Helper()
 	file, err := store.Open(t.Context(), key)
-	must(t, err)
+	testkit.Check(t, err)
 	defer file.Close()
 	content, err := io.ReadAll(file)
-	must(t, err)
+	testkit.Check(t, err)
 	return content
 }
 
@@ -152,13 +134,13 @@ func flipByte(t *testing.T, store storage.Store, key string) {
 	put(t, store, key, content)
 }
 
-// keys are relative to the folder.
-func keys(t *testing.T, store storage.Store, folder string) (names []string) {
+// keys are relative to the directory.
+func keys(t *testing.T, store storage.Store, dir string) (names []string) {
 	t.Helper()
-	objects, err := store.List(t.Context(), folder)
-	must(t, err)
+	objects, err := store.List(t.Context(), dir)
+	testkit.Check(t, err)
 	for _, object := range objects {
-		names = append(names, strings.TrimPrefix(object.Key, folder+"/"))
+		names = append(names, strings.TrimPrefix(object.Key, dir+"/"))
 	}
 	return names
 }
@@ -211,11 +193,11 @@ func (h hooked) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 	return h.Store.Open(ctx, key)
 }
 
-func (h hooked) List(ctx context.Context, folder string) ([]storage.Object, error) {
-	if err := h.hook("List", folder); err != nil {
+func (h hooked) List(ctx context.Context, dir string) ([]storage.Object, error) {
+	if err := h.hook("List", dir); err != nil {
 		return nil, err
 	}
-	return h.Store.List(ctx, folder)
+	return h.Store.List(ctx, dir)
 }
 
 func (h hooked) Delete(ctx context.Context, keys ...string) error {

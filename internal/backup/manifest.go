@@ -74,9 +74,9 @@ func digest(content []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// seal returns the last field of a manifest: the SHA-256 of all lines before it. Nothing else would show a changed
+// checksumTrailer returns the last field of a manifest: the SHA-256 of all lines before it. Nothing else would show a changed
 // digit in the time.
-func seal(body []byte) string { return fmt.Sprintf("  \"checksum\": %q\n}\n", digest(body)) }
+func checksumTrailer(body []byte) string { return fmt.Sprintf("  \"checksum\": %q\n}\n", digest(body)) }
 
 func (m Manifest) encode() ([]byte, error) {
 	body, err := json.MarshalIndent(struct {
@@ -87,7 +87,7 @@ func (m Manifest) encode() ([]byte, error) {
 		return nil, errors.Wrap(err, "encoding the manifest")
 	}
 	body = append(bytes.TrimSuffix(body, []byte("\n}")), ",\n"...)
-	return append(body, seal(body)...), nil
+	return append(body, checksumTrailer(body)...), nil
 }
 
 // decode returns a Damaged error for everything but a newer format.
@@ -107,8 +107,8 @@ func decode(content []byte) (Manifest, error) {
 	if head.Format != format {
 		return Manifest{}, Damagedf("it names no format")
 	}
-	end := len(content) - len(seal(nil))
-	if end < 0 || string(content[end:]) != seal(content[:end]) {
+	end := len(content) - len(checksumTrailer(nil))
+	if end < 0 || string(content[end:]) != checksumTrailer(content[:end]) {
 		return Manifest{}, Damagedf("it does not match its checksum")
 	}
 	var stored struct {
@@ -158,8 +158,8 @@ func (p Part) validate(index int) error {
 	return nil
 }
 
-// validateHead checks what the caller of Write gives.
-func (m Manifest) validateHead() error {
+// validateMetadata checks what the caller of Write gives.
+func (m Manifest) validateMetadata() error {
 	notWord := func(text string) bool {
 		return len(text) > maxNameLength || strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	}
@@ -186,5 +186,5 @@ func (m Manifest) validate() error {
 			return err
 		}
 	}
-	return m.validateHead()
+	return m.validateMetadata()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // frozen is a backup in format 1. Users have such backups, so it is never written again, whatever the code becomes.
@@ -17,22 +18,22 @@ const frozen = "testdata/format1"
 
 func frozenManifest(t *testing.T) []byte {
 	content, err := os.ReadFile(frozen + "/" + manifestName)
-	must(t, err)
+	testkit.Check(t, err)
 	return content
 }
 
 func TestFormat1StaysReadable(t *testing.T) {
 	store := storage.NewDirectory("testdata")
-	b, err := Read(t.Context(), store, lastName(frozen))
-	must(t, err)
-	want := head()
+	b, err := Read(t.Context(), store, baseName(frozen))
+	testkit.Check(t, err)
+	want := sampleManifest()
 	want.DataSize, want.Parts = 5006, b.Parts
 	if diff := cmp.Diff(want, b.Manifest); diff != "" || len(b.Parts) != 2 || b.Parts[0].Tag == "" {
 		t.Errorf("parts %+v: %s", b.Parts, diff)
 	}
-	folder := t.TempDir()
-	must(t, Extract(t.Context(), store, b, folder, nil))
-	if got := readTree(t, folder); !maps.Equal(got, tree{
+	dir := t.TempDir()
+	testkit.Check(t, Extract(t.Context(), store, b, dir, nil))
+	if got := readTree(t, dir); !maps.Equal(got, tree{
 		"ibdata1": strings.Repeat("page ", 1000), "#innodb_redo/": "", "shop/": "", "shop/orders.ibd": "orders",
 	}) {
 		t.Errorf("got %.20q", got)
@@ -55,7 +56,7 @@ func TestEveryChangedByteOfAManifestIsNoticed(t *testing.T) {
 
 func TestHostileManifests(t *testing.T) {
 	sound := frozenManifest(t)
-	sound = sound[:len(sound)-len(seal(nil))]
+	sound = sound[:len(sound)-len(checksumTrailer(nil))]
 	part := `{"size":1,"sha256":"` + digest(nil) + `"},`
 	for _, test := range []struct{ field, value, want string }{
 		{"format", `0`, "no format"},
@@ -79,7 +80,7 @@ func TestHostileManifests(t *testing.T) {
 			field := regexp.MustCompile(`"` + test.field + `": (\[[^\]]*\]|.*),`)
 			body := field.ReplaceAllLiteral(sound, []byte(`"`+test.field+`": `+test.value+`,`))
 			store := storage.NewDirectory(t.TempDir())
-			put(t, store, manifestKey(first), append(body, seal(body)...))
+			put(t, store, manifestKey(first), append(body, checksumTrailer(body)...))
 			_, err := Read(t.Context(), store, first)
 			wantDamaged(t, err, test.want)
 		})

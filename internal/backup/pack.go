@@ -13,14 +13,14 @@ import (
 
 const (
 	// The group may use the files, for a pod whose UID changes.
-	fileMode   = 0o660
-	folderMode = 0o770
+	fileMode      = 0o660
+	directoryMode = 0o770
 
 	chunkSize       = 1 << 20
 	uncacheInterval = 8 * chunkSize
 )
 
-// packer writes a folder's entries to a tar stream.
+// packer writes a directory's entries to a tar stream.
 type packer struct {
 	ctx     context.Context
 	root    *os.Root
@@ -30,9 +30,9 @@ type packer struct {
 	size    int64
 }
 
-// pack writes a folder as tar.zst, and returns the sum of the files' sizes.
-func pack(ctx context.Context, to io.Writer, folder string, skip func(string) bool) (int64, error) {
-	root, err := os.OpenRoot(folder)
+// pack writes a directory as tar.zst, and returns the sum of the files' sizes.
+func pack(ctx context.Context, to io.Writer, dir string, skip func(string) bool) (int64, error) {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return 0, errors.Wrap(err, "reading the data")
 	}
@@ -41,7 +41,7 @@ func pack(ctx context.Context, to io.Writer, folder string, skip func(string) bo
 	if err != nil {
 		return 0, err
 	}
-	defer compressed.abandon()
+	defer compressed.abort()
 
 	p := &packer{ctx: ctx, root: root, archive: tar.NewWriter(compressed), buffer: make([]byte, chunkSize)}
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -77,7 +77,7 @@ func (p *packer) add(name string, entry fs.DirEntry) error {
 		return err
 	}
 	if entry.IsDir() {
-		return p.archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: name + "/", Mode: folderMode, ModTime: info.ModTime()})
+		return p.archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: name + "/", Mode: directoryMode, ModTime: info.ModTime()})
 	}
 	if !info.Mode().IsRegular() {
 		return errors.New("a backup holds only regular files and folders")

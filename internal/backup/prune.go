@@ -13,9 +13,9 @@ import (
 type Pruned struct {
 	// Kept is every backup that remains and has a sound manifest, oldest first.
 	Kept []Backup
-	// Before is the folder of the oldest automatic backup that was kept. It is empty while there are too few good ones.
+	// Before is the directory of the oldest automatic backup that was kept. It is empty while there are too few good ones.
 	Before string
-	// Damaged lists the folders that were found damaged and remain, sorted.
+	// Damaged lists the directories that were found damaged and remain, sorted.
 	Damaged []string
 }
 
@@ -28,7 +28,7 @@ func Prune(ctx context.Context, store storage.Store, history string, keep int) (
 	if keep < 1 {
 		return Pruned{}, errors.Errorf("at least one backup must be kept, not %d", keep)
 	}
-	backups, damaged, err := survey(ctx, store, history)
+	backups, damaged, err := readManifests(ctx, store, history)
 	if err != nil {
 		return Pruned{}, err
 	}
@@ -38,12 +38,12 @@ func Prune(ctx context.Context, store storage.Store, history string, keep int) (
 		if !b.Automatic {
 			continue
 		}
-		if err := verify(ctx, store, b); isDamaged(err) {
-			pruned.Damaged = append(pruned.Damaged, lastName(b.Path))
+		if err := verifyParts(ctx, store, b); isDamaged(err) {
+			pruned.Damaged = append(pruned.Damaged, baseName(b.Path))
 		} else if err != nil {
 			return Pruned{}, err
 		} else if keep--; keep == 0 {
-			oldest, pruned.Before = index, lastName(b.Path)
+			oldest, pruned.Before = index, baseName(b.Path)
 			break
 		}
 	}
@@ -59,8 +59,8 @@ func Prune(ctx context.Context, store storage.Store, history string, keep int) (
 	return pruned, nil
 }
 
-// verify trusts a part whose size and tag are as written. A copied bucket or volume has other tags, so such a part is read.
-func verify(ctx context.Context, store storage.Store, b Backup) error {
+// verifyParts trusts a part whose size and tag are as written. A copied bucket or volume has other tags, so such a part is read.
+func verifyParts(ctx context.Context, store storage.Store, b Backup) error {
 	objects, err := listByKey(ctx, store, b.Path)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func verify(ctx context.Context, store storage.Store, b Backup) error {
 			return Damagedf("%s is missing, or has the wrong size", partKey(b.Path, index))
 		}
 		if object.Tag != part.Tag || part.Tag == "" {
-			if buffer, err = fetch(ctx, store, b, index, buffer); err != nil {
+			if buffer, err = fetchPart(ctx, store, b, index, buffer); err != nil {
 				return err
 			}
 		}

@@ -9,22 +9,23 @@ import (
 	"time"
 
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
-// populate takes a backup for each kind, in the folder <position>-<kind>.
+// populate takes a backup for each kind, in the directory <position>-<kind>.
 func populate(t *testing.T, store storage.Store, kinds string) {
 	t.Helper()
 	for index, kind := range strings.Fields(kinds) {
-		path, manifest := fmt.Sprintf("%s/%d-%s", history, index, kind), head()
+		path, manifest := fmt.Sprintf("%s/%d-%s", history, index, kind), sampleManifest()
 		manifest.Automatic = kind != "manual"
 		take(t, store, path, manifest, tree{"a": noise(2)})
 		switch kind {
 		case "corrupt":
 			flipByte(t, store, partKey(path, 0))
 		case "holed":
-			must(t, store.Delete(t.Context(), partKey(path, 1)))
+			testkit.Check(t, store.Delete(t.Context(), partKey(path, 1)))
 		case "partial":
-			must(t, store.Delete(t.Context(), manifestKey(path)))
+			testkit.Check(t, store.Delete(t.Context(), manifestKey(path)))
 		case "garbled":
 			flipByte(t, store, manifestKey(path))
 		case "newer":
@@ -33,20 +34,20 @@ func populate(t *testing.T, store storage.Store, kinds string) {
 	}
 }
 
-// occupied names the history's folders that hold anything.
-func occupied(t *testing.T, store storage.Store) (folders []string) {
+// occupied names the history's directories that hold anything.
+func occupied(t *testing.T, store storage.Store) (dirs []string) {
 	for _, key := range keys(t, store, history) {
-		folder, _, _ := strings.Cut(key, "/")
-		folders = append(folders, folder)
+		dir, _, _ := strings.Cut(key, "/")
+		dirs = append(dirs, dir)
 	}
-	return slices.Compact(folders)
+	return slices.Compact(dirs)
 }
 
-func foldersOf(backups []Backup) (folders []string) {
+func directoriesOf(backups []Backup) (dirs []string) {
 	for _, b := range backups {
-		folders = append(folders, lastName(b.Path))
+		dirs = append(dirs, baseName(b.Path))
 	}
-	return folders
+	return dirs
 }
 
 func TestPrune(t *testing.T) {
@@ -68,20 +69,20 @@ func TestPrune(t *testing.T) {
 		{kinds: "", keep: 1},
 	} {
 		t.Run(test.kinds, func(t *testing.T) {
-			onBoth(t, func(t *testing.T, store storage.Store) {
+			server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 				populate(t, store, test.kinds)
 				put(t, store, history+"/_binlogs/segment", nil)
 				pruned, err := Prune(t.Context(), store, history, test.keep)
-				must(t, err)
+				testkit.Check(t, err)
 				if pruned.Before != test.before {
 					t.Errorf("pruned before %q, want %q", pruned.Before, test.before)
 				}
-				wantNames(t, foldersOf(pruned.Kept), strings.Fields(test.kept)...)
+				wantNames(t, directoriesOf(pruned.Kept), strings.Fields(test.kept)...)
 				wantNames(t, pruned.Damaged, strings.Fields(test.damaged)...)
 				wantNames(t, occupied(t, store), slices.Sorted(strings.FieldsSeq(test.kept+" _binlogs "+test.other))...)
 				listed, err := List(t.Context(), store, history)
-				must(t, err)
-				wantNames(t, foldersOf(listed), strings.Fields(test.kept)...)
+				testkit.Check(t, err)
+				wantNames(t, directoriesOf(listed), strings.Fields(test.kept)...)
 			})
 		})
 	}
@@ -91,13 +92,13 @@ func TestPruneReadsPartsOnlyWhereTagsDiffer(t *testing.T) {
 	original, moved := t.TempDir(), t.TempDir()
 	populate(t, storage.NewDirectory(original), "good good")
 	time.Sleep(clockTick)
-	must(t, os.CopyFS(moved, os.DirFS(original)))
+	testkit.Check(t, os.CopyFS(moved, os.DirFS(original)))
 
 	_, err := Prune(t.Context(), failing(storage.NewDirectory(moved), "Open", "data.000001", errOutage), history, 1)
 	wantFailure(t, err, "is out")
 	for _, store := range []storage.Store{failing(storage.NewDirectory(original), "Open", "data.000001", errOutage), storage.NewDirectory(moved)} {
 		_, err := Prune(t.Context(), store, history, 1)
-		must(t, err)
+		testkit.Check(t, err)
 		wantNames(t, occupied(t, store), "1-good")
 	}
 }
@@ -120,23 +121,23 @@ func TestPruneRemovesNothingInDoubt(t *testing.T) {
 }
 
 func TestSweep(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		populate(t, store, "good partial garbled newer")
 		for _, key := range []string{"4-killed/.data.000001.K3JD8S", "5-foreign/notes.txt", "_binlogs/data.000001"} {
 			put(t, store, history+"/"+key, nil)
 		}
-		must(t, Sweep(t.Context(), store, history))
+		testkit.Check(t, Sweep(t.Context(), store, history))
 		wantNames(t, occupied(t, store), "0-good", "2-garbled", "3-newer", "5-foreign", "_binlogs")
-		for _, folder := range []string{"0-good", "2-garbled", "3-newer"} {
-			wantNames(t, keys(t, store, history+"/"+folder), "data.000001", "data.000002", "manifest.json")
+		for _, dir := range []string{"0-good", "2-garbled", "3-newer"} {
+			wantNames(t, keys(t, store, history+"/"+dir), "data.000001", "data.000002", "manifest.json")
 		}
 	})
 }
 
 func TestRemove(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
-		take(t, store, first, head(), tree{"a": "x"})
-		take(t, store, first+"-too", head(), tree{"a": "x"})
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
+		take(t, store, first, sampleManifest(), tree{"a": "x"})
+		take(t, store, first+"-too", sampleManifest(), tree{"a": "x"})
 		for _, path := range []string{"", "shop", history, history + "/", history + "/..", history + "/_binlogs", first + "/data.000001"} {
 			wantFailure(t, Remove(t.Context(), store, path), "no backup's path")
 		}
@@ -147,8 +148,8 @@ func TestRemove(t *testing.T) {
 		wantFailure(t, Remove(t.Context(), failing(store, "Delete", "data.000001", errOutage), first), "is out")
 		wantNames(t, keys(t, store, first), "data.000001")
 		for range 2 {
-			must(t, Remove(t.Context(), store, first))
+			testkit.Check(t, Remove(t.Context(), store, first))
 		}
-		wantNames(t, occupied(t, store), lastName(first)+"-too")
+		wantNames(t, occupied(t, store), baseName(first)+"-too")
 	})
 }

@@ -10,8 +10,8 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// leftover matches a part, and a folder store's draft of a part or a manifest.
-var leftover = regexp.MustCompile(`^(data\.\d+|\.(data\.\d+|manifest\.json)\.\w+)$`)
+// leftoverName matches a part, and a directory store's draft of a part or a manifest.
+var leftoverName = regexp.MustCompile(`^(data\.\d+|\.(data\.\d+|manifest\.json)\.\w+)$`)
 
 // Remove deletes a backup. The manifest goes first, so that what an interruption leaves is not taken for one.
 func Remove(ctx context.Context, store storage.Store, path string) error {
@@ -33,15 +33,15 @@ func Sweep(ctx context.Context, store storage.Store, history string) error {
 	if err := checkHistory(history); err != nil {
 		return err
 	}
-	folders, err := store.Folders(ctx, history)
+	dirs, err := store.Directories(ctx, history)
 	if err != nil {
 		return err
 	}
-	for _, folder := range folders {
-		if IsReserved(folder) {
+	for _, dir := range dirs {
+		if IsReserved(dir) {
 			continue
 		}
-		if _, err := sweepFolder(ctx, store, history+"/"+folder); err != nil {
+		if _, err := sweepDirectory(ctx, store, history+"/"+dir); err != nil {
 			return err
 		}
 	}
@@ -49,7 +49,7 @@ func Sweep(ctx context.Context, store storage.Store, history string) error {
 }
 
 // sweepFolder removes the parts at a path, unless it has a manifest of any kind. What others put there stays.
-func sweepFolder(ctx context.Context, store storage.Store, path string) (hasManifest bool, err error) {
+func sweepDirectory(ctx context.Context, store storage.Store, path string) (hasManifest bool, err error) {
 	objects, err := store.List(ctx, path)
 	if err != nil {
 		return false, err
@@ -59,7 +59,7 @@ func sweepFolder(ctx context.Context, store storage.Store, path string) (hasMani
 		if object.Key == manifestKey(path) {
 			return true, nil
 		}
-		if leftover.MatchString(strings.TrimPrefix(object.Key, path+"/")) {
+		if leftoverName.MatchString(strings.TrimPrefix(object.Key, path+"/")) {
 			keys = append(keys, object.Key)
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/pkg/errors"
 )
 
-// pauses lie between the attempts at one part, so that a short outage does not undo hours of work.
-var pauses = []time.Duration{time.Second, 3 * time.Second}
+// retryBackoff lie between the attempts at one part, so that a short outage does not undo hours of work.
+var retryBackoff = []time.Duration{time.Second, 3 * time.Second}
 
 // retry makes attempts until one succeeds. Damage is believed once it has been seen twice, since the way may have
 // done it.
 func retry(ctx context.Context, attempt func() error) error {
-	left, suspect := pauses, false
+	left, suspect := retryBackoff, false
 	for {
 		err := attempt()
 		switch {

@@ -29,9 +29,9 @@ type unpacker struct {
 	archive *tar.Reader
 	buffer  []byte
 	// left is how many more bytes the manifest allows.
-	left    int64
-	folders []string
-	syncs   errgroup.Group
+	left  int64
+	dirs  []string
+	syncs errgroup.Group
 }
 
 func isLocal(name string) bool {
@@ -90,7 +90,7 @@ func (u *unpacker) entry(header *tar.Header) (err error) {
 	case !isLocal(name):
 		return Damagedf("the entry %.200q is no plain name inside the data folder", header.Name)
 	case header.Typeflag == tar.TypeDir:
-		err = u.folder(name)
+		err = u.directory(name)
 	case header.Typeflag != tar.TypeReg:
 		return Damagedf("the entry %.200q is neither a regular file nor a folder", name)
 	case header.Size > u.left:
@@ -106,17 +106,17 @@ func (u *unpacker) entry(header *tar.Header) (err error) {
 	return err
 }
 
-func (u *unpacker) folder(name string) error {
-	if err := u.root.Mkdir(name, folderMode); err != nil {
+func (u *unpacker) directory(name string) error {
+	if err := u.root.Mkdir(name, directoryMode); err != nil {
 		return err
 	}
-	u.folders = append(u.folders, name)
+	u.dirs = append(u.dirs, name)
 	info, err := u.root.Lstat(name)
-	if err != nil || info.Mode().Perm() == folderMode {
+	if err != nil || info.Mode().Perm() == directoryMode {
 		return err
 	}
 	// A volume hands its group down through the setgid bit.
-	return u.root.Chmod(name, info.Mode()&fs.ModeSetgid|folderMode)
+	return u.root.Chmod(name, info.Mode()&fs.ModeSetgid|directoryMode)
 }
 
 func (u *unpacker) file(name string, size int64) error {
@@ -155,12 +155,12 @@ func (u *unpacker) finish() error {
 	if u.left > 0 {
 		return Damagedf("it holds %d bytes less than its manifest says", u.left)
 	}
-	for _, name := range append(u.folders, ".") {
-		folder, err := u.root.Open(name)
+	for _, name := range append(u.dirs, ".") {
+		dir, err := u.root.Open(name)
 		if err != nil {
 			return err
 		}
-		u.syncs.Go(func() error { return syncAndClose(folder) })
+		u.syncs.Go(func() error { return syncAndClose(dir) })
 	}
 	return nil
 }

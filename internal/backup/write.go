@@ -10,29 +10,29 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// cleanUpTime fits in a pod's grace period. Sweep removes what is left after it.
-const cleanUpTime = 10 * time.Second
+// cleanupTimeout fits in a pod's grace period. Sweep removes what is left after it.
+const cleanupTimeout = 10 * time.Second
 
-// Write stores a folder as the backup at path, and returns the manifest with its sizes and parts. Nothing may change
-// the folder meanwhile. skip, which may be nil, names the files and whole folders to leave out.
-func Write(ctx context.Context, store storage.Store, path, folder string, skip func(relative string) bool, manifest Manifest) (Manifest, error) {
+// Write stores a directory as the backup at path, and returns the manifest with its sizes and parts. Nothing may change
+// the directory meanwhile. skip, which may be nil, names the files and whole directories to leave out.
+func Write(ctx context.Context, store storage.Store, path, dir string, skip func(relative string) bool, manifest Manifest) (Manifest, error) {
 	if err := checkPath(path); err != nil {
 		return Manifest{}, err
 	}
 	manifest.Time = manifest.Time.Add(time.Second - 1).Truncate(time.Second).UTC()
-	if err := manifest.validateHead(); err != nil {
+	if err := manifest.validateMetadata(); err != nil {
 		return Manifest{}, errors.Wrap(err, "the backup cannot be stored")
 	}
 	// An earlier attempt may have left more parts than this one will overwrite.
-	if taken, err := sweepFolder(ctx, store, path); err != nil {
+	if taken, err := sweepDirectory(ctx, store, path); err != nil {
 		return Manifest{}, err
 	} else if taken {
 		return Manifest{}, errors.Errorf("there is a backup at %s already, and it is never overwritten", path)
 	}
 
-	content, err := writeParts(ctx, store, path, folder, skip, &manifest)
-	offered := err == nil
-	if offered {
+	content, err := writeParts(ctx, store, path, dir, skip, &manifest)
+	manifestSent := err == nil
+	if manifestSent {
 		err = retry(ctx, func() error {
 			_, err := store.Put(ctx, manifestKey(path), bytes.NewReader(content), int64(len(content)))
 			return err
@@ -42,22 +42,22 @@ func Write(ctx context.Context, store storage.Store, path, folder string, skip f
 		return manifest, nil
 	}
 
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
-	if offered {
+	if manifestSent {
 		// The manifest may have arrived although the answer did not.
 		_ = Remove(ctx, store, path)
 	} else {
-		_, _ = sweepFolder(ctx, store, path)
+		_, _ = sweepDirectory(ctx, store, path)
 	}
 	return Manifest{}, err
 }
 
 // writeParts completes the manifest, and returns it encoded once the storage lists every part.
-func writeParts(ctx context.Context, store storage.Store, path, folder string, skip func(string) bool, manifest *Manifest) ([]byte, error) {
+func writeParts(ctx context.Context, store storage.Store, path, dir string, skip func(string) bool, manifest *Manifest) ([]byte, error) {
 	var err error
 	manifest.Parts, err = upload(ctx, store, path, func(to *uploader) (err error) {
-		manifest.DataSize, err = pack(to.ctx, to, folder, skip)
+		manifest.DataSize, err = pack(to.ctx, to, dir, skip)
 		return err
 	})
 	if err != nil {

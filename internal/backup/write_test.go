@@ -15,34 +15,35 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 func TestRoundTrip(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		want := tree{
 			"ibdata1": noise(8), "empty": "", "#innodb_redo/": "", "日本 語/": "", "日本 語/" + strings.Repeat("n", 200): "long",
 			"zeros": strings.Repeat("\x00", 3*chunkSize+1),
 		}
 		source := tree{"auto.cnf": "uuid", "skipped/inner": "x"}
 		maps.Copy(source, want)
-		given := head()
+		given := sampleManifest()
 		given.Time = given.Time.Add(-time.Second + 1).In(time.FixedZone("", 3600))
 		skip := func(name string) bool { return name == "auto.cnf" || name == "skipped" }
 		written, err := Write(t.Context(), store, first, source.write(t), skip, given)
-		must(t, err)
+		testkit.Check(t, err)
 
 		b, err := Read(t.Context(), store, first)
-		must(t, err)
-		expected := head()
+		testkit.Check(t, err)
+		expected := sampleManifest()
 		expected.Parts, expected.DataSize = written.Parts, int64(len(want["ibdata1"])+len(want["zeros"])+len("long"))
 		if diff := cmp.Diff(Backup{first, expected}, b) + cmp.Diff(expected, written); diff != "" || len(b.Parts) < 8 {
 			t.Errorf("%d parts: %s", len(b.Parts), diff)
 		}
 
-		folder := t.TempDir() + "/data"
+		dir := t.TempDir() + "/data"
 		var reports []int64
-		must(t, Extract(t.Context(), store, b, folder, func(done, total int64) { reports = append(reports, total-done) }))
-		if !maps.Equal(readTree(t, folder), want) {
+		testkit.Check(t, Extract(t.Context(), store, b, dir, func(done, total int64) { reports = append(reports, total-done) }))
+		if !maps.Equal(readTree(t, dir), want) {
 			t.Error("the extracted files differ")
 		}
 		if len(reports) != len(b.Parts) || reports[0] != b.StoredSize()-int64(partSize) || reports[len(reports)-1] != 0 {
@@ -52,27 +53,27 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func TestWriteNeverOverwrites(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
-		b := take(t, store, first, head(), tree{"a": "old"})
-		_, err := Write(t.Context(), store, first, tree{"a": "new"}.write(t), nil, head())
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
+		b := take(t, store, first, sampleManifest(), tree{"a": "old"})
+		_, err := Write(t.Context(), store, first, tree{"a": "new"}.write(t), nil, sampleManifest())
 		wantFailure(t, err, "already")
-		must(t, Extract(t.Context(), store, b, t.TempDir(), nil))
+		testkit.Check(t, Extract(t.Context(), store, b, t.TempDir(), nil))
 	})
 }
 
 func TestWriteClearsAnEarlierAttempt(t *testing.T) {
 	store := storage.NewDirectory(t.TempDir())
 	put(t, store, partKey(first, 1), []byte("stale"))
-	take(t, store, first, head(), tree{"a": "x"})
+	take(t, store, first, sampleManifest(), tree{"a": "x"})
 	wantNames(t, keys(t, store, first), "data.000001", "manifest.json")
 }
 
 func TestAFailedWriteLeavesNothing(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		source := tree{"a": noise(8)}.write(t)
 		afterPut := func(name string, do func() error) hooked {
 			return hooked{Store: store, after: func(key string) error {
-				if lastName(key) == name {
+				if baseName(key) == name {
 					return do()
 				}
 				return nil
@@ -93,7 +94,7 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 		} {
 			t.Run(test.name, func(t *testing.T) {
 				// A request that was abandoned may still land, so these run to their end.
-				_, err := Write(t.Context(), uncancelled{test.store}, first, source, nil, head())
+				_, err := Write(t.Context(), uncancelled{test.store}, first, source, nil, sampleManifest())
 				wantFailure(t, err, test.want)
 				wantNames(t, keys(t, store, first))
 			})
@@ -112,7 +113,7 @@ func TestAStoppedWriteLeavesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	stopping := hooked{Store: store, after: func(string) error { cancel(); return nil }}
-	if _, err := Write(ctx, stopping, first, tree{"a": noise(8)}.write(t), nil, head()); !errors.Is(err, context.Canceled) {
+	if _, err := Write(ctx, stopping, first, tree{"a": noise(8)}.write(t), nil, sampleManifest()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	wantNames(t, keys(t, store, first))
@@ -122,7 +123,7 @@ func TestAnOutageMidwayLeavesNoBackup(t *testing.T) {
 	store := server.Store(t)
 	fail := sync.OnceValue(server.Fail)
 	_, err := Write(t.Context(), hooked{Store: store, after: func(string) error { fail(); return nil }},
-		first, tree{"a": noise(8)}.write(t), nil, head())
+		first, tree{"a": noise(8)}.write(t), nil, sampleManifest())
 	fail()()
 	wantFailure(t, err, "the connection was dropped")
 	if left := keys(t, store, first); len(left) == 0 {
@@ -141,9 +142,9 @@ func TestEachPartOutlastsAShortOutage(t *testing.T) {
 		}
 		return nil
 	}}
-	files, folder := tree{"a": noise(5)}, t.TempDir()
-	must(t, Extract(t.Context(), store, take(t, store, first, head(), files), folder, nil))
-	if !maps.Equal(readTree(t, folder), files) {
+	files, dir := tree{"a": noise(5)}, t.TempDir()
+	testkit.Check(t, Extract(t.Context(), store, take(t, store, first, sampleManifest(), files), dir, nil))
+	if !maps.Equal(readTree(t, dir), files) {
 		t.Error("the extracted files differ")
 	}
 }
@@ -151,13 +152,13 @@ func TestEachPartOutlastsAShortOutage(t *testing.T) {
 func TestWriteRefusesWhatCouldNotBeRestored(t *testing.T) {
 	store := storage.NewDirectory(t.TempDir())
 	linked := tree{"a": noise(3)}.write(t)
-	must(t, os.Symlink("a", linked+"/link"))
+	testkit.Check(t, os.Symlink("a", linked+"/link"))
 	for want, source := range map[string]string{
 		"link: a backup holds only regular files": linked,
 		"is UTF-8":     tree{"\xff": "x"}.write(t),
 		"no such file": t.TempDir() + "/missing",
 	} {
-		_, err := Write(t.Context(), store, first, source, nil, head())
+		_, err := Write(t.Context(), store, first, source, nil, sampleManifest())
 		wantFailure(t, err, want)
 	}
 	_, err := Write(t.Context(), store, first, t.TempDir(), nil, Manifest{})

@@ -34,8 +34,8 @@ type Item struct {
 
 	kind, name string
 	policy     v1alpha1.DeletionPolicy
-	// rival is what manages the name instead, in words.
-	rival string
+	// managedBy is what manages the name instead, in words.
+	managedBy string
 }
 
 // Secret is a user's binding Secret.
@@ -65,7 +65,7 @@ func Items(users []v1alpha1.MysqlUser, databases []v1alpha1.MysqlDatabase, ownUs
 	managers := map[[2]string]string{{"MysqlUser", ownUser}: "the cluster's spec.mysqlOpts.user"}
 	for _, item := range items {
 		key := [2]string{item.kind, item.name}
-		if item.rival = managers[key]; item.rival == "" && !item.deleted() {
+		if item.managedBy = managers[key]; item.managedBy == "" && !item.deleted() {
 			managers[key] = "the " + item.kind + " " + item.GetName()
 		}
 	}
@@ -77,7 +77,7 @@ func (i *Item) rank() int {
 	switch {
 	case i.deleted():
 		return 2
-	case i.held():
+	case i.hasFinalizer():
 		return 0
 	}
 	return 1
@@ -85,14 +85,14 @@ func (i *Item) rank() int {
 
 func (i *Item) deleted() bool { return i.GetDeletionTimestamp() != nil }
 
-// held reports whether it has the finalizer, and so has been declared.
-func (i *Item) held() bool { return slices.Contains(i.GetFinalizers(), v1alpha1.DropFinalizer) }
+// hasFinalizer reports whether it has the finalizer, and so has been declared.
+func (i *Item) hasFinalizer() bool { return slices.Contains(i.GetFinalizers(), v1alpha1.DropFinalizer) }
 
 // NeedsSecret reports whether it is a user that manages its name.
-func (i *Item) NeedsSecret() bool { return i.User != nil && i.rival == "" && !i.deleted() }
+func (i *Item) NeedsSecret() bool { return i.User != nil && i.managedBy == "" && !i.deleted() }
 
 // WouldDrop reports whether its deletion is to take something out of MySQL. A user that MySQL refused may be there
 // in part, but a database that was never this object's is somebody's data.
 func (i *Item) WouldDrop() bool {
-	return i.deleted() && i.held() && i.rival == "" && i.policy == v1alpha1.Delete && !i.Spared && (i.User != nil || i.Status.WasApplied)
+	return i.deleted() && i.hasFinalizer() && i.managedBy == "" && i.policy == v1alpha1.Delete && !i.Spared && (i.User != nil || i.Status.WasApplied)
 }

@@ -33,7 +33,7 @@ type Step struct {
 	*Item
 	// Hold says whether it is to have the finalizer.
 	Hold    bool
-	verdict verdict
+	outcome outcome
 }
 
 // planner fills a declaration.
@@ -48,7 +48,7 @@ func NewPlan(cluster Cluster, items []*Item) (plan Plan, err error) {
 	p := &planner{Cluster: cluster}
 	for _, item := range items {
 		step := Step{Item: item}
-		step.Hold, step.verdict = p.decide(item)
+		step.Hold, step.outcome = p.decide(item)
 		plan.Steps = append(plan.Steps, step)
 	}
 	if p.bytes == 0 {
@@ -60,26 +60,26 @@ func NewPlan(cluster Cluster, items []*Item) (plan Plan, err error) {
 	return plan, err
 }
 
-func (p *planner) decide(item *Item) (hold bool, v verdict) {
+func (p *planner) decide(item *Item) (finalizer bool, result outcome) {
 	switch {
 	case p.UID == "":
 		return false, waiting("ClusterNotFound", "waiting for the cluster %s to exist in this namespace", p.Name)
-	case item.deleted() && !item.held():
-		return false, verdict{}
+	case item.deleted() && !item.hasFinalizer():
+		return false, outcome{}
 	case p.Paused && item.GetGeneration() == item.Status.ObservedGeneration && item.Status.Revision != "":
-		return item.held(), verdict{}
+		return item.hasFinalizer(), outcome{}
 	case p.Paused:
-		return item.held(), waiting("Paused", "waiting for the cluster %s to be resumed", p.Name)
+		return item.hasFinalizer(), waiting("Paused", "waiting for the cluster %s to be resumed", p.Name)
 	case item.deleted():
 		return p.drop(item)
-	case item.rival != "":
-		return false, stalled("NameTaken", "%s manages %q already. Delete one of them", item.rival, item.name)
+	case item.managedBy != "":
+		return false, stalled("NameTaken", "%s manages %q already. Delete one of them", item.managedBy, item.name)
 	case item.User != nil && item.Secret.Password == "":
-		return item.held(), stalled(item.Secret.Reason, "%s", item.Secret.Problem)
+		return item.hasFinalizer(), stalled(item.Secret.Reason, "%s", item.Secret.Problem)
 	}
 	entry := item.entry(p.UID)
-	if refusal := p.add(item, entry); refusal != nil {
-		return item.held(), *refusal
+	if problem := p.add(item, entry); problem != nil {
+		return item.hasFinalizer(), *problem
 	}
 	if item.Secret.Problem != "" {
 		return true, stalled(item.Secret.Reason, "%s", item.Secret.Problem)
@@ -87,23 +87,23 @@ func (p *planner) decide(item *Item) (hold bool, v verdict) {
 	return true, p.progress(item, entry.Revision)
 }
 
-func (p *planner) drop(item *Item) (hold bool, v verdict) {
+func (p *planner) drop(item *Item) (finalizer bool, result outcome) {
 	entry := item.entry(p.UID)
 	if !item.WouldDrop() || slices.Contains(p.Answer.Applied, entry.Revision) {
-		return false, verdict{}
+		return false, outcome{}
 	}
-	if refusal := p.add(item, entry); refusal != nil {
-		return true, *refusal
+	if problem := p.add(item, entry); problem != nil {
+		return true, *problem
 	}
-	v = p.progress(item, entry.Revision)
-	if v.reason != "" {
-		v.message = "it is to be dropped: " + v.message + ". To keep it instead, set spec.deletionPolicy to Retain"
+	result = p.progress(item, entry.Revision)
+	if result.reason != "" {
+		result.message = "it is to be dropped: " + result.message + ". To keep it instead, set spec.deletionPolicy to Retain"
 	}
-	return true, v
+	return true, result
 }
 
 // add puts the item in the declaration, or says why not.
-func (p *planner) add(item *Item, entry protocol.Entry) *verdict {
+func (p *planner) add(item *Item, entry protocol.Entry) *outcome {
 	if item.Database != nil {
 		return addIfRoom(p, &p.declaration.Databases, databaseOf(entry, item.Database.Spec))
 	}
@@ -114,7 +114,7 @@ func (p *planner) add(item *Item, entry protocol.Entry) *verdict {
 	return addIfRoom(p, &p.declaration.Users, user)
 }
 
-func addIfRoom[E protocol.User | protocol.Database](p *planner, entries *[]E, entry E) *verdict {
+func addIfRoom[E protocol.User | protocol.Database](p *planner, entries *[]E, entry E) *outcome {
 	const room = protocol.MaxMessageBytes - 1<<10
 	text, _ := json.Marshal(entry) // these types always encode
 	if p.bytes+len(text)+1 > room {
@@ -125,20 +125,20 @@ func addIfRoom[E protocol.User | protocol.Database](p *planner, entries *[]E, en
 }
 
 // progress leaves the status as it is if an earlier leader has answered for this very revision.
-func (p *planner) progress(item *Item, revision string) verdict {
+func (p *planner) progress(item *Item, revision string) outcome {
 	if slices.Contains(p.Answer.Applied, revision) {
-		return verdict{ready: true, reason: "Applied", message: fmt.Sprintf("MySQL has %q as it is declared", item.name), revision: revision}
+		return outcome{ready: true, reason: "Applied", message: fmt.Sprintf("MySQL has %q as it is declared", item.name), revision: revision}
 	}
 	for _, failure := range p.Answer.Failures {
 		if failure.Revision == revision && failure.Refused {
-			return verdict{stalled: true, reason: "Refused", message: "MySQL refuses it: " + failure.Message, revision: revision}
+			return outcome{stalled: true, reason: "Refused", message: "MySQL refuses it: " + failure.Message, revision: revision}
 		} else if failure.Revision == revision {
-			return verdict{reason: "Waiting", message: failure.Message, revision: revision}
+			return outcome{reason: "Waiting", message: failure.Message, revision: revision}
 		}
 	}
 	switch {
 	case item.Status.Revision == revision:
-		return verdict{}
+		return outcome{}
 	case p.Leader == "":
 		return waiting("NoLeader", "waiting for the cluster %s to have a leader", p.Name)
 	}

@@ -13,20 +13,20 @@ import (
 
 const maxMessageBytes = 2048
 
-// verdict is what a status is to say. The zero value leaves it as it is.
-type verdict struct {
+// outcome is what a status is to say. The zero value leaves it as it is.
+type outcome struct {
 	ready, stalled  bool
 	reason, message string
 	// revision is set if it is a leader's answer.
 	revision string
 }
 
-func waiting(reason, format string, args ...any) verdict {
-	return verdict{reason: reason, message: fmt.Sprintf(format, args...)}
+func waiting(reason, format string, args ...any) outcome {
+	return outcome{reason: reason, message: fmt.Sprintf(format, args...)}
 }
 
-func stalled(reason, format string, args ...any) verdict {
-	return verdict{stalled: true, reason: reason, message: fmt.Sprintf(format, args...)}
+func stalled(reason, format string, args ...any) outcome {
+	return outcome{stalled: true, reason: reason, message: fmt.Sprintf(format, args...)}
 }
 
 // SetStatus brings the object's status up to date.
@@ -34,15 +34,15 @@ func (s Step) SetStatus(now time.Time) {
 	if s.User != nil && s.Secret.Password != "" {
 		s.User.Status.Binding.Name = s.User.BindingSecretName()
 	}
-	v := s.verdict
-	if v.reason == "" {
+	result := s.outcome
+	if result.reason == "" {
 		return
 	}
-	s.Status.ObservedGeneration, s.Status.Revision, s.Status.WasApplied = s.GetGeneration(), v.revision, s.Status.WasApplied || v.ready
-	message := strings.ToValidUTF8(v.message[:min(len(v.message), maxMessageBytes)], "")
+	s.Status.ObservedGeneration, s.Status.Revision, s.Status.WasApplied = s.GetGeneration(), result.revision, s.Status.WasApplied || result.ready
+	message := strings.ToValidUTF8(result.message[:min(len(result.message), maxMessageBytes)], "")
 	set := func(kind string, isTrue bool) {
 		condition := metav1.Condition{
-			Type: kind, Status: metav1.ConditionFalse, Reason: v.reason, ObservedGeneration: s.GetGeneration(), LastTransitionTime: metav1.NewTime(now),
+			Type: kind, Status: metav1.ConditionFalse, Reason: result.reason, ObservedGeneration: s.GetGeneration(), LastTransitionTime: metav1.NewTime(now),
 		}
 		if isTrue {
 			condition.Status = metav1.ConditionTrue
@@ -52,7 +52,7 @@ func (s Step) SetStatus(now time.Time) {
 		}
 		meta.SetStatusCondition(&s.Status.Conditions, condition)
 	}
-	set(v1alpha1.ConditionReady, v.ready)
-	set(v1alpha1.ConditionReconciling, !v.ready && !v.stalled)
-	set(v1alpha1.ConditionStalled, v.stalled)
+	set(v1alpha1.ConditionReady, result.ready)
+	set(v1alpha1.ConditionReconciling, !result.ready && !result.stalled)
+	set(v1alpha1.ConditionStalled, result.stalled)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	checkLimit = 2 * time.Minute
+	checkTimeout = 2 * time.Minute
 	// maxProblemBytes is what an Event's note may hold.
 	maxProblemBytes = 1000
 )
@@ -29,7 +29,7 @@ func CheckCommand() *cobra.Command {
 		Short: "Try a my.cnf on this image's mysqld",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			ctx, cancel := context.WithTimeout(command.Context(), checkLimit)
+			ctx, cancel := context.WithTimeout(command.Context(), checkTimeout)
 			defer cancel()
 			server := mysqld.Server{Binary: "mysqld", TempDir: protocol.TempDir}
 			return runCheck(ctx, server, filepath.Join(protocol.JobDir, protocol.MyCnfKey), protocol.ResultPath, command.OutOrStdout())
@@ -68,9 +68,9 @@ func tryImage(ctx context.Context, server mysqld.Server, myCnf string) (protocol
 	if err != nil {
 		return protocol.Check{}, err
 	}
-	refusal, err := server.Validate(ctx, myCnf)
-	if refusal != "" {
-		return protocol.Check{Version: release, Problem: problem(protocol.ReasonInvalidConfig, "my.cnf is refused: "+refusal)}, nil
+	complaint, err := server.Validate(ctx, myCnf)
+	if complaint != "" {
+		return protocol.Check{Version: release, Problem: problem(protocol.ReasonInvalidConfig, "my.cnf is refused: "+complaint)}, nil
 	}
 	return protocol.Check{Version: release}, err
 }

@@ -21,14 +21,14 @@ func TestCheck(t *testing.T) {
 		// script stands in for mysqld, if it is set.
 		script, myCnf            string
 		version, reason, message string
-		noVerdict                bool
+		noResult                 bool
 	}{
 		"accepted":         {myCnf: "max_connections = 9", version: "8.4.2"},
 		"an unknown key":   {myCnf: "no_such_key = 1", version: "8.4.2", reason: protocol.ReasonInvalidConfig, message: "no_such_key"},
 		"too old":          {script: "echo mysqld Ver 5.7.44 for Linux", reason: protocol.ReasonUnsupportedImage, message: "5.7.44"},
 		"does not run":     {script: "exit 127", reason: protocol.ReasonUnsupportedImage, message: "127"},
-		"killed at once":   {script: "kill -9 $$", noVerdict: true},
-		"killed on my.cnf": {script: `[ "$2" = --version ] && echo Ver 8.4.2 || kill -9 $$`, noVerdict: true},
+		"killed at once":   {script: "kill -9 $$", noResult: true},
+		"killed on my.cnf": {script: `[ "$2" = --version ] && echo Ver 8.4.2 || kill -9 $$`, noResult: true},
 		"a complaint that JSON swells": {
 			script:  `[ "$2" = --version ] && echo Ver 8.0.42-33 && exit; for i in 1 2; do echo "[ERROR] ` + strings.Repeat("<", 490) + `"; done; exit 1`,
 			version: "8.0.42-33", reason: protocol.ReasonInvalidConfig, message: "<<<",
@@ -48,10 +48,10 @@ func TestCheck(t *testing.T) {
 			}
 			failure := runCheck(t.Context(), server, write("my.cnf", "[mysqld]\n"+test.myCnf), filepath.Join(dir, "result"), io.Discard)
 			result, err := os.ReadFile(filepath.Join(dir, "result"))
-			if (failure != nil) != (test.noVerdict || test.reason != "") || (err != nil) != test.noVerdict {
+			if (failure != nil) != (test.noResult || test.reason != "") || (err != nil) != test.noResult {
 				t.Fatalf("it ended with %v, and wrote %q", failure, result)
 			}
-			if test.noVerdict {
+			if test.noResult {
 				return
 			}
 			check, err := protocol.Decode[protocol.Check](string(result))

@@ -74,7 +74,7 @@ func runInPod(ctx context.Context) (protocol.Result, error) {
 		return protocol.Result{}, err
 	}
 	if task.Restore != nil {
-		progress := publishProgress(ctx, annotateInCluster(os.Getenv(protocol.PodNamespaceEnv), task.Restore.Cluster), progressPace)
+		progress := publishProgress(ctx, annotateInCluster(os.Getenv(protocol.PodNamespaceEnv), task.Restore.Cluster), progressInterval)
 		defer progress.end()
 		j.progress = progress.set
 	}
@@ -93,7 +93,7 @@ func readTask(path string) (protocol.Task, error) {
 	}
 	task, err := protocol.Decode[protocol.Task](string(text))
 	if err != nil {
-		return protocol.Task{}, final{err}
+		return protocol.Task{}, finalError{err}
 	}
 	return task, nil
 }

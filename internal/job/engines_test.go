@@ -10,6 +10,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -30,8 +31,8 @@ func TestTablesOutsideInnoDBCostNoRestore(t *testing.T) {
 				CREATE TABLE Old LIKE isam; INSERT INTO Old VALUES (1, 0), (2, 0); CREATE TABLE dropped LIKE isam;
 				INSERT INTO legacy VALUES (1), (2)`)
 			s.cover(t)
-			where := path.Join("ns/old", s.history, "20261225T190000Z-nightly")
-			must(s.backupJob(t, release).run(bounded(t), backupTask(where, loopback)))(t)
+			backupPath := path.Join("ns/old", s.history, "20261225T190000Z-nightly")
+			testkit.Must(s.backupJob(t, release).run(bounded(t), backupTask(backupPath, loopback)))(t)
 
 			s.exec(t, `INSERT INTO isam VALUES (3, 0); UPDATE isam SET n = 1; UPDATE isam SET n = 2 WHERE id = 3; DELETE FROM isam WHERE id = 1;
 				INSERT INTO csv VALUES (3); UPDATE csv SET id = id + 10; DELETE FROM csv WHERE id = 11;
@@ -52,7 +53,7 @@ func TestTablesOutsideInnoDBCostNoRestore(t *testing.T) {
 			s.archive(t)
 
 			j := newJob(t, release, store)
-			result := must(j.run(bounded(t), restoreTask(where, protocol.Latest)))(t)
+			result := testkit.Must(j.run(bounded(t), restoreTask(backupPath, protocol.Latest)))(t)
 			_, named, _ := strings.Cut(result.Warning, ": ")
 			if named != "shop.converted, shop.csv, shop.isam, shop.legacy, shop.refilled, öld.päck" || result.GTIDs != s.executed(t).String() {
 				t.Fatalf("the result is %+v, and the source holds %s", result, s.executed(t))
@@ -61,7 +62,7 @@ func TestTablesOutsideInnoDBCostNoRestore(t *testing.T) {
 				t.Fatal("a row's value is in the log")
 			}
 			lock(t, j)
-			in := must(j.start(bounded(t), testCnf, uuid.NewString()))(t)
+			in := testkit.Must(j.start(bounded(t), testCnf, uuid.NewString()))(t)
 			defer in.kill()
 			db := connect(t, j.server, s.accounts.RootPassword)
 			later := query(t, db, `SELECT CONCAT_WS(' ', (SELECT GROUP_CONCAT(id, ':', n) FROM isam), (SELECT GROUP_CONCAT(id) FROM csv),
@@ -79,9 +80,9 @@ func TestTablesOutsideInnoDBCostNoRestore(t *testing.T) {
 			s.exec(t, "SET sql_log_bin = OFF;"+unlogged+"; SET sql_log_bin = ON; BEGIN; UPDATE converted SET n = 8;"+logged+"; COMMIT")
 			s.archive(t)
 			j = newJob(t, release, store)
-			_, err := j.run(bounded(t), restoreTask(where, protocol.Latest))
-			refused(t, err, true, "a row of shop.item is missing, or is there already")
-			refused(t, err, true, s.uuid)
+			_, err := j.run(bounded(t), restoreTask(backupPath, protocol.Latest))
+			requireFailure(t, err, true, "a row of shop.item is missing, or is there already")
+			requireFailure(t, err, true, s.uuid)
 			requireUnfinished(t, j)
 		})
 	}

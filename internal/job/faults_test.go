@@ -19,18 +19,19 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 func requireUnfinished(t *testing.T, j *job) {
 	t.Helper()
 	defer lock(t, j)()
-	if state := must(j.server.Volume.Load())(t); state.Data != election.NoData {
+	if state := testkit.Must(j.server.Volume.Load())(t); state.Data != election.NoData {
 		t.Fatalf("a restore that did not finish left %+v", state)
 	}
 }
 
 // killMidway is as good as SIGKILL: a restore that is stopped kills its mysqld, and tidies nothing.
-func (p *trip) killMidway(t *testing.T, j *job) {
+func (p *roundTrip) killMidway(t *testing.T, j *job) {
 	ctx, kill := context.WithCancel(bounded(t))
 	defer kill()
 	doomed := *j
@@ -50,10 +51,10 @@ func (p *trip) killMidway(t *testing.T, j *job) {
 }
 
 // runAgain needs neither the storage nor mysqld.
-func (p *trip) runAgain(t *testing.T, j *job, first protocol.Result) {
+func (p *roundTrip) runAgain(t *testing.T, j *job, first protocol.Result) {
 	again := *j
 	again.store, again.server.Binary = storage.NewDirectory(t.TempDir()), "no-mysqld"
-	if difference := cmp.Diff(first, must(again.run(bounded(t), p.task()))(t)); difference != "" {
+	if difference := cmp.Diff(first, testkit.Must(again.run(bounded(t), p.task()))(t)); difference != "" {
 		t.Fatalf("a second run's result differs: %s", difference)
 	}
 	if _, err := again.run(bounded(t), restoreTask(p.path, protocol.Latest)); err == nil {
@@ -61,20 +62,20 @@ func (p *trip) runAgain(t *testing.T, j *job, first protocol.Result) {
 	}
 }
 
-func (p *trip) failToApply(t *testing.T) {
+func (p *roundTrip) failToApply(t *testing.T) {
 	j := newJob(t, p.release, p.store)
 	_, err := j.run(bounded(t), restoreTask(p.path, protocol.Latest))
-	refused(t, err, true, "'shop.unlogged' doesn't exist")
+	requireFailure(t, err, true, "'shop.unlogged' doesn't exist")
 	requireUnfinished(t, j)
 }
 
-func (p *trip) replayOddSegments(t *testing.T) {
+func (p *roundTrip) replayOddSegments(t *testing.T) {
 	ctx, j := bounded(t), newJob(t, p.release, p.store)
 	lock(t, j)
-	plan := must(archive.Locate(ctx, p.store, p.path, p.task().Restore.Until, time.Now()))(t)
-	check(t, j.download(ctx, plan.Backup))
+	plan := testkit.Must(archive.Locate(ctx, p.store, p.path, p.task().Restore.Until, time.Now()))(t)
+	testkit.Check(t, j.download(ctx, plan.Backup))
 	in, incomplete, err := j.startForReplay(ctx, testCnf, uuid.NewString())
-	check(t, err)
+	testkit.Check(t, err)
 	defer in.kill()
 
 	// Each comes twice, as when a deposed leader's upload overlaps the next one's.
@@ -91,7 +92,7 @@ func (p *trip) replayOddSegments(t *testing.T) {
 		segment = copied.Bytes()
 		return reached, err
 	}
-	held := must((&replay{job: j, in: in, incomplete: incomplete, next: twice, reached: plan.Backup.GTIDs}).run(ctx))(t)
+	held := testkit.Must((&replay{job: j, in: in, incomplete: incomplete, next: twice, reached: plan.Backup.GTIDs}).run(ctx))(t)
 	if got := contents(t, connect(t, j.server, "second")); !held.Equal(p.held) || got != p.contents {
 		t.Fatalf("it holds %s (%s); want %s (%s)", got, held, p.contents, p.held)
 	}
@@ -101,24 +102,24 @@ func (p *trip) replayOddSegments(t *testing.T) {
 		_, err := reader.Next(ctx, to)
 		return held.Union(absent), err
 	}
-	j.limits.idleApplier = 500 * time.Millisecond
+	j.limits.applierIdleTimeout = 500 * time.Millisecond
 	_, err = (&replay{job: j, in: in, incomplete: incomplete, next: short, reached: held}).run(ctx)
-	refused(t, err, true, "has read all of the archive's binlogs, and has not applied ["+absent.String())
-	refused(t, in.requireExactly(ctx, plan.Backup.GTIDs), true, "does not hold exactly")
+	requireFailure(t, err, true, "has read all of the archive's binlogs, and has not applied ["+absent.String())
+	requireFailure(t, in.requireExactly(ctx, plan.Backup.GTIDs), true, "does not hold exactly")
 }
 
 // refuseCorruptPart spoils the stored backup for any later step.
-func (p *trip) refuseCorruptPart(t *testing.T) {
+func (p *roundTrip) refuseCorruptPart(t *testing.T) {
 	part := filepath.Join(p.storageDir, p.path, "data.000001")
-	content := must(os.ReadFile(part))(t)
+	content := testkit.Must(os.ReadFile(part))(t)
 	content[len(content)/2] ^= 1
-	check(t, os.WriteFile(part, content, 0o600))
+	testkit.Check(t, os.WriteFile(part, content, 0o600))
 	j := newJob(t, p.release, p.store)
 	_, err := j.run(bounded(t), p.task())
-	refused(t, err, true, "data.000001")
+	requireFailure(t, err, true, "data.000001")
 	requireUnfinished(t, j)
 
-	must(j.run(bounded(t), protocol.Task{Path: p.path, Purge: true}))(t)
+	testkit.Must(j.run(bounded(t), protocol.Task{Path: p.path, Purge: true}))(t)
 	if _, err := os.Stat(part); !errors.Is(err, os.ErrNotExist) {
 		t.Fatalf("after a purge, the part gives %v", err)
 	}

@@ -22,56 +22,32 @@ import (
 )
 
 const (
-	patience = 5 * time.Minute
+	timeout = 5 * time.Minute
 	// testCnf keeps several servers light, and turns on what would trip a careless Job.
 	testCnf = "[mysqld]\nloose_mysqlx=OFF\ninnodb_buffer_pool_size=32M\ninnodb_redo_log_capacity=16M\ncharacter_set_server=utf8mb4\n" +
 		"autocommit=OFF\nsql_mode=ANSI,NO_BACKSLASH_ESCAPES\nrequire_secure_transport=ON\ninnodb_fast_shutdown=2\n" +
 		"replica_parallel_workers=4\nloose_binlog_transaction_dependency_tracking=WRITESET\n"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		check(t, err)
-		return value
-	}
-}
-
 func bounded(t *testing.T) context.Context {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	t.Cleanup(cancel)
 	return ctx
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // newJob returns one with an empty volume, whose mysqld's log is shown if the test fails.
 func newJob(t *testing.T, release string, store storage.Store) *job {
-	runDir := must(os.MkdirTemp("", "run"))(t) // short enough for a socket's name
+	runDir := testkit.Must(os.MkdirTemp("", "run"))(t) // short enough for a socket's name
 	log := &testkit.Log{}
 	t.Cleanup(func() {
-		check(t, os.RemoveAll(runDir))
+		testkit.Check(t, os.RemoveAll(runDir))
 		if t.Failed() {
 			t.Logf("a mysqld's log:\n%s", log)
 		}
 	})
 	return &job{
 		server: mysqld.Server{
-			Binary: filepath.Join(must(tools.Bin(tools.Mysql(release)))(t), "mysqld"), RunDir: runDir, TempDir: t.TempDir(), Log: log,
+			Binary: filepath.Join(testkit.Must(tools.Bin(tools.Mysql(release)))(t), "mysqld"), RunDir: runDir, TempDir: t.TempDir(), Log: log,
 			BindAddress: loopback, AdminAddress: loopback, Port: testkit.FreePort(t), AdminPort: testkit.FreePort(t),
 		},
 		store: store, volumeDir: t.TempDir(), limits: defaultLimits, progress: func(string) {},
@@ -80,14 +56,14 @@ func newJob(t *testing.T, release string, store storage.Store) *job {
 
 // lock takes the job's volume for the test's own use.
 func lock(t *testing.T, j *job) (unlock func()) {
-	j.server.Volume = must(mysqld.Lock(j.volumeDir))(t)
-	unlock = sync.OnceFunc(func() { check(t, j.server.Volume.Unlock()) })
+	j.server.Volume = testkit.Must(mysqld.Lock(j.volumeDir))(t)
+	unlock = sync.OnceFunc(func() { testkit.Check(t, j.server.Volume.Unlock()) })
 	t.Cleanup(unlock)
 	return unlock
 }
 
-// refused requires a task to have failed with these words.
-func refused(t *testing.T, err error, isFinal bool, words string) {
+// requireFailure requires a task to have failed with these words.
+func requireFailure(t *testing.T, err error, isFinal bool, words string) {
 	t.Helper()
 	if err == nil {
 		t.Fatalf("it succeeded, and should have failed with %q", words)
@@ -112,7 +88,7 @@ func connect(t *testing.T, server mysqld.Server, password string) *sql.DB {
 	config.Net, config.Addr, config.User, config.Passwd = "tcp", net.JoinHostPort(loopback, strconv.Itoa(server.Port)), "root", password
 	config.DBName, config.MultiStatements = "shop", true
 	config.TLSConfig, config.Params, config.Logger = "skip-verify", map[string]string{"autocommit": "ON"}, &driver.NopLogger{}
-	db := sql.OpenDB(must(driver.NewConnector(config))(t))
+	db := sql.OpenDB(testkit.Must(driver.NewConnector(config))(t))
 	t.Cleanup(func() { _ = db.Close() })
 	return db
 }
@@ -120,6 +96,6 @@ func connect(t *testing.T, server mysqld.Server, password string) *sql.DB {
 func query(t *testing.T, db *sql.DB, statement string) string {
 	t.Helper()
 	var answer sql.NullString
-	check(t, db.QueryRowContext(bounded(t), statement).Scan(&answer))
+	testkit.Check(t, db.QueryRowContext(bounded(t), statement).Scan(&answer))
 	return answer.String
 }

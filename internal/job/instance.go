@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// statementLimit is generous, since nobody waits on a Job's server, and its disk may be slow.
-	statementLimit = 10 * time.Minute
-	shutdownLimit  = time.Hour
+	// statementTimeout is generous, since nobody waits on a Job's server, and its disk may be slow.
+	statementTimeout = 10 * time.Minute
+	shutdownTimeout  = time.Hour
 
 	// privateCnf follows the cluster's my.cnf, and so wins over it. A Job's server does nothing by itself, is reached
 	// only from its pod, and leaves data that needs no recovery. A crash voids that data, so torn pages do not matter.
@@ -100,7 +100,7 @@ func (in *instance) shutDown(ctx context.Context) error {
 	in.client.Close()
 	time.Sleep(sessionsEnd)
 	in.process.Terminate()
-	ctx, cancel := context.WithTimeout(ctx, shutdownLimit)
+	ctx, cancel := context.WithTimeout(ctx, shutdownTimeout)
 	defer cancel()
 	return in.process.Wait(ctx)
 }
@@ -108,7 +108,7 @@ func (in *instance) shutDown(ctx context.Context) error {
 // do runs operations of the client in turn, each with a deadline.
 func (in *instance) do(ctx context.Context, operations ...func(context.Context) error) error {
 	for _, operation := range operations {
-		bounded, cancel := context.WithTimeout(ctx, statementLimit)
+		bounded, cancel := context.WithTimeout(ctx, statementTimeout)
 		err := operation(bounded)
 		cancel()
 		if err != nil {
@@ -131,8 +131,8 @@ func (in *instance) explain(err error) error {
 	}
 }
 
-// ask is do for an operation with an answer.
-func ask[T any](ctx context.Context, in *instance, question func(context.Context) (T, error)) (answer T, err error) {
+// queryServer is do for an operation with an answer.
+func queryServer[T any](ctx context.Context, in *instance, question func(context.Context) (T, error)) (answer T, err error) {
 	err = in.do(ctx, func(ctx context.Context) (err error) {
 		answer, err = question(ctx)
 		return err
@@ -142,7 +142,7 @@ func ask[T any](ctx context.Context, in *instance, question func(context.Context
 
 // requireExactly is what makes a restore exact: an applier can skip transactions with no error.
 func (in *instance) requireExactly(ctx context.Context, expected gtid.Set) error {
-	state, err := ask(ctx, in, in.client.State)
+	state, err := queryServer(ctx, in, in.client.State)
 	// Although it is read-only, mysqld logs one of its own when it first opens a MEMORY table, to say that it is empty.
 	held := state.Executed.WithoutServer(in.uuid)
 	if err != nil || held.Equal(expected) {

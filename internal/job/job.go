@@ -32,27 +32,27 @@ type job struct {
 }
 
 type limits struct {
-	// donors is for how long they are tried again after the first failure, since a failover or a rollout may be under way.
-	donors time.Duration
-	// silentDonor is for how long a clone may receive nothing.
-	silentDonor time.Duration
-	// leader is for how long it is given to show that it holds what was copied.
-	leader time.Duration
-	// idleApplier is for how long the applier may have nothing to do while transactions are missing.
-	idleApplier time.Duration
+	// donorRetryTimeout is for how long they are tried again after the first failure, since a failover or a rollout may be under way.
+	donorRetryTimeout time.Duration
+	// donorIdleTimeout is for how long a clone may receive nothing.
+	donorIdleTimeout time.Duration
+	// leaderTimeout is for how long it is given to show that it holds what was copied.
+	leaderTimeout time.Duration
+	// applierIdleTimeout is for how long the applier may have nothing to do while transactions are missing.
+	applierIdleTimeout time.Duration
 	// batchBytes is the size of relay log after which it is applied.
 	batchBytes int64
 }
 
 var defaultLimits = limits{
-	donors: 2 * time.Minute, silentDonor: time.Minute, leader: 15 * time.Second, idleApplier: 10 * time.Second, batchBytes: 1 << 30,
+	donorRetryTimeout: 2 * time.Minute, donorIdleTimeout: time.Minute, leaderTimeout: 15 * time.Second, applierIdleTimeout: 10 * time.Second, batchBytes: 1 << 30,
 }
 
 func (j *job) run(ctx context.Context, task protocol.Task) (protocol.Result, error) {
 	switch {
 	case task.Plan != nil:
 		plan, err := archive.Locate(ctx, j.store, task.Path, task.Plan.Until, time.Now())
-		result := describe(plan.Backup)
+		result := resultOf(plan.Backup)
 		result.Until = plan.Until
 		return result, err
 	case task.Purge:
@@ -82,7 +82,7 @@ func (j *job) step(name string, work func() error) error {
 	return errors.Wrap(err, name)
 }
 
-func describe(stored backup.Backup) protocol.Result {
+func resultOf(stored backup.Backup) protocol.Result {
 	return protocol.Result{
 		Path: stored.Path, Image: stored.Image, InitCnf: stored.InitCnf, Version: stored.MysqlVersion,
 		GTIDs: stored.GTIDs.String(), Size: stored.StoredSize(), Until: stored.Time,
@@ -96,8 +96,8 @@ func sizeText(bytes int64) string {
 	return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
 }
 
-// pause waits, unless the context ends first.
-func pause(ctx context.Context, duration time.Duration) error {
+// sleep waits, unless the context ends first.
+func sleep(ctx context.Context, duration time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return errors.WithStack(ctx.Err())

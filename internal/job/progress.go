@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	progressPace = 2 * time.Second
-	publishLimit = 3 * time.Second
+	progressInterval = 2 * time.Second
+	publishTimeout   = 3 * time.Second
 )
 
 // publisher shows a sentence somewhere, or removes it if it is empty.
@@ -33,10 +33,10 @@ type progress struct {
 
 func (p *progress) set(sentence string) { p.newest.Store(sentence) }
 
-func publishProgress(ctx context.Context, publish publisher, pace time.Duration) *progress {
+func publishProgress(ctx context.Context, publish publisher, interval time.Duration) *progress {
 	// A call is never cancelled, or it might land after the removal.
 	show := func(sentence string) error {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), publishLimit)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), publishTimeout)
 		defer cancel()
 		return publish(ctx, sentence)
 	}
@@ -49,7 +49,7 @@ func publishProgress(ctx context.Context, publish publisher, pace time.Duration)
 	background.Go(func() {
 		var logged, shown string
 		var warn sync.Once
-		for pause(running, pace) == nil {
+		for sleep(running, interval) == nil {
 			sentence, _ := p.newest.Load().(string)
 			if sentence != logged {
 				logged = sentence

@@ -12,6 +12,7 @@ import (
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // flakyLease fails the first try to show and the first to remove, and has only the two verbs that a Job may use.
@@ -42,7 +43,7 @@ func TestProgressIsShownAndRemoved(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	p := publishProgress(ctx, annotate(leases, "new-mysql"), time.Millisecond)
 	p.set("halfway")
-	eventually(t, "it is shown", func() bool { return leases.stored.Load().Annotations[protocol.ProgressAnnotation] == "halfway" })
+	testkit.Eventually(t, timeout, "it is shown", func() bool { return leases.stored.Load().Annotations[protocol.ProgressAnnotation] == "halfway" })
 	stop()
 	p.end()
 	if left := leases.stored.Load().Annotations; len(left) != 1 || left["other"] != "stays" {

@@ -26,7 +26,7 @@ type replay struct {
 	read, segments int
 	// reached is what the data holds once all that was read is applied.
 	reached    gtid.Set
-	incomplete *incomplete
+	incomplete *incompleteTables
 }
 
 // run returns what the data then holds.
@@ -40,7 +40,7 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 			return gtid.Set{}, err
 		}
 		before, readBefore := r.reached, r.read
-		relayLog, ended, err := r.fetch(ctx)
+		relayLog, ended, err := r.fetchBatch(ctx)
 		if err != nil {
 			return gtid.Set{}, err
 		}
@@ -54,8 +54,8 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 			return gtid.Set{}, err
 		}
 		// A row that did not fit comes first, because it may be why the applier stopped later.
-		stopped := r.await(ctx, before, readBefore)
-		if err := cmp.Or(r.incomplete.requireRestExact(), stopped); err != nil {
+		stopped := r.awaitApplied(ctx, before, readBefore)
+		if err := cmp.Or(r.incomplete.requireOthersExact(), stopped); err != nil {
 			return gtid.Set{}, err
 		}
 		if err := r.in.do(ctx, client.StopApplier); err != nil {
@@ -69,8 +69,8 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 	return r.reached, nil
 }
 
-// fetch writes the next batch. It is one file, because the applier syncs the disk at the end of each.
-func (r *replay) fetch(ctx context.Context) (relayLog string, ended bool, err error) {
+// fetchBatch writes the next batch. It is one file, because the applier syncs the disk at the end of each.
+func (r *replay) fetchBatch(ctx context.Context) (relayLog string, ended bool, err error) {
 	volume := r.job.server.Volume
 	space, err := volume.Space()
 	if err != nil {
@@ -103,15 +103,15 @@ func (r *replay) fetch(ctx context.Context) (relayLog string, ended bool, err er
 	return file.Name(), ended, errors.Wrap(file.Close(), "writing the relay log")
 }
 
-// await returns once the batch is applied, or surely never will be.
-func (r *replay) await(ctx context.Context, before gtid.Set, readBefore int) error {
-	const pace, fullBytes = 50 * time.Millisecond, 8 << 20
+// awaitApplied returns once the batch is applied, or surely never will be.
+func (r *replay) awaitApplied(ctx context.Context, before gtid.Set, readBefore int) error {
+	const interval, fullBytes = 50 * time.Millisecond, 8 << 20
 	for busy, lastMissing := time.Now(), int64(0); ; {
-		idle, err := ask(ctx, r.in, r.in.client.ApplierIdle)
+		idle, err := queryServer(ctx, r.in, r.in.client.ApplierIdle)
 		if err != nil {
 			return err
 		}
-		state, err := ask(ctx, r.in, r.in.client.State)
+		state, err := queryServer(ctx, r.in, r.in.client.State)
 		if err != nil {
 			return err
 		}
@@ -128,24 +128,24 @@ func (r *replay) await(ctx context.Context, before gtid.Set, readBefore int) err
 			return stoppedApplier(state.Replica, missing)
 		case !idle || missing.Count() != lastMissing:
 			busy, lastMissing = now, missing.Count()
-		case now.Sub(busy) > r.job.limits.idleApplier:
-			return finalf("the applier has read all of the archive's binlogs, and has not applied [%.300s]. %s", missing, earlierAdvice)
+		case now.Sub(busy) > r.job.limits.applierIdleTimeout:
+			return finalf("the applier has read all of the archive's binlogs, and has not applied [%.300s]. %s", missing, restoreEarlierAdvice)
 		}
 		// The applier does not say where it is, so this is an estimate.
 		share := 1 - float64(missing.Count())/float64(max(r.reached.Count()-before.Count(), 1))
 		segment := min(readBefore+1+int(share*float64(r.read-readBefore)), r.read)
 		r.job.progress(fmt.Sprintf("replaying binlogs: segment %d of %d", segment, r.segments))
-		if err := pause(ctx, pace); err != nil {
+		if err := sleep(ctx, interval); err != nil {
 			return err
 		}
 	}
 }
 
-const earlierAdvice = "Restore to an earlier time, or from a later backup"
+const restoreEarlierAdvice = "Restore to an earlier time, or from a later backup"
 
 func stoppedApplier(replica *mysql.Replica, missing gtid.Set) error {
 	if replica == nil || replica.ApplierError == "" {
-		return finalf("the applier has stopped with no error, and has not applied [%.300s]. %s", missing, earlierAdvice)
+		return finalf("the applier has stopped with no error, and has not applied [%.300s]. %s", missing, restoreEarlierAdvice)
 	}
-	return finalf("a transaction of the archive cannot be applied (%s). %s", replica.ApplierError, earlierAdvice)
+	return finalf("a transaction of the archive cannot be applied (%s). %s", replica.ApplierError, restoreEarlierAdvice)
 }

@@ -18,8 +18,8 @@ import (
 )
 
 // restore fills the volume. Its state says NoData until the last step, so after a kill the next run starts over.
-func (j *job) restore(ctx context.Context, where string, task protocol.RestoreTask) (protocol.Result, error) {
-	asked := request{Path: where, Until: task.Until, Cluster: task.Cluster}
+func (j *job) restore(ctx context.Context, backupPath string, task protocol.RestoreTask) (protocol.Result, error) {
+	asked := restoreRequest{Path: backupPath, Until: task.Until, Cluster: task.Cluster}
 	earlier, err := earlierRestore(j.server.Volume)
 	if err != nil {
 		return protocol.Result{}, err
@@ -29,20 +29,20 @@ func (j *job) restore(ctx context.Context, where string, task protocol.RestoreTa
 	}
 	var plan archive.Plan
 	err = j.step("finding the backup", func() (err error) {
-		plan, err = archive.Locate(ctx, j.store, where, task.Until, time.Now())
+		plan, err = archive.Locate(ctx, j.store, backupPath, task.Until, time.Now())
 		return err
 	})
 	if err != nil {
 		return protocol.Result{}, err
 	}
-	bounded, cancel := context.WithTimeout(ctx, checkLimit)
+	bounded, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	release, err := j.server.Version(bounded)
 	if err != nil {
 		return protocol.Result{}, err
 	}
 	if err := canOpen(release, plan.Backup.MysqlVersion, task.AllowDowngrade); err != nil {
-		return protocol.Result{}, final{err}
+		return protocol.Result{}, finalError{err}
 	}
 	if err := j.step("downloading the backup", func() error { return j.download(ctx, plan.Backup) }); err != nil {
 		return protocol.Result{}, err
@@ -52,7 +52,7 @@ func (j *job) restore(ctx context.Context, where string, task protocol.RestoreTa
 	if err != nil {
 		return protocol.Result{}, err
 	}
-	result := describe(plan.Backup)
+	result := resultOf(plan.Backup)
 	result.Version, result.GTIDs, result.Until, result.Warning = restored.release, restored.held.String(), plan.Until, restored.warning
 	return result, j.step("syncing the data", func() error { return markRestored(j.server.Volume, asked, result, restored.held, serverUUID) })
 }
@@ -86,7 +86,7 @@ func canOpen(release, dataRelease string, allowDowngrade bool) error {
 
 func (j *job) download(ctx context.Context, stored backup.Backup) error {
 	volume := j.server.Volume
-	// The state goes first, or a folder that is left half-made would look like somebody else's, or like a whole one.
+	// The state goes first, or a directory that is left half-made would look like somebody else's, or like a whole one.
 	if err := volume.Store(election.Volume{}); err != nil {
 		return err
 	}
@@ -102,33 +102,33 @@ func (j *job) download(ctx context.Context, stored backup.Backup) error {
 	return err
 }
 
-// rolled is the data after a replay.
-type rolled struct {
+// restoredData is the data after a replay.
+type restoredData struct {
 	held             gtid.Set
 	release, warning string
 }
 
 // rollForward takes the downloaded data to the plan's end, and leaves it cleanly shut down.
-func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverUUID string) (rolled, error) {
+func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverUUID string) (restoredData, error) {
 	var in *instance
-	var incomplete *incomplete
+	var incomplete *incompleteTables
 	err := j.step("starting mysqld on the backup", func() (err error) {
 		in, incomplete, err = j.startForReplay(ctx, myCnf, serverUUID)
 		return err
 	})
 	if err != nil {
-		return rolled{}, err
+		return restoredData{}, err
 	}
 	defer in.kill()
 	held := plan.Backup.GTIDs
 	if err := in.requireExactly(ctx, held); err != nil {
-		return rolled{}, errors.Wrap(err, "comparing the backup with its manifest")
+		return restoredData{}, errors.Wrap(err, "comparing the backup with its manifest")
 	}
 	if err := incomplete.readBackup(ctx, in); err != nil {
-		return rolled{}, err
+		return restoredData{}, err
 	}
 	if err := in.do(ctx, func(ctx context.Context) error { return j.server.Volume.MendArchiveTables(ctx, in.client) }); err != nil {
-		return rolled{}, errors.Wrap(err, "making the ARCHIVE tables usable")
+		return restoredData{}, errors.Wrap(err, "making the ARCHIVE tables usable")
 	}
 	if len(plan.Segments) > 0 {
 		err := j.step("replaying binlogs", func() (err error) {
@@ -137,12 +137,12 @@ func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverU
 			return err
 		})
 		if err != nil {
-			return rolled{}, err
+			return restoredData{}, err
 		}
 	}
-	survivors, err := incomplete.survivors(ctx, in)
+	suspects, err := incomplete.suspectTables(ctx, in)
 	if err != nil {
-		return rolled{}, err
+		return restoredData{}, err
 	}
 	err = j.step("stopping mysqld", func() error {
 		if err := in.do(ctx, in.client.DropChannel, in.client.PurgeBinlogs); err != nil {
@@ -154,15 +154,15 @@ func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverU
 		return in.shutDown(ctx)
 	})
 	if err != nil {
-		return rolled{}, err
+		return restoredData{}, err
 	}
 	// Only now has all of mysqld's log surely been read.
-	return rolled{held, in.version, incomplete.warning(survivors)}, incomplete.requireRestExact()
+	return restoredData{held, in.version, incomplete.warning(suspects)}, incomplete.requireOthersExact()
 }
 
 // startForReplay starts a server that passes over rows that do not fit, together with what judges those.
-func (j *job) startForReplay(ctx context.Context, myCnf, serverUUID string) (*instance, *incomplete, error) {
-	watched, incomplete := *j, newIncomplete(j.server.Log)
+func (j *job) startForReplay(ctx context.Context, myCnf, serverUUID string) (*instance, *incompleteTables, error) {
+	watched, incomplete := *j, newIncompleteTables(j.server.Log)
 	watched.server.Log = incomplete
 	in, err := watched.start(ctx, myCnf+replayCnf, serverUUID)
 	return in, incomplete, err

@@ -12,6 +12,7 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 func TestRestoreNeverOverwrites(t *testing.T) {
@@ -34,24 +35,24 @@ func TestRestoreNeverOverwrites(t *testing.T) {
 			unlock := lock(t, j)
 			volume := j.server.Volume
 			precious := filepath.Join(volume.DataDir(), "mysql.ibd")
-			check(t, os.Mkdir(volume.DataDir(), 0o700))
-			check(t, os.WriteFile(precious, nil, 0o600))
+			testkit.Check(t, os.Mkdir(volume.DataDir(), 0o700))
+			testkit.Check(t, os.WriteFile(precious, nil, 0o600))
 			if test.change != nil {
-				check(t, markRestored(volume, request{Path: "another"}, protocol.Result{}, gtid.Set{}, uuid.NewString()))
-				state := must(volume.Load())(t)
+				testkit.Check(t, markRestored(volume, restoreRequest{Path: "another"}, protocol.Result{}, gtid.Set{}, uuid.NewString()))
+				state := testkit.Must(volume.Load())(t)
 				test.change(&state)
-				check(t, volume.Store(state))
+				testkit.Check(t, volume.Store(state))
 			}
-			before := must(volume.Load())(t).Data
+			before := testkit.Must(volume.Load())(t).Data
 			unlock()
 			_, err := j.run(bounded(t), restoreTask("ns/old/"+uuid.NewString()+"/20261225T190000Z-missing", ""))
 			if test.want != goesOn {
-				refused(t, err, true, test.want)
+				requireFailure(t, err, true, test.want)
 			} else if err == nil || !strings.HasPrefix(err.Error(), goesOn) {
 				t.Fatalf("it ended with %v", err)
 			}
-			must(os.Stat(precious))(t)
-			if after := must(volume.Load())(t).Data; after != before {
+			testkit.Must(os.Stat(precious))(t)
+			if after := testkit.Must(volume.Load())(t).Data; after != before {
 				t.Fatalf("the volume went from %q to %q", before, after)
 			}
 		})
@@ -62,7 +63,7 @@ func TestCanOpen(t *testing.T) {
 	for _, test := range []struct {
 		image, data    string
 		allowDowngrade bool
-		refusal        string
+		wantError      string
 	}{
 		{"8.0.42-33", "8.0.42-log", false, ""},
 		{"8.4.2", "8.0.33", false, ""},
@@ -74,7 +75,7 @@ func TestCanOpen(t *testing.T) {
 		{"8.4.2", "", false, "not a MySQL version"},
 	} {
 		err := canOpen(test.image, test.data, test.allowDowngrade)
-		if (err != nil) != (test.refusal != "") || err != nil && !strings.Contains(err.Error(), test.refusal) {
+		if (err != nil) != (test.wantError != "") || err != nil && !strings.Contains(err.Error(), test.wantError) {
 			t.Errorf("%+v gives %v", test, err)
 		}
 	}

@@ -16,10 +16,10 @@ import (
 // maxResultBytes is where Kubernetes cuts a termination message.
 const maxResultBytes = 4096
 
-// final is a failure that the same task would meet again.
-type final struct{ error }
+// finalError is a failure that the same task would meet again.
+type finalError struct{ error }
 
-func finalf(format string, args ...any) error { return final{errors.Errorf(format, args...)} }
+func finalf(format string, args ...any) error { return finalError{errors.Errorf(format, args...)} }
 
 // failure returns the Result of a task that was not done.
 func failure(ctx context.Context, err error) protocol.Result {
@@ -29,7 +29,7 @@ func failure(ctx context.Context, err error) protocol.Result {
 	}
 	return protocol.Result{
 		Failure: err.Error(),
-		Final: errors.As(err, new(final)) || errors.As(err, new(backup.Damaged)) || errors.As(err, new(archive.Unrestorable)) ||
+		Final: errors.As(err, new(finalError)) || errors.As(err, new(backup.Damaged)) || errors.As(err, new(archive.Unrestorable)) ||
 			errors.As(err, new(mysqld.Unusable)),
 	}
 }
@@ -50,9 +50,9 @@ func writeResult[M protocol.Message](path string, message M, shorten func(messag
 }
 
 func shortenResult(result protocol.Result, limit int) protocol.Result {
-	const maxFolderBytes = 256
+	const maxDirectoryBytes = 256
 	result.Failure, result.Warning = clip.Text(result.Failure, limit), clip.Text(result.Warning, limit)
 	result.GTIDs = clip.Plain(result.GTIDs, limit)
-	result.Damaged = result.Damaged[:min(len(result.Damaged), limit/maxFolderBytes)]
+	result.Damaged = result.Damaged[:min(len(result.Damaged), limit/maxDirectoryBytes)]
 	return result
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 func TestResultFits(t *testing.T) {
@@ -16,9 +17,9 @@ func TestResultFits(t *testing.T) {
 		Failure: strings.Repeat("<é", 5000), Warning: strings.Repeat("\x01", 5000), GTIDs: strings.Repeat("a:1,", 5000),
 		Path: "a/b/c/d", InitCnf: strings.Repeat("x", 1000), Damaged: slices.Repeat([]string{strings.Repeat("d", 200)}, 50),
 	}
-	check(t, writeResult(path, long, shortenResult))
-	text := must(os.ReadFile(path))(t)
-	got := must(protocol.Decode[protocol.Result](string(text)))(t)
+	testkit.Check(t, writeResult(path, long, shortenResult))
+	text := testkit.Must(os.ReadFile(path))(t)
+	got := testkit.Must(protocol.Decode[protocol.Result](string(text)))(t)
 	if len(text) >= 4096 || !strings.HasPrefix(got.Failure, "<é<é") || !strings.HasSuffix(got.GTIDs, "...") || got.Path != long.Path || got.InitCnf != long.InitCnf {
 		t.Errorf("it wrote %d bytes: %s", len(text), text)
 	}

@@ -10,14 +10,15 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
 // faultyRelease is the one on which things also go wrong.
 var faultyRelease = tools.MysqlVersions()[1]
 
-// trip is a backup and an archive, and what the source held at a moment in that.
-type trip struct {
+// roundTrip is a backup and an archive, and what the source held at a moment in that.
+type roundTrip struct {
 	release, storageDir, path string
 	store                     storage.Store
 
@@ -31,11 +32,11 @@ func TestRoundTrip(t *testing.T) {
 	for _, release := range tools.MysqlVersions() {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
-			p := &trip{release: release, storageDir: t.TempDir()}
+			p := &roundTrip{release: release, storageDir: t.TempDir()}
 			p.store = storage.NewDirectory(p.storageDir)
 			s := newSource(t, release, p.store)
 			p.backUp(t, s)
-			p.goOn(t, s)
+			p.fillArchive(t, s)
 			s.in.kill()
 
 			t.Run("to a time", p.restoreToTime)
@@ -51,12 +52,12 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
-func (p *trip) backUp(t *testing.T, s *source) {
+func (p *roundTrip) backUp(t *testing.T, s *source) {
 	p.path = path.Join("ns/old", s.history, "20261225T190000Z-nightly")
 	task, j := backupTask(p.path, loopback), s.backupJob(t, p.release)
 	if p.release == faultyRelease {
-		dead, vanishing := s.front(t, "127.0.0.2", j.donorPort, 0), s.front(t, "127.0.0.3", j.donorPort, 8<<20)
-		task.Backup.Donors, j.limits.silentDonor = []string{"127.0.0.2", "127.0.0.3", loopback}, 5*time.Second
+		dead, vanishing := s.faultyDonor(t, "127.0.0.2", j.donorPort, 0), s.faultyDonor(t, "127.0.0.3", j.donorPort, 8<<20)
+		task.Backup.Donors, j.limits.donorIdleTimeout = []string{"127.0.0.2", "127.0.0.3", loopback}, 5*time.Second
 		defer func() {
 			if dead.Load() == 0 || vanishing.Load() == 0 {
 				t.Error("the faulty donors were not tried")
@@ -65,9 +66,9 @@ func (p *trip) backUp(t *testing.T, s *source) {
 	}
 	stop := s.write(t)
 	before := s.executed(t)
-	result := must(j.run(bounded(t), task))(t)
+	result := testkit.Must(j.run(bounded(t), task))(t)
 	stop()
-	held := must(gtid.Parse(result.GTIDs))(t)
+	held := testkit.Must(gtid.Parse(result.GTIDs))(t)
 	if !held.Contains(before) || held.Contains(s.executed(t)) || !strings.HasPrefix(result.Version, p.release) || result.Size == 0 {
 		t.Fatalf("the backup is %+v, and the source went from %s to %s", result, before, s.executed(t))
 	}
@@ -75,13 +76,13 @@ func (p *trip) backUp(t *testing.T, s *source) {
 		t.Fatalf("the warning is %q", result.Warning)
 	}
 	task.Backup.Donors = nil
-	if again := must(j.run(bounded(t), task))(t); again.GTIDs != result.GTIDs || again.Size != result.Size {
+	if again := testkit.Must(j.run(bounded(t), task))(t); again.GTIDs != result.GTIDs || again.Size != result.Size {
 		t.Fatalf("a second run gave %+v, after %+v", again, result)
 	}
 }
 
-// goOn fills the archive. The logical clock of its transactions goes on between some segments, and restarts between others.
-func (p *trip) goOn(t *testing.T, s *source) {
+// fillArchive fills the archive. The logical clock of its transactions goes on between some segments, and restarts between others.
+func (p *roundTrip) fillArchive(t *testing.T, s *source) {
 	s.archive(t)
 	stop := s.write(t)
 	s.archive(t)
@@ -104,13 +105,13 @@ func (p *trip) goOn(t *testing.T, s *source) {
 	s.archive(t)
 }
 
-func (p *trip) task() protocol.Task {
+func (p *roundTrip) task() protocol.Task {
 	return restoreTask(p.path, p.until.In(time.FixedZone("", 2*60*60)).Format(time.RFC3339))
 }
 
-func (p *trip) restoreToTime(t *testing.T) {
+func (p *roundTrip) restoreToTime(t *testing.T) {
 	j := newJob(t, p.release, p.store)
-	plan := must(j.run(bounded(t), protocol.Task{Path: "ns/old", Plan: &protocol.PlanTask{Until: p.task().Restore.Until}}))(t)
+	plan := testkit.Must(j.run(bounded(t), protocol.Task{Path: "ns/old", Plan: &protocol.PlanTask{Until: p.task().Restore.Until}}))(t)
 	if plan.Path != p.path || plan.Image != "mysql" || plan.InitCnf != "[mysqld]\n" || !plan.Until.Equal(p.until) {
 		t.Fatalf("the plan is %+v", plan)
 	}
@@ -124,18 +125,18 @@ func (p *trip) restoreToTime(t *testing.T) {
 	if p.release == faultyRelease {
 		p.killMidway(t, j)
 	}
-	result := must(j.run(bounded(t), p.task()))(t)
+	result := testkit.Must(j.run(bounded(t), p.task()))(t)
 	if p.release == faultyRelease {
 		p.runAgain(t, j, result)
 	}
 	p.verify(t, j, result)
 }
 
-func (p *trip) restoreOnNextSeries(t *testing.T) {
+func (p *roundTrip) restoreOnNextSeries(t *testing.T) {
 	_, err := newJob(t, "9.6.0", p.store).run(bounded(t), p.task())
-	refused(t, err, true, "cannot skip 8.4")
+	requireFailure(t, err, true, "cannot skip 8.4")
 	j := newJob(t, "8.4.2", p.store)
-	result := must(j.run(bounded(t), p.task()))(t)
+	result := testkit.Must(j.run(bounded(t), p.task()))(t)
 	if !strings.HasPrefix(result.Version, "8.4.2") {
 		t.Errorf("the version is %s", result.Version)
 	}
@@ -143,22 +144,22 @@ func (p *trip) restoreOnNextSeries(t *testing.T) {
 }
 
 // verify starts the restored volume, as its agent would.
-func (p *trip) verify(t *testing.T, j *job, result protocol.Result) {
+func (p *roundTrip) verify(t *testing.T, j *job, result protocol.Result) {
 	if result.GTIDs != p.held.String() || !result.Until.Equal(p.until) || result.Path != p.path {
 		t.Fatalf("the result is %+v; want %s at %s", result, p.held, p.until)
 	}
 	lock(t, j)
-	volume := must(j.server.Volume.Load())(t)
+	volume := testkit.Must(j.server.Volume.Load())(t)
 	record := volume.Record
 	if volume.Data != election.Member || !record.HasVoter(protocol.Voter{Pod: "new-mysql-0", ID: volume.VoterID}) || record.Quorum() != 1 ||
 		!record.Lineage.GTIDs.Equal(p.held) || strings.Contains(p.path, record.History) || p.held.Last(volume.ServerUUID) != 0 {
 		t.Fatalf("the volume is %+v, with %+v", volume, record)
 	}
-	in := must(j.start(bounded(t), testCnf, volume.ServerUUID))(t)
+	in := testkit.Must(j.start(bounded(t), testCnf, volume.ServerUUID))(t)
 	defer in.kill()
 	// Its own transaction emptied the MEMORY table.
 	held := p.held.Union(gtid.Of(volume.ServerUUID, "", 1))
-	if state := must(in.client.State(bounded(t)))(t); !state.Executed.Equal(held) || !state.Purged.Equal(held) || state.Replica != nil {
+	if state := testkit.Must(in.client.State(bounded(t)))(t); !state.Executed.Equal(held) || !state.Purged.Equal(held) || state.Replica != nil {
 		t.Fatalf("the server is %+v; want %s", state, held)
 	}
 	if got := contents(t, connect(t, j.server, "second")); got != p.contents {

@@ -20,6 +20,7 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // source is a leader with an archive, which it fills when it is told to.
@@ -38,7 +39,7 @@ func newSource(t *testing.T, release string, store storage.Store) *source {
 	s.accounts = mysql.Accounts{Database: "shop", User: "app", Password: "app", RootPassword: "first", ClonePassword: password.New()}
 	lock(t, s.job)
 	s.archiver = &archive.Archiver{Store: store, Cluster: "ns/old", BinlogIndex: s.server.Volume.BinlogIndex(), TempDir: t.TempDir()}
-	check(t, s.server.Initialize(bounded(t), "[mysqld]\n"))
+	testkit.Check(t, s.server.Initialize(bounded(t), "[mysqld]\n"))
 	s.lead(t)
 	s.exec(t, `CREATE TABLESPACE binlog ADD DATAFILE 'binlog.ibd';
 		CREATE TABLE item (id BIGINT PRIMARY KEY, body TEXT) TABLESPACE binlog;
@@ -49,21 +50,21 @@ func newSource(t *testing.T, release string, store storage.Store) *source {
 }
 
 func (s *source) lead(t *testing.T) {
-	in := must(s.start(bounded(t), testCnf, s.uuid))(t)
+	in := testkit.Must(s.start(bounded(t), testCnf, s.uuid))(t)
 	t.Cleanup(in.kill)
-	check(t, in.client.Promote(bounded(t), 0, nil))
-	check(t, in.client.GoOnline(bounded(t)))
-	check(t, in.client.Provision(bounded(t), s.accounts))
+	testkit.Check(t, in.client.Promote(bounded(t), 0, nil))
+	testkit.Check(t, in.client.GoOnline(bounded(t)))
+	testkit.Check(t, in.client.Provision(bounded(t), s.accounts))
 	s.in, s.db = in, connect(t, s.server, s.accounts.RootPassword)
 }
 
 func (s *source) exec(t *testing.T, statements string) {
 	t.Helper()
-	must(s.db.ExecContext(bounded(t), statements))(t)
+	testkit.Must(s.db.ExecContext(bounded(t), statements))(t)
 }
 
 func (s *source) executed(t *testing.T) gtid.Set {
-	return must(s.in.client.State(bounded(t)))(t).Executed
+	return testkit.Must(s.in.client.State(bounded(t)))(t).Executed
 }
 
 // write keeps several writers busy until stop is called. The tally depends on the order of their commits.
@@ -89,28 +90,28 @@ func (s *source) write(t *testing.T) (stop func()) {
 		writers.Wait()
 	}
 	t.Cleanup(stop)
-	eventually(t, "the writers have written", func() bool { return s.writes.Load() > before+40 || t.Failed() })
+	testkit.Eventually(t, timeout, "the writers have written", func() bool { return s.writes.Load() > before+40 || t.Failed() })
 	return stop
 }
 
 func (s *source) archive(t *testing.T) {
-	asOf, state := time.Now(), must(s.in.client.State(bounded(t)))(t)
-	check(t, s.archiver.Flush(bounded(t), archive.Progress{History: s.history, Term: 1, Secured: state.Executed, Purged: state.Purged, AsOf: asOf}))
+	asOf, state := time.Now(), testkit.Must(s.in.client.State(bounded(t)))(t)
+	testkit.Check(t, s.archiver.Flush(bounded(t), archive.Progress{History: s.history, Term: 1, Secured: state.Executed, Purged: state.Purged, AsOf: asOf}))
 }
 
 // backupJob has a way into the source.
 func (s *source) backupJob(t *testing.T, release string) *job {
 	j := newJob(t, release, s.store)
 	j.donorPort, j.clonePassword = s.server.Port, s.accounts.ClonePassword
-	j.authorities = string(must(os.ReadFile(s.server.AuthorityFile()))(t))
+	j.authorities = string(testkit.Must(os.ReadFile(s.server.AuthorityFile()))(t))
 	return j
 }
 
-// front listens at another loopback address, passes on so many of the source's bytes, and then is silent.
+// faultyDonor listens at another loopback address, passes on so many of the source's bytes, and then is silent.
 // With none, it hangs up at once. It counts the connections that it has cut.
-func (s *source) front(t *testing.T, host string, port int, bytes int64) *atomic.Int64 {
+func (s *source) faultyDonor(t *testing.T, host string, port int, bytes int64) *atomic.Int64 {
 	cut := new(atomic.Int64)
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", net.JoinHostPort(host, strconv.Itoa(port))))(t)
+	listener := testkit.Must(new(net.ListenConfig).Listen(t.Context(), "tcp", net.JoinHostPort(host, strconv.Itoa(port))))(t)
 	t.Cleanup(func() { _ = listener.Close() })
 	serve := func(ctx context.Context, client net.Conn) {
 		defer client.Close()

@@ -12,12 +12,12 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// maxFollowers is several times what a rollout of the most proxies needs.
-const maxFollowers = 256
+// maxSubscribers is several times what a rollout of the most proxies needs.
+const maxSubscribers = 256
 
 // Feed is an agent's end.
 type Feed struct {
-	followers atomic.Int32
+	subscribers atomic.Int32
 
 	lock   sync.Mutex
 	latest protocol.Route
@@ -51,12 +51,12 @@ func (f *Feed) current() (protocol.Route, <-chan struct{}) {
 }
 
 // Followed reports whether any proxy listens.
-func (f *Feed) Followed() bool { return f.followers.Load() > 0 }
+func (f *Feed) Followed() bool { return f.subscribers.Load() > 0 }
 
 // ServeHTTP repeats the route well within its timeout, so that silence means something.
 func (f *Feed) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	defer f.followers.Add(-1)
-	if f.followers.Add(1) > maxFollowers || f.Latest().Timeout <= 0 {
+	defer f.subscribers.Add(-1)
+	if f.subscribers.Add(1) > maxSubscribers || f.Latest().Timeout <= 0 {
 		http.Error(w, "the agent is starting, or has too many listeners", http.StatusServiceUnavailable)
 		return
 	}

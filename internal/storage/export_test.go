@@ -6,15 +6,17 @@ import (
 
 // The limits are lowered so that tests reach them.
 
-func SetPatience(store Store, patience time.Duration) { store.(*s3).patience = patience }
+func SetIdleTimeout(store Store, idleTimeout time.Duration) {
+	store.(*s3Store).idleTimeout = idleTimeout
+}
 
-func SetMaxSinglePut(store Store, size int64) { store.(*s3).maxSinglePut = size }
+func SetMaxSinglePut(store Store, size int64) { store.(*s3Store).maxSinglePut = size }
 
 func WithMaxListed(store Store, limit int) Store {
-	if folder, isFolder := store.(folderStore); isFolder {
-		folder.maxListed = limit
-		return folder
+	if dir, isDirectory := store.(directoryStore); isDirectory {
+		dir.maxListed = limit
+		return dir
 	}
-	store.(*s3).maxListed = limit
+	store.(*s3Store).maxListed = limit
 	return store
 }

@@ -20,18 +20,18 @@ const (
 	maxSinglePut = 4 << 30
 )
 
-type s3 struct {
+type s3Store struct {
 	client       *minio.Core
 	host, bucket string
 	// prefix is empty, or ends in a slash.
 	prefix string
 
-	patience     time.Duration
+	idleTimeout  time.Duration
 	maxListed    int
 	maxSinglePut int64
 }
 
-func (s *s3) Put(ctx context.Context, key string, content io.ReaderAt, size int64) (Object, error) {
+func (s *s3Store) Put(ctx context.Context, key string, content io.ReaderAt, size int64) (Object, error) {
 	if err := CheckKey(key); err != nil {
 		return Object{}, err
 	}
@@ -40,7 +40,7 @@ func (s *s3) Put(ctx context.Context, key string, content io.ReaderAt, size int6
 	if err := copyContent(ctx, sum, content, size); err != nil {
 		return Object{}, errors.Wrap(err, "reading what is to be stored")
 	}
-	ctx, dog := watch(ctx, s.patience)
+	ctx, dog := startWatchdog(ctx, s.idleTimeout)
 	defer dog.stop()
 	var (
 		body    = io.NewSectionReader(content, 0, size)
@@ -60,11 +60,11 @@ func (s *s3) Put(ctx context.Context, key string, content io.ReaderAt, size int6
 	return Object{Key: key, Size: size, Tag: tagOf(stored.ETag)}, nil
 }
 
-func (s *s3) Open(ctx context.Context, key string) (io.ReadCloser, error) {
+func (s *s3Store) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 	if err := CheckKey(key); err != nil {
 		return nil, err
 	}
-	ctx, dog := watch(ctx, s.patience)
+	ctx, dog := startWatchdog(ctx, s.idleTimeout)
 	body, _, _, err := s.client.GetObject(ctx, s.bucket, s.prefix+key, minio.GetObjectOptions{})
 	if err != nil {
 		defer dog.stop()
@@ -73,21 +73,21 @@ func (s *s3) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 		}
 		return nil, s.explain(ctx, "reading from", err)
 	}
-	dog.rest()
+	dog.pause()
 	return &download{ctx: ctx, store: s, dog: dog, body: body}, nil
 }
 
 // download is watched only during a Read: the time between two is the reader's, not the server's.
 type download struct {
 	ctx   context.Context
-	store *s3
+	store *s3Store
 	dog   *watchdog
 	body  io.ReadCloser
 }
 
 func (d *download) Read(p []byte) (int, error) {
-	d.dog.feed()
-	defer d.dog.rest()
+	d.dog.reset()
+	defer d.dog.pause()
 	n, err := d.body.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = d.store.explain(d.ctx, "reading from", err)
@@ -100,11 +100,11 @@ func (d *download) Close() error {
 	return errors.WithStack(d.body.Close())
 }
 
-func (s *s3) List(ctx context.Context, folder string) ([]Object, error) {
+func (s *s3Store) List(ctx context.Context, dir string) ([]Object, error) {
 	var objects []Object
-	err := s.list(ctx, folder, true, func(name string, info minio.ObjectInfo) {
-		// This leaves out the markers that consoles make for folders.
-		if key := withSlash(folder) + name; CheckKey(key) == nil {
+	err := s.list(ctx, dir, true, func(name string, info minio.ObjectInfo) {
+		// This leaves out the markers that consoles make for directories.
+		if key := withSlash(dir) + name; CheckKey(key) == nil {
 			objects = append(objects, Object{Key: key, Size: info.Size, Tag: tagOf(info.ETag)})
 		}
 	})
@@ -115,10 +115,10 @@ func (s *s3) List(ctx context.Context, folder string) ([]Object, error) {
 	return objects, nil
 }
 
-func (s *s3) Folders(ctx context.Context, folder string) ([]string, error) {
+func (s *s3Store) Directories(ctx context.Context, dir string) ([]string, error) {
 	var names []string
-	err := s.list(ctx, folder, false, func(name string, _ minio.ObjectInfo) {
-		if name, rest, isFolder := strings.Cut(name, "/"); isFolder && rest == "" && CheckKey(name) == nil {
+	err := s.list(ctx, dir, false, func(name string, _ minio.ObjectInfo) {
+		if name, rest, isDirectory := strings.Cut(name, "/"); isDirectory && rest == "" && CheckKey(name) == nil {
 			names = append(names, name)
 		}
 	})
@@ -129,21 +129,21 @@ func (s *s3) Folders(ctx context.Context, folder string) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-// list gives each entry's name below the folder.
-func (s *s3) list(ctx context.Context, folder string, recursive bool, visit func(string, minio.ObjectInfo)) error {
-	if err := checkFolder(folder); err != nil {
+// list gives each entry's name below the directory.
+func (s *s3Store) list(ctx context.Context, dir string, recursive bool, visit func(string, minio.ObjectInfo)) error {
+	if err := checkDirectory(dir); err != nil {
 		return err
 	}
-	ctx, dog := watch(ctx, s.patience)
+	ctx, dog := startWatchdog(ctx, s.idleTimeout)
 	defer dog.stop()
-	options := minio.ListObjectsOptions{Prefix: s.prefix + withSlash(folder), Recursive: recursive, FetchOwner: new(false)}
+	options := minio.ListObjectsOptions{Prefix: s.prefix + withSlash(dir), Recursive: recursive, FetchOwner: new(false)}
 	count := 0
 	for info := range s.client.ListObjectsIter(ctx, s.bucket, options) {
 		if info.Err != nil {
 			return s.explain(ctx, "listing", info.Err)
 		}
 		if count++; count > s.maxListed {
-			return tooMany(folder, s.maxListed)
+			return tooMany(dir, s.maxListed)
 		}
 		if name, below := strings.CutPrefix(info.Key, options.Prefix); below {
 			visit(name, info)
@@ -157,7 +157,7 @@ func (s *s3) list(ctx context.Context, folder string, recursive bool, visit func
 }
 
 // Delete sends a request for each object, since not every server knows the bulk form.
-func (s *s3) Delete(ctx context.Context, keys ...string) error {
+func (s *s3Store) Delete(ctx context.Context, keys ...string) error {
 	if err := checkKeys(keys); err != nil {
 		return err
 	}
@@ -168,7 +168,7 @@ func (s *s3) Delete(ctx context.Context, keys ...string) error {
 			break
 		}
 		group.Go(func() error {
-			ctx, dog := watch(running, s.patience)
+			ctx, dog := startWatchdog(running, s.idleTimeout)
 			defer dog.stop()
 			if err := s.client.RemoveObject(ctx, s.bucket, s.prefix+key, minio.RemoveObjectOptions{}); err != nil && !isMissing(err) {
 				return s.explain(ctx, "deleting from", err)

@@ -11,12 +11,13 @@ import (
 
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
-func connect(t *testing.T, place protocol.S3, credentials storage.Credentials) storage.Store {
+func connect(t *testing.T, location protocol.S3, credentials storage.Credentials) storage.Store {
 	t.Helper()
-	store, err := storage.NewS3(place, credentials)
-	must(t, err)
+	store, err := storage.Open(protocol.Location{S3: &location}, credentials)
+	testkit.Check(t, err)
 	return store
 }
 
@@ -47,7 +48,7 @@ func wantAllFail(t *testing.T, store storage.Store, text string) {
 	}
 }
 
-func TestSpellingsOfOnePlace(t *testing.T) {
+func TestSpellingsOfOneLocation(t *testing.T) {
 	prefix := rand.Text() + "/in"
 	top := connect(t, server.Place, server.Credentials)
 	for name, change := range map[string]func(*protocol.S3){
@@ -61,15 +62,15 @@ func TestSpellingsOfOnePlace(t *testing.T) {
 		"plain http":        func(p *protocol.S3) { p.Endpoint = server.Plain().Endpoint },
 	} {
 		t.Run(name, func(t *testing.T) {
-			place := server.Place
-			place.Prefix = prefix
-			change(&place)
-			store := connect(t, place, server.Credentials)
+			location := server.Place
+			location.Prefix = prefix
+			change(&location)
+			store := connect(t, location, server.Credentials)
 			put(t, store, "a/x", name)
 			wantContent(t, store, "a/x", name)
 			wantKeys(t, store, "a", "a/x")
 			wantKeys(t, top, prefix, prefix+"/a/x")
-			must(t, store.Delete(t.Context(), "a/x"))
+			testkit.Check(t, store.Delete(t.Context(), "a/x"))
 			wantKeys(t, top, prefix)
 		})
 	}
@@ -97,11 +98,11 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 }
 
 func TestAMissingBucketIsNoEmptyOne(t *testing.T) {
-	place := server.Place
-	place.Bucket = "missing"
-	all := calls(t.Context(), connect(t, place, server.Credentials), "x")
+	location := server.Place
+	location.Bucket = "missing"
+	all := calls(t.Context(), connect(t, location, server.Credentials), "x")
 	// SeaweedFS would make the bucket for a Put.
-	for _, name := range []string{"Open", "List", "Folders"} {
+	for _, name := range []string{"Open", "List", "Directories"} {
 		wantError(t, all[name](), "create the bucket")
 	}
 }
@@ -123,7 +124,7 @@ func TestBadSettingsAreRefusedAtOnce(t *testing.T) {
 	} {
 		s := settings{server.Place, server.Credentials}
 		test.change(&s)
-		_, err := storage.NewS3(s.S3, s.Credentials)
+		_, err := storage.Open(protocol.Location{S3: &s.S3}, s.Credentials)
 		wantError(t, err, test.want)
 		if strings.Contains(fmt.Sprint(err), "hunter2") {
 			t.Errorf("%q holds a secret", err)
@@ -177,9 +178,9 @@ func TestAnObjectTooLargeForOneRequest(t *testing.T) {
 func TestAnOutageEnds(t *testing.T) {
 	store := server.Store(t)
 	put(t, store, "a/key", "kept")
-	heal := server.Fail()
-	defer heal()
+	endOutage := server.Fail()
+	defer endOutage()
 	wantAllFail(t, store, "the connection was dropped")
-	heal()
+	endOutage()
 	wantContent(t, store, "a/key", "kept")
 }

@@ -1,4 +1,4 @@
-// Package storage keeps objects in an S3 bucket or in a folder.
+// Package storage keeps objects in an S3 bucket or in a directory.
 package storage
 
 import (
@@ -28,16 +28,16 @@ type Object struct {
 }
 
 // Store is a place for objects, safe for concurrent use. Its errors read the same on each attempt, so that they can
-// stand in a status. Where a folder is asked for, "" is the top.
+// stand in a status. Where a directory is asked for, "" is the top.
 type Store interface {
 	// Put stores the whole content durably, or nothing.
 	Put(ctx context.Context, key string, content io.ReaderAt, size int64) (Object, error)
 	// Open returns ErrNotFound at once if the object is missing. The context also governs the reading.
 	Open(ctx context.Context, key string) (io.ReadCloser, error)
-	// List returns everything below a folder, sorted by key.
-	List(ctx context.Context, folder string) ([]Object, error)
-	// Folders returns the names of a folder's direct subfolders, sorted. Some servers go on naming an emptied one.
-	Folders(ctx context.Context, folder string) ([]string, error)
+	// List returns everything below a directory, sorted by key.
+	List(ctx context.Context, dir string) ([]Object, error)
+	// Folders returns the names of a directory's direct subdirectories, sorted. Some servers go on naming an emptied one.
+	Directories(ctx context.Context, dir string) ([]string, error)
 	// Delete removes the objects in any order. A missing one is no error.
 	Delete(ctx context.Context, keys ...string) error
 }
@@ -62,17 +62,17 @@ func checkKeys(keys []string) error {
 	return nil
 }
 
-func checkFolder(folder string) error {
-	if folder == "" {
+func checkDirectory(dir string) error {
+	if dir == "" {
 		return nil
 	}
-	return CheckKey(folder)
+	return CheckKey(dir)
 }
 
 func notFound(key string) error { return errors.Wrap(ErrNotFound, key) }
 
-func tooMany(folder string, limit int) error {
-	return errors.Errorf("%q holds more than %d objects: remove what is no longer needed", folder, limit)
+func tooMany(dir string, limit int) error {
+	return errors.Errorf("%q holds more than %d objects: remove what is no longer needed", dir, limit)
 }
 
 func sortByKey(objects []Object) {

@@ -6,8 +6,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"log"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -16,31 +14,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/s3server"
 )
 
 var server *s3server.Server
 
 func TestMain(m *testing.M) {
-	var err error
-	if server, err = s3server.Start("127.0.0.1"); err != nil {
-		log.Fatal(err)
-	}
-	code := m.Run()
-	server.Close()
-	os.Exit(code)
-}
-
-func onBoth(t *testing.T, test func(*testing.T, storage.Store)) {
-	t.Run("s3", func(t *testing.T) { test(t, server.Store(t)) })
-	t.Run("folder", func(t *testing.T) { test(t, storage.NewDirectory(t.TempDir())) })
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	s3server.Main(m, &server)
 }
 
 func wantError(t *testing.T, err error, text string) {
@@ -53,7 +34,7 @@ func wantError(t *testing.T, err error, text string) {
 func put(t *testing.T, store storage.Store, key, content string) storage.Object {
 	t.Helper()
 	object, err := store.Put(t.Context(), key, strings.NewReader(content), int64(len(content)))
-	must(t, err)
+	testkit.Check(t, err)
 	return object
 }
 
@@ -74,16 +55,16 @@ func wantContent(t *testing.T, store storage.Store, key, want string) {
 	}
 }
 
-func wantKeys(t *testing.T, store storage.Store, folder string, want ...string) {
+func wantKeys(t *testing.T, store storage.Store, dir string, want ...string) {
 	t.Helper()
-	objects, err := store.List(t.Context(), folder)
-	must(t, err)
+	objects, err := store.List(t.Context(), dir)
+	testkit.Check(t, err)
 	var got []string
 	for _, object := range objects {
 		got = append(got, object.Key)
 	}
 	if !slices.Equal(got, want) {
-		t.Errorf("%q holds %q, want %q", folder, got, want)
+		t.Errorf("%q holds %q, want %q", dir, got, want)
 	}
 }
 
@@ -93,27 +74,27 @@ func random(size int) string {
 	return string(content)
 }
 
-// calls makes each call of a Store on a key, which also stands for a folder.
+// calls makes each call of a Store on a key, which also stands for a directory.
 func calls(ctx context.Context, store storage.Store, key string) map[string]func() error {
 	return map[string]func() error{
-		"Put":     func() error { _, err := store.Put(ctx, key, strings.NewReader("x"), 1); return err },
-		"Open":    func() error { _, err := get(ctx, store, key); return err },
-		"List":    func() error { _, err := store.List(ctx, key); return err },
-		"Folders": func() error { _, err := store.Folders(ctx, key); return err },
-		"Delete":  func() error { return store.Delete(ctx, key) },
+		"Put":         func() error { _, err := store.Put(ctx, key, strings.NewReader("x"), 1); return err },
+		"Open":        func() error { _, err := get(ctx, store, key); return err },
+		"List":        func() error { _, err := store.List(ctx, key); return err },
+		"Directories": func() error { _, err := store.Directories(ctx, key); return err },
+		"Delete":      func() error { return store.Delete(ctx, key) },
 	}
 }
 
 func TestWhatIsPutIsListedAndRead(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		for key, content := range map[string]string{
 			"empty/x": "", "small/x": "text", "large/x": random(17 << 20), "odd/a b+c%20&=?#é日本": "odd",
 		} {
 			object := put(t, store, key, content)
 			wantContent(t, store, key, content)
-			folder, _, _ := strings.Cut(key, "/")
-			listed, err := store.List(t.Context(), folder)
-			must(t, err)
+			dir, _, _ := strings.Cut(key, "/")
+			listed, err := store.List(t.Context(), dir)
+			testkit.Check(t, err)
 			if object.Key != key || object.Size != int64(len(content)) || object.Tag == "" || !slices.Equal(listed, []storage.Object{object}) {
 				t.Errorf("put %s as %+v, listed %+v", key, object, listed)
 			}
@@ -122,7 +103,7 @@ func TestWhatIsPutIsListedAndRead(t *testing.T) {
 }
 
 func TestReplacingChangesTheTag(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		if before, after := put(t, store, "x", "one"), put(t, store, "x", "three"); before.Tag == after.Tag {
 			t.Errorf("the tag stays %q", after.Tag)
 		}
@@ -131,7 +112,7 @@ func TestReplacingChangesTheTag(t *testing.T) {
 }
 
 func TestListings(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		for _, key := range []string{"h/b/2", "h/b/1", "h/b-c/deep/1", "h/file", "h/_x/1", "hh/1"} {
 			put(t, store, key, "x")
 		}
@@ -139,21 +120,21 @@ func TestListings(t *testing.T) {
 		wantKeys(t, store, "h/b", "h/b/1", "h/b/2")
 		wantKeys(t, store, "h/file")
 		wantKeys(t, store, "missing/too")
-		for folder, want := range map[string][]string{"": {"h", "hh"}, "h": {"_x", "b", "b-c"}, "h/b": nil, "h/file": nil, "missing": nil} {
-			if got, err := store.Folders(t.Context(), folder); err != nil || !slices.Equal(got, want) {
-				t.Errorf("the folders of %q are %q, %v; want %q", folder, got, err, want)
+		for dir, want := range map[string][]string{"": {"h", "hh"}, "h": {"_x", "b", "b-c"}, "h/b": nil, "h/file": nil, "missing": nil} {
+			if got, err := store.Directories(t.Context(), dir); err != nil || !slices.Equal(got, want) {
+				t.Errorf("the directories of %q are %q, %v; want %q", dir, got, err, want)
 			}
 		}
 		store = storage.WithMaxListed(store, 3)
 		_, err := store.List(t.Context(), "h")
 		wantError(t, err, "more than 3 objects")
-		_, err = store.Folders(t.Context(), "h")
+		_, err = store.Directories(t.Context(), "h")
 		wantError(t, err, "more than 3 objects")
 	})
 }
 
 func TestMoreThanOnePage(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		var keys []string
 		var group errgroup.Group
 		group.SetLimit(16)
@@ -162,20 +143,20 @@ func TestMoreThanOnePage(t *testing.T) {
 			keys = append(keys, key)
 			group.Go(func() error { _, err := store.Put(t.Context(), key, bytes.NewReader(nil), 0); return err })
 		}
-		must(t, group.Wait())
+		testkit.Check(t, group.Wait())
 		wantKeys(t, store, "many", keys...)
-		must(t, store.Delete(t.Context(), keys[1:]...))
+		testkit.Check(t, store.Delete(t.Context(), keys[1:]...))
 		wantKeys(t, store, "many", keys[0])
 	})
 }
 
 func TestMissingObjects(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		put(t, store, "a/gone", "x")
 		put(t, store, "a/kept", "x")
-		must(t, store.Delete(t.Context(), "a/gone", "a/never", "no/folder"))
-		must(t, store.Delete(t.Context()))
-		for _, key := range []string{"a/gone", "no/folder", "a/kept/below"} {
+		testkit.Check(t, store.Delete(t.Context(), "a/gone", "a/never", "no/directory"))
+		testkit.Check(t, store.Delete(t.Context()))
+		for _, key := range []string{"a/gone", "no/directory", "a/kept/below"} {
 			if _, err := store.Open(t.Context(), key); !errors.Is(err, storage.ErrNotFound) {
 				t.Errorf("opening %s: %v", key, err)
 			}
@@ -185,7 +166,7 @@ func TestMissingObjects(t *testing.T) {
 }
 
 func TestAFailedPutChangesNothing(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		put(t, store, "a/old", "old")
 		for _, key := range []string{"a/old", "b/new"} {
 			_, err := store.Put(t.Context(), key, strings.NewReader("short"), 6)
@@ -197,7 +178,7 @@ func TestAFailedPutChangesNothing(t *testing.T) {
 }
 
 func TestBadKeys(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		for _, key := range []string{"..", "../x", "a/../b", "/a", "a//b", "a/", ".", "a/./b", "a\x00", "\xff", strings.Repeat("a/", 512) + "a"} {
 			for _, call := range calls(t.Context(), store, key) {
 				wantError(t, call(), "path in the storage")
@@ -209,7 +190,7 @@ func TestBadKeys(t *testing.T) {
 }
 
 func TestAnEndedContextIsAnError(t *testing.T) {
-	onBoth(t, func(t *testing.T, store storage.Store) {
+	server.OnEachStore(t, func(t *testing.T, store storage.Store) {
 		put(t, store, "x", "kept")
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()

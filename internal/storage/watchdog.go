@@ -12,41 +12,41 @@ import (
 
 const (
 	// patience is how long a call may go without moving a byte.
-	patience = 30 * time.Second
-	// maxAnswer bounds every answer but an object's content. A page of a listing has about a megabyte at most.
-	maxAnswer = 16 << 20
+	idleTimeout = 30 * time.Second
+	// maxResponseBytes bounds every answer but an object's content. A page of a listing has about a megabyte at most.
+	maxResponseBytes = 16 << 20
 	// maxRequests ends a listing whose pages never do.
 	maxRequests = 50_000
 )
 
 var (
-	errStalled = errors.New("stalled")
-	errEndless = errors.New("the server's answer does not end: check that the endpoint is an S3 server")
+	errTimedOut = errors.New("stalled")
+	errEndless  = errors.New("the server's answer does not end: check that the endpoint is an S3 server")
 )
 
 // watchdog ends a call that makes no progress. A fixed deadline would also end a large transfer on a slow line.
 type watchdog struct {
-	cancel   context.CancelCauseFunc
-	timer    *time.Timer
-	patience time.Duration
-	requests atomic.Int64
+	cancel      context.CancelCauseFunc
+	timer       *time.Timer
+	idleTimeout time.Duration
+	requests    atomic.Int64
 }
 
 type watchdogKey struct{}
 
-func watch(ctx context.Context, patience time.Duration) (context.Context, *watchdog) {
+func startWatchdog(ctx context.Context, idleTimeout time.Duration) (context.Context, *watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	dog := &watchdog{cancel: cancel, patience: patience, timer: time.AfterFunc(patience, func() { cancel(errStalled) })}
+	dog := &watchdog{cancel: cancel, idleTimeout: idleTimeout, timer: time.AfterFunc(idleTimeout, func() { cancel(errTimedOut) })}
 	return context.WithValue(ctx, watchdogKey{}, dog), dog
 }
 
-func (w *watchdog) feed() { w.timer.Reset(w.patience) }
+func (w *watchdog) reset() { w.timer.Reset(w.idleTimeout) }
 
-// rest lasts until the next feed.
-func (w *watchdog) rest() { w.timer.Stop() }
+// pause lasts until the next feed.
+func (w *watchdog) pause() { w.timer.Stop() }
 
 func (w *watchdog) stop() {
-	w.rest()
+	w.pause()
 	w.cancel(nil)
 }
 
@@ -69,7 +69,7 @@ func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	if err != nil {
 		return nil, err
 	}
-	dog.feed()
+	dog.reset()
 	content := request.Method == http.MethodGet && request.URL.RawQuery == "" && response.StatusCode == http.StatusOK
 	response.Body = &watchedBody{ReadCloser: response.Body, dog: dog, bounded: !content}
 	return response, nil
@@ -83,14 +83,14 @@ type watchedBody struct {
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
-	if b.bounded && b.read > maxAnswer {
+	if b.bounded && b.read > maxResponseBytes {
 		b.dog.cancel(errEndless)
 		return 0, errEndless
 	}
 	n, err := b.ReadCloser.Read(p)
 	if n > 0 {
 		b.read += int64(n)
-		b.dog.feed()
+		b.dog.reset()
 	}
 	return n, err
 }

@@ -30,16 +30,16 @@ func ChooseMysql(offers []Offer, apply Apply, current Current, rejected func(ima
 	}
 	s := search{
 		current: splitImage(current.Image), fresh: current.Fresh, rejected: rejected,
-		line: apply.series, exact: apply.exact, onlyRecommended: !apply.latest && apply.exact == "",
+		prefix: apply.series, exact: apply.exact, onlyRecommended: !apply.latest && apply.exact == "",
 	}
 	tag, _ := parseRelease(s.current.tag)
-	usable := keep(candidates(offers), func(c candidate) bool {
+	usable := filter(candidates(offers), func(c candidate) bool {
 		return len(c.release.numbers) >= 3 && !c.release.olderThan(Oldest().release())
 	})
 	if current.Fresh {
-		inDefaultSeries := func(c candidate) bool { return c.release.within(tag.numbers[:2]) }
-		if s.line == nil && tag.numbers != nil && slices.ContainsFunc(usable, inDefaultSeries) {
-			s.line = tag.numbers[:2]
+		inDefaultSeries := func(c candidate) bool { return c.release.hasPrefix(tag.numbers[:2]) }
+		if s.prefix == nil && tag.numbers != nil && slices.ContainsFunc(usable, inDefaultSeries) {
+			s.prefix = tag.numbers[:2]
 		}
 		return s.choose(usable)
 	}
@@ -53,7 +53,7 @@ func ChooseMysql(offers []Offer, apply Apply, current Current, rejected func(ima
 	case current.Version == Version{}:
 		return Choice{Why: "the running version is not known yet"}
 	case !isNamed:
-		s.line = []int{running.Major, running.Minor}
+		s.prefix = []int{running.Major, running.Minor}
 	case named.Compare(running) < 0:
 		return Choice{Why: fmt.Sprintf("%s is older than the running series, %s", named, running)}
 	case skips:
@@ -84,6 +84,6 @@ func ChooseCompanion(offers []Offer, apply Apply, image string, rejected func(im
 			usable[i].release = tag
 		}
 	}
-	s := search{current: current, running: running, rejected: rejected, line: running.numbers[:1], onlyRecommended: !apply.latest}
+	s := search{current: current, running: running, rejected: rejected, prefix: running.numbers[:1], onlyRecommended: !apply.latest}
 	return s.choose(usable)
 }

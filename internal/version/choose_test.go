@@ -11,8 +11,8 @@ import (
 // offers reads lines of "KEY IMAGE STATUS".
 func offers(lines ...string) []version.Offer {
 	var all []version.Offer
-	for _, line := range lines {
-		parts := strings.Split(line, " ")
+	for _, prefix := range lines {
+		parts := strings.Split(prefix, " ")
 		all = append(all, version.Offer{Version: parts[0], Image: parts[1], Status: parts[2]})
 	}
 	return all

@@ -7,11 +7,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 )
 
-// reference is an image's name in parts, each as it was written.
-type reference struct{ repository, tag, digest string }
+// imageReference is an image's name in parts, each as it was written.
+type imageReference struct{ repository, tag, digest string }
 
-func splitImage(image string) reference {
-	var r reference
+func splitImage(image string) imageReference {
+	var r imageReference
 	r.repository, r.digest, _ = strings.Cut(image, "@")
 	if colon := strings.LastIndex(r.repository, ":"); colon > strings.LastIndex(r.repository, "/") {
 		r.repository, r.tag = r.repository[:colon], r.repository[colon+1:]
@@ -19,7 +19,7 @@ func splitImage(image string) reference {
 	return r
 }
 
-func (r reference) String() string {
+func (r imageReference) String() string {
 	image := r.repository
 	if r.tag != "" {
 		image += ":" + r.tag
@@ -30,10 +30,10 @@ func (r reference) String() string {
 	return image
 }
 
-// program is the part of a name that every mirror keeps.
-func (r reference) program() string { return path.Base(r.repository) }
+// baseName is the part of a name that every mirror keeps.
+func (r imageReference) baseName() string { return path.Base(r.repository) }
 
-func (r reference) namesRegistry() bool {
+func (r imageReference) namesRegistry() bool {
 	first, _, hasPath := strings.Cut(r.repository, "/")
 	return hasPath && (first == "localhost" || strings.ContainsAny(first, ".:"))
 }
@@ -59,5 +59,5 @@ func OlderImage(image, than string) bool {
 	first, second := splitImage(image), splitImage(than)
 	firstTag, _ := parseRelease(first.tag)
 	secondTag, _ := parseRelease(second.tag)
-	return first.program() == second.program() && firstTag.olderThan(secondTag)
+	return first.baseName() == second.baseName() && firstTag.olderThan(secondTag)
 }

@@ -40,7 +40,7 @@ func (o Offer) usable() bool { return o.recommended() || o.Status == StatusAvail
 // candidate is an offer that may be chosen.
 type candidate struct {
 	Offer
-	image   reference
+	image   imageReference
 	release release
 }
 
@@ -61,14 +61,14 @@ func candidates(offers []Offer) []candidate {
 	return usable
 }
 
-// spells reports whether the key or the tag is this version, or a build of it.
-func (c candidate) spells(version string) bool {
+// matchesVersion reports whether the key or the tag is this version, or a build of it.
+func (c candidate) matchesVersion(version string) bool {
 	return slices.ContainsFunc([]string{c.Version, c.image.tag}, func(text string) bool {
 		rest, found := strings.CutPrefix(strings.TrimPrefix(strings.ToLower(text), "v"), version)
 		return found && (rest == "" || rest[0] == '-' || rest[0] == '.')
 	})
 }
 
-func keep(all []candidate, wanted func(candidate) bool) []candidate {
+func filter(all []candidate, wanted func(candidate) bool) []candidate {
 	return slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !wanted(c) })
 }

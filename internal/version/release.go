@@ -37,8 +37,8 @@ func leadingNumbers(text string) []int {
 
 func (v Version) release() release { return release{numbers: []int{v.Major, v.Minor, v.Patch}} }
 
-func (r release) within(line []int) bool {
-	return len(r.numbers) >= len(line) && slices.Equal(r.numbers[:len(line)], line)
+func (r release) hasPrefix(prefix []int) bool {
+	return len(r.numbers) >= len(prefix) && slices.Equal(r.numbers[:len(prefix)], prefix)
 }
 
 // compare is a total order, for sorting.

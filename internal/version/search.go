@@ -8,12 +8,12 @@ import (
 
 // search holds the rules that MySQL and its companions share.
 type search struct {
-	current  reference
+	current  imageReference
 	running  release
 	fresh    bool
 	rejected func(image string) bool
 
-	line            []int // the numbers that a release must start with
+	prefix          []int // the numbers that a release must start with
 	exact           string
 	onlyRecommended bool
 }
@@ -27,36 +27,38 @@ func (s search) choose(usable []candidate) Choice {
 		return Choice{Why: "the service offers no usable release"}
 	}
 	// A malformed name says nothing of its distribution: best reports it for what it is.
-	ours := keep(usable, func(c candidate) bool {
-		return s.fresh || c.image.program() == s.current.program() || !validImage(c.Image)
+	ours := filter(usable, func(c candidate) bool {
+		return s.fresh || c.image.baseName() == s.current.baseName() || !validImage(c.Image)
 	})
 	if len(ours) == 0 {
 		return Choice{Why: fmt.Sprintf("the service offers %.80s, not %.80s: this cluster needs a catalogue of its own", usable[0].image.repository, s.current.repository)}
 	}
-	inLine := keep(ours, func(c candidate) bool { return c.release.within(s.line) && (s.exact == "" || c.spells(s.exact)) })
-	wanted := keep(inLine, func(c candidate) bool { return c.recommended() || !s.onlyRecommended })
-	newer := keep(wanted, s.isNewer)
+	matching := filter(ours, func(c candidate) bool {
+		return c.release.hasPrefix(s.prefix) && (s.exact == "" || c.matchesVersion(s.exact))
+	})
+	wanted := filter(matching, func(c candidate) bool { return c.recommended() || !s.onlyRecommended })
+	newer := filter(wanted, s.isNewer)
 	switch {
 	case len(newer) > 0:
-		return s.best(newer)
-	case len(inLine) == 0 && s.exact != "":
+		return s.firstUsable(newer)
+	case len(matching) == 0 && s.exact != "":
 		return Choice{Why: fmt.Sprintf("the service does not offer %s", s.exact)}
-	case len(inLine) == 0:
-		return Choice{Why: fmt.Sprintf("the service offers no release%s", s.ofLine())}
-	case s.isOlder(inLine[0]) && s.exact != "":
+	case len(matching) == 0:
+		return Choice{Why: fmt.Sprintf("the service offers no release%s", s.ofPrefix())}
+	case s.isOlder(matching[0]) && s.exact != "":
 		return Choice{Why: fmt.Sprintf("%s is older than what runs", s.exact)}
-	case s.isOlder(inLine[0]):
+	case s.isOlder(matching[0]):
 		return Choice{Why: "the service offers only older releases"}
 	case len(wanted) == 0:
-		return Choice{Why: fmt.Sprintf("the service recommends no release%s", s.ofLine())}
+		return Choice{Why: fmt.Sprintf("the service recommends no release%s", s.ofPrefix())}
 	case s.isOlder(wanted[0]):
 		return Choice{Why: "the service recommends only older releases"}
 	}
-	return Choice{Why: s.praise(wanted[0])}
+	return Choice{Why: s.reasonFor(wanted[0])}
 }
 
-// best takes the first of these that can be used.
-func (s search) best(newestFirst []candidate) Choice {
+// firstUsable takes the first of these that can be used.
+func (s search) firstUsable(newestFirst []candidate) Choice {
 	var obstacle string
 	for _, c := range newestFirst {
 		image := s.imageOf(c)
@@ -68,7 +70,7 @@ func (s search) best(newestFirst []candidate) Choice {
 		case obstacle != "":
 			return Choice{image, c.Version, c.Version + " is the next best, as " + obstacle}
 		default:
-			return Choice{image, c.Version, s.praise(c)}
+			return Choice{image, c.Version, s.reasonFor(c)}
 		}
 	}
 	return Choice{Why: obstacle}
@@ -87,29 +89,29 @@ func (s search) isNewer(c candidate) bool {
 // A fresh cluster has none in use, and keeps only the default's mirror.
 func (s search) imageOf(c candidate) string {
 	image := c.image
-	mirrored := s.current.namesRegistry() && !image.namesRegistry() && image.program() == s.current.program()
+	mirrored := s.current.namesRegistry() && !image.namesRegistry() && image.baseName() == s.current.baseName()
 	if !s.fresh || mirrored {
 		image.repository = s.current.repository
 	}
 	return image.String()
 }
 
-func (s search) praise(c candidate) string {
+func (s search) reasonFor(c candidate) string {
 	switch {
 	case s.exact != "":
 		return c.Version + " is the version asked for"
 	case s.onlyRecommended:
-		return c.Version + " is the newest recommended release" + s.ofLine()
+		return c.Version + " is the newest recommended release" + s.ofPrefix()
 	}
-	return c.Version + " is the newest release" + s.ofLine()
+	return c.Version + " is the newest release" + s.ofPrefix()
 }
 
-func (s search) ofLine() string {
-	switch len(s.line) {
+func (s search) ofPrefix() string {
+	switch len(s.prefix) {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf(" of %d.x", s.line[0])
+		return fmt.Sprintf(" of %d.x", s.prefix[0])
 	}
-	return fmt.Sprintf(" of %d.%d", s.line[0], s.line[1])
+	return fmt.Sprintf(" of %d.%d", s.prefix[0], s.prefix[1])
 }

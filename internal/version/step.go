@@ -9,8 +9,8 @@ import (
 // Series is a line of releases, such as 8.4.
 type Series struct{ Major, Minor int }
 
-// longTerm lists the series that an upgrade cannot skip, and that stay compatible with themselves.
-var longTerm = []Series{{8, 0}, {8, 4}, {9, 7}}
+// ltsSeries lists the series that an upgrade cannot skip, and that stay compatible with themselves.
+var ltsSeries = []Series{{8, 0}, {8, 4}, {9, 7}}
 
 // Series returns the line that v belongs to.
 func (v Version) Series() Series { return Series{v.Major, v.Minor} }
@@ -24,7 +24,7 @@ func (s Series) Compare(other Series) int {
 
 // Skips returns the first series that an upgrade from s to target would have to pass through, if there is one.
 func (s Series) Skips(target Series) (Series, bool) {
-	for _, between := range longTerm {
+	for _, between := range ltsSeries {
 		if s.Compare(between) < 0 && between.Compare(target) < 0 {
 			return between, true
 		}
@@ -34,7 +34,7 @@ func (s Series) Skips(target Series) (Series, bool) {
 
 // CanDowngradeTo reports whether the older release opens data of v: in a long-term series, and in 8.0 from 8.0.34.
 func (v Version) CanDowngradeTo(older Version) bool {
-	return v.Series() == older.Series() && slices.Contains(longTerm, v.Series()) && older.Compare(Version{8, 0, 34}) >= 0
+	return v.Series() == older.Series() && slices.Contains(ltsSeries, v.Series()) && older.Compare(Version{8, 0, 34}) >= 0
 }
 
 // Step says what it means to start one release of mysqld on data that another wrote.

@@ -75,7 +75,7 @@ func checkComponent(component string) error {
 	return nil
 }
 
-func (c *Client) newestMatrix(ctx context.Context, service address, product string) (matrix, error) {
+func (c *Client) newestMatrix(ctx context.Context, service serviceURL, product string) (matrix, error) {
 	body, err := c.get(ctx, service, product)
 	if err != nil {
 		return nil, err
@@ -89,15 +89,15 @@ func (c *Client) newestMatrix(ctx context.Context, service address, product stri
 	case err != nil || answer.Versions == nil:
 		return nil, errors.New("the reply is not a list of versions")
 	}
-	releases := answer.of(product)
+	releases := answer.releasesOf(product)
 	if len(releases) == 0 {
 		return nil, errors.New("it lists no release of that product")
 	}
 	return slices.MaxFunc(releases, func(a, b release) int { return version.CompareText(a.Operator, b.Operator) }).Matrix, nil
 }
 
-func (c *Client) get(ctx context.Context, service address, product string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, service.of(product), nil)
+func (c *Client) get(ctx context.Context, service serviceURL, product string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, service.forProduct(product), nil)
 	if err != nil {
 		return nil, explain(ctx, service, err)
 	}
@@ -110,7 +110,7 @@ func (c *Client) get(ctx context.Context, service address, product string) ([]by
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxSize+1))
 	switch {
 	case response.StatusCode != http.StatusOK:
-		return nil, refusal(service, response.StatusCode, body)
+		return nil, statusError(service, response.StatusCode, body)
 	case err != nil:
 		return nil, errors.Wrap(explain(ctx, service, err), "reading the reply")
 	case len(body) > maxSize:
@@ -127,9 +127,9 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	return nil
 }
 
-func refusal(service address, status int, body []byte) error {
+func statusError(service serviceURL, status int, body []byte) error {
 	text := strings.TrimSpace(fmt.Sprintf("it answered %d %s", status, http.StatusText(status)))
-	var reason failure
+	var reason errorReply
 	if json.Unmarshal(body, &reason) == nil && reason.Code != 0 && reason.Message != "" && !service.hasSecret() {
 		return errors.Errorf("%s: %.120q", text, reason.Message)
 	}
@@ -137,7 +137,7 @@ func refusal(service address, status int, body []byte) error {
 }
 
 // explain shortens an error of net/http, which quotes the whole URL.
-func explain(ctx context.Context, service address, err error) error {
+func explain(ctx context.Context, service serviceURL, err error) error {
 	var withURL *url.Error
 	if errors.As(err, &withURL) {
 		err = withURL.Err

@@ -11,7 +11,7 @@ const codeNotFound = 5
 
 // Handler serves a catalogue file. It follows changes to the file, and keeps the last good content through a bad one.
 func Handler(cataloguePath string) (http.Handler, error) {
-	file := &source{path: cataloguePath}
+	file := &catalogueFile{path: cataloguePath}
 	if err := file.load(); err != nil {
 		return nil, err
 	}
@@ -21,11 +21,11 @@ func Handler(cataloguePath string) (http.Handler, error) {
 		_, _ = fmt.Fprintln(w, "ok")
 	})
 	mux.HandleFunc("GET "+apiPath+"{product}", func(w http.ResponseWriter, r *http.Request) {
-		send(w, http.StatusOK, reply{file.current().of(r.PathValue("product"))})
+		send(w, http.StatusOK, reply{file.current().releasesOf(r.PathValue("product"))})
 	})
 	mux.HandleFunc("GET "+apiPath+"{product}/{release}", func(w http.ResponseWriter, r *http.Request) {
 		product, wanted := r.PathValue("product"), r.PathValue("release")
-		found := slices.DeleteFunc(file.current().of(product), func(r release) bool { return r.Operator != wanted })
+		found := slices.DeleteFunc(file.current().releasesOf(product), func(r release) bool { return r.Operator != wanted })
 		if len(found) == 0 {
 			notFound(w, fmt.Sprintf("the catalogue has no release %.40q of %.40q", wanted, product))
 			return
@@ -39,10 +39,10 @@ func Handler(cataloguePath string) (http.Handler, error) {
 }
 
 func notFound(w http.ResponseWriter, message string) {
-	send(w, http.StatusNotFound, failure{Code: codeNotFound, Message: message, Details: []struct{}{}})
+	send(w, http.StatusNotFound, errorReply{Code: codeNotFound, Message: message, Details: []struct{}{}})
 }
 
-func send[Body reply | failure](w http.ResponseWriter, status int, body Body) {
+func send[Body reply | errorReply](w http.ResponseWriter, status int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // it fails only when the client has gone

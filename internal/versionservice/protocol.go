@@ -56,8 +56,8 @@ type entry struct {
 	Critical       bool   `json:"critical" yaml:"critical"`
 }
 
-// failure is the body of an error. Its code is gRPC's.
-type failure struct {
+// errorReply is the body of an error. Its code is gRPC's.
+type errorReply struct {
 	Code    int        `json:"code"`
 	Message string     `json:"message"`
 	Details []struct{} `json:"details"`
@@ -72,7 +72,7 @@ func (m matrix) offers(component string) []version.Offer {
 	return offers
 }
 
-// of returns a product's releases, and never nil, which JSON would spell as null.
-func (r reply) of(product string) []release {
+// releasesOf returns a product's releases, and never nil, which JSON would spell as null.
+func (r reply) releasesOf(product string) []release {
 	return slices.DeleteFunc(append([]release{}, r.Versions...), func(r release) bool { return r.Product != product })
 }

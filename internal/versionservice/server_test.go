@@ -10,19 +10,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"risso.dev/mysql-operator/internal/testkit"
+)
 
 func writeCatalogue(t *testing.T, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "catalogue.yaml")
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -30,14 +25,14 @@ func serveCatalogue(t *testing.T, text string) (endpoint, path string) {
 	t.Helper()
 	path = writeCatalogue(t, text)
 	handler, err := Handler(path)
-	must(t, err)
+	testkit.Check(t, err)
 	endpoint, _ = start(t, handler)
 	return endpoint, path
 }
 
 func TestRoutes(t *testing.T) {
 	handler, err := Handler(writeCatalogue(t, twoProducts))
-	must(t, err)
+	testkit.Check(t, err)
 	for _, test := range []struct {
 		method, path string
 		status       int
@@ -76,7 +71,7 @@ func TestTheLastGoodCatalogueIsServed(t *testing.T) {
 		{"removed", func() error { return os.Remove(path) }, "8.4.3"},
 		{"mended", write(short), "8.4.2"},
 	} {
-		must(t, step.change())
+		testkit.Check(t, step.change())
 		got, err := NewClient().Offers(t.Context(), endpoint, []string{"mysql"})
 		if err != nil || len(got["mysql"]) != 1 || got["mysql"][0].Version != step.want {
 			t.Errorf("%s: got %v and %v, want %s", step.name, got, err, step.want)
@@ -118,7 +113,7 @@ func TestAStopLetsARequestFinish(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	socket, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	must(t, err)
+	testkit.Check(t, err)
 	listener, ended := closingListener{socket, make(chan struct{})}, make(chan error)
 	go func() {
 		ended <- serve(ctx, listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -128,6 +123,6 @@ func TestAStopLetsARequestFinish(t *testing.T) {
 		}))
 	}()
 	_, err = NewClient().Offers(t.Context(), "http://"+socket.Addr().String(), []string{"mysql"})
-	must(t, err)
-	must(t, <-ended)
+	testkit.Check(t, err)
+	testkit.Check(t, <-ended)
 }

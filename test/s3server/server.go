@@ -4,8 +4,10 @@ package s3server
 import (
 	"context"
 	"crypto/rand"
+	"log"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -31,7 +33,7 @@ type Server struct {
 	Credentials storage.Credentials
 
 	weed  *weed
-	front *front
+	proxy *tlsProxy
 }
 
 // Start returns a server that takes writes, and dies with this process. It listens on host, which is an IP address.
@@ -55,12 +57,12 @@ func Start(host string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.front, err = startFront(host, s.weed.address); err != nil {
+	if s.proxy, err = startProxy(host, s.weed.address); err != nil {
 		s.weed.stop()
 		return nil, err
 	}
-	s.Place = protocol.S3{Bucket: bucket, Endpoint: s.front.server.URL, Region: region, ForcePathStyle: true}
-	s.Credentials.Authorities = s.front.authority
+	s.Place = protocol.S3{Bucket: bucket, Endpoint: s.proxy.server.URL, Region: region, ForcePathStyle: true}
+	s.Credentials.Authorities = s.proxy.authority
 	return s, nil
 }
 
@@ -102,16 +104,16 @@ func (s *Server) awaitBucket() error {
 // Close ends the server and removes its data.
 func (s *Server) Close() {
 	s.weed.stop()
-	s.front.server.CloseClientConnections()
-	s.front.server.Close()
+	s.proxy.server.CloseClientConnections()
+	s.proxy.server.Close()
 }
 
 // Store returns an empty store, under a prefix of its own.
 func (s *Server) Store(t *testing.T) storage.Store {
 	t.Helper()
-	place := s.Place
-	place.Prefix = rand.Text()
-	store, err := storage.NewS3(place, s.Credentials)
+	location := s.Place
+	location.Prefix = rand.Text()
+	store, err := storage.Open(protocol.Location{S3: &location}, s.Credentials)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,7 +122,26 @@ func (s *Server) Store(t *testing.T) storage.Store {
 
 // Plain returns the same place without the front, so that a benchmark does not measure the proxy.
 func (s *Server) Plain() protocol.S3 {
-	place := s.Place
-	place.Endpoint = "http://" + s.weed.address
-	return place
+	location := s.Place
+	location.Endpoint = "http://" + s.weed.address
+	return location
+}
+
+// Main is the body of a TestMain. It starts one server on loopback for all of a package's tests, stores it in
+// *server, runs the tests, and exits.
+func Main(m *testing.M, server **Server) {
+	started, err := Start("127.0.0.1")
+	if err != nil {
+		log.Fatal(err)
+	}
+	*server = started
+	code := m.Run()
+	started.Close()
+	os.Exit(code)
+}
+
+// OnEachStore runs a test once for each kind of store, each time on an empty one.
+func (s *Server) OnEachStore(t *testing.T, test func(*testing.T, storage.Store)) {
+	t.Run("s3", func(t *testing.T) { test(t, s.Store(t)) })
+	t.Run("directory", func(t *testing.T) { test(t, storage.NewDirectory(t.TempDir())) })
 }

@@ -20,9 +20,9 @@ import (
 
 // weed is one process that is SeaweedFS's master, volume server, filer and S3 gateway.
 type weed struct {
-	address, folder string
-	process         *os.Process
-	done            chan struct{}
+	address, dir string
+	process      *os.Process
+	done         chan struct{}
 	// sockets are those that it always puts in /tmp.
 	sockets []string
 }
@@ -33,28 +33,28 @@ func startWeed(host string, keys storage.Credentials) (_ *weed, err error) {
 		return nil, err
 	}
 	w := &weed{done: make(chan struct{})}
-	if w.folder, err = os.MkdirTemp("", "risso-s3-"); err != nil {
+	if w.dir, err = os.MkdirTemp("", "risso-s3-"); err != nil {
 		return nil, errors.WithStack(err)
 	}
 	defer func() {
 		if err != nil {
-			_ = os.RemoveAll(w.folder)
+			_ = os.RemoveAll(w.dir)
 		}
 	}()
-	if err := writeIdentity(filepath.Join(w.folder, "s3.json"), keys); err != nil {
+	if err := writeIdentity(filepath.Join(w.dir, "s3.json"), keys); err != nil {
 		return nil, err
 	}
 	// One volume holds 30 GB. By default it would add seven at once, which prolongs the start.
-	if err := os.WriteFile(filepath.Join(w.folder, "master.toml"), []byte("[master.volume_growth]\ncopy_1 = 1\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(w.dir, "master.toml"), []byte("[master.volume_growth]\ncopy_1 = 1\n"), 0o600); err != nil {
 		return nil, errors.WithStack(err)
 	}
 	args := []string{
-		"-logtostderr", "server", "-dir=" + w.folder, "-ip=" + host, "-ip.bind=" + host,
+		"-logtostderr", "server", "-dir=" + w.dir, "-ip=" + host, "-ip.bind=" + host,
 		"-master.telemetry=false", "-master.peers=none",
 		// A volume's space is not allocated in advance.
 		"-master.volumeSizeLimitMB=30000", "-volume.max=8", "-volume.minFreeSpace=100MiB",
-		"-filer", "-filer.localSocket=" + filepath.Join(w.folder, "filer.sock"),
-		"-s3", "-s3.config=s3.json", "-s3.localSocket=" + filepath.Join(w.folder, "s3.sock"), "-s3.iam=false", "-s3.port.iceberg=0",
+		"-filer", "-filer.localSocket=" + filepath.Join(w.dir, "filer.sock"),
+		"-s3", "-s3.config=s3.json", "-s3.localSocket=" + filepath.Join(w.dir, "s3.sock"), "-s3.iam=false", "-s3.port.iceberg=0",
 	}
 	ports, err := freePorts(host, 8)
 	if err != nil {
@@ -66,15 +66,15 @@ func startWeed(host string, keys storage.Credentials) (_ *weed, err error) {
 	}
 	w.address = net.JoinHostPort(host, strconv.Itoa(ports[0]))
 
-	log, err := os.Create(filepath.Join(w.folder, "weed.log"))
+	log, err := os.Create(filepath.Join(w.dir, "weed.log"))
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}
 	defer log.Close()
 	command := exec.CommandContext(context.Background(), filepath.Join(bin, "weed"), args...)
-	command.Dir, command.Stdout, command.Stderr = w.folder, log, log
+	command.Dir, command.Stdout, command.Stderr = w.dir, log, log
 	// It inherits no proxy, cloud credentials or address for crash reports.
-	command.Env = []string{"HOME=" + w.folder, "TMPDIR=" + w.folder}
+	command.Env = []string{"HOME=" + w.dir, "TMPDIR=" + w.dir}
 	// A test that times out runs no cleanup.
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	started := make(chan error)
@@ -127,7 +127,7 @@ func freePorts(host string, count int) (ports []int, err error) {
 }
 
 func (w *weed) logTail() []byte {
-	log, _ := os.ReadFile(filepath.Join(w.folder, "weed.log"))
+	log, _ := os.ReadFile(filepath.Join(w.dir, "weed.log"))
 	return log[max(0, len(log)-3000):]
 }
 
@@ -137,5 +137,5 @@ func (w *weed) stop() {
 	for _, socket := range w.sockets {
 		_ = os.Remove(socket)
 	}
-	_ = os.RemoveAll(w.folder)
+	_ = os.RemoveAll(w.dir)
 }

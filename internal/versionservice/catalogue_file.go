@@ -10,8 +10,8 @@ import (
 	"github.com/pkg/errors"
 )
 
-// source is a catalogue file, and the last good thing that it said.
-type source struct {
+// catalogueFile is a catalogue file, and the last good thing that it said.
+type catalogueFile struct {
 	path string
 
 	mutex     sync.Mutex
@@ -21,7 +21,7 @@ type source struct {
 }
 
 // current reads the file every time: requests are rare, and no watch sees every way of replacing a file.
-func (s *source) current() reply {
+func (s *catalogueFile) current() reply {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	switch err := s.load(); {
@@ -34,7 +34,7 @@ func (s *source) current() reply {
 	return s.catalogue
 }
 
-func (s *source) load() error {
+func (s *catalogueFile) load() error {
 	text, err := readFile(s.path)
 	if err != nil {
 		return errors.Wrap(err, "reading the catalogue")

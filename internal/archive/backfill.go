@@ -12,13 +12,13 @@ import (
 // It uploads only what leads up to a segment that a leader has stored, which no failover can undo. So for
 // Progress.Secured it is enough to give what the follower has executed.
 func (a *Archiver) Mend(ctx context.Context, leaderLacks gtid.Set, latest func() Progress, failed func(error)) {
-	a.tenure = tenure{}
+	a.termState = termState{}
 	var lastFailure string
-	for sleep(ctx, rest); ctx.Err() == nil; sleep(ctx, rest) {
-		if !a.auditIsDue() {
+	for sleep(ctx, roundInterval); ctx.Err() == nil; sleep(ctx, roundInterval) {
+		if !a.refreshIsDue() {
 			continue
 		}
-		done, err := a.mend(ctx, leaderLacks, latest())
+		done, err := a.backfillOnce(ctx, leaderLacks, latest())
 		if done {
 			return
 		}
@@ -29,14 +29,14 @@ func (a *Archiver) Mend(ctx context.Context, leaderLacks gtid.Set, latest func()
 	}
 }
 
-// mend returns true once there is nothing more that the local binlogs could add.
-func (a *Archiver) mend(ctx context.Context, leaderLacks gtid.Set, p Progress) (done bool, err error) {
-	a.enter(p)
-	if err := a.audit(ctx, a.Store, a.history); err != nil {
+// backfillOnce returns true once there is nothing more that the local binlogs could add.
+func (a *Archiver) backfillOnce(ctx context.Context, leaderLacks gtid.Set, p Progress) (done bool, err error) {
+	a.enterTerm(p)
+	if err := a.refresh(ctx, a.Store, a.history); err != nil {
 		return false, err
 	}
-	if a.unlisted != nil {
-		return false, a.unlisted
+	if a.backupsErr != nil {
+		return false, a.backupsErr
 	}
 	// A gap has no start until there is a backup, and no end until the leader has stored something after it.
 	head := headOf(a.segments)
@@ -50,10 +50,10 @@ func (a *Archiver) mend(ctx context.Context, leaderLacks gtid.Set, p Progress) (
 		}
 	}
 	// The transaction that follows a segment tells until when that is complete, so it must be here too.
-	if p.Secured.Count() <= timelineOf(a.segments).runs[0].start().Count {
+	if p.Secured.Count() <= timelineOf(a.segments).chains[0].start().Count {
 		return false, nil
 	}
 	before := len(a.segments)
-	err = a.heal(ctx, p, func() {})
+	err = a.fillGaps(ctx, p, func() {})
 	return err == nil && len(a.segments) == before, err
 }

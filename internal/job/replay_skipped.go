@@ -30,18 +30,18 @@ var (
 
 // mismatches takes mysqld's log a line at a time, and keeps the errors that the applier has passed over.
 // It passes on all but the notes, which are many, and quote rows.
-type mismatches struct {
+type skippedRows struct {
 	log io.Writer
 
 	lock sync.Mutex
-	// first has each table's first transaction that did not fit. What names no table is under "".
-	first  map[string]string
-	inNote bool
-	// heard shows that notes arrive, so that finding no mismatch means something.
-	heard bool
+	// firstByTable has each table's first transaction that did not fit. What names no table is under "".
+	firstByTable map[string]string
+	inNote       bool
+	// sawNotes shows that notes arrive, so that finding no mismatch means something.
+	sawNotes bool
 }
 
-func (m *mismatches) Write(line []byte) (int, error) {
+func (m *skippedRows) Write(line []byte) (int, error) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	entry := logEntry.FindSubmatch(line)
@@ -51,20 +51,20 @@ func (m *mismatches) Write(line []byte) (int, error) {
 	if !m.inNote {
 		return m.log.Write(line)
 	}
-	m.heard = true
+	m.sawNotes = true
 	if entry != nil && skippedError.Match(line) {
 		table := strings.ToLower(firstGroup(skippedTable, line))
-		if _, known := m.first[table]; !known {
-			m.first[table] = firstGroup(skippedGTID, line)
+		if _, known := m.firstByTable[table]; !known {
+			m.firstByTable[table] = firstGroup(skippedGTID, line)
 		}
 	}
 	return len(line), nil
 }
 
-func (m *mismatches) found() (first map[string]string, heard bool) {
+func (m *skippedRows) found() (first map[string]string, sawNotes bool) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	return maps.Clone(m.first), m.heard
+	return maps.Clone(m.firstByTable), m.sawNotes
 }
 
 func firstGroup(pattern *regexp.Regexp, line []byte) string {

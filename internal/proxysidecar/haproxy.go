@@ -1,4 +1,4 @@
-package guide
+package proxysidecar
 
 import (
 	"context"

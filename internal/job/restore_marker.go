@@ -12,16 +12,16 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// request is what makes two restores the same.
-type request struct {
+// restoreRequest is what makes two restores the same.
+type restoreRequest struct {
 	Path    string         `json:"path"`
 	Until   string         `json:"until"`
 	Cluster protocol.Names `json:"cluster"`
 }
 
-// note is what a restore leaves on the volume for a second run.
-type note struct {
-	Request request `json:"request"`
+// restoreMarker is what a restore leaves on the volume for a second run.
+type restoreMarker struct {
+	Request restoreRequest `json:"request"`
 	// History tells its record from that of a new cluster, which has the same stamp.
 	History string          `json:"history"`
 	Result  protocol.Result `json:"result"`
@@ -30,7 +30,7 @@ type note struct {
 var firstStamp = protocol.Stamp{Term: 1, Revision: 1}
 
 // markRestored makes the volume the kept one of a cluster with one member, which the agents then adopt.
-func markRestored(volume *mysqld.Volume, asked request, result protocol.Result, held gtid.Set, serverUUID string) error {
+func markRestored(volume *mysqld.Volume, asked restoreRequest, result protocol.Result, held gtid.Set, serverUUID string) error {
 	if err := volume.SyncData(); err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func markRestored(volume *mysqld.Volume, asked request, result protocol.Result, 
 		Lineage:  protocol.Lineage{GTIDs: held, ServerUUID: serverUUID},
 		Election: protocol.Election{Cause: "restored from " + result.Path},
 	}
-	text, err := json.Marshal(note{Request: asked, History: record.History, Result: result})
+	text, err := json.Marshal(restoreMarker{Request: asked, History: record.History, Result: result})
 	if err != nil {
 		return errors.Wrap(err, "encoding the restore's note")
 	}
@@ -52,20 +52,20 @@ func markRestored(volume *mysqld.Volume, asked request, result protocol.Result, 
 }
 
 // earlierRestore returns an error unless the volume may be overwritten, and a note if a restore has filled it.
-func earlierRestore(volume *mysqld.Volume) (*note, error) {
+func earlierRestore(volume *mysqld.Volume) (*restoreMarker, error) {
 	state, err := volume.Load()
 	if err != nil {
 		return nil, err
 	}
-	var last note
-	if json.Unmarshal(volume.LastRestore(), &last) == nil && untouched(state, last) {
+	var last restoreMarker
+	if json.Unmarshal(volume.LastRestore(), &last) == nil && notYetAdopted(state, last) {
 		return &last, nil
 	}
 	return nil, requireNoData(state)
 }
 
-// untouched reports whether no agent has adopted what that restore made. None takes a write before it has.
-func untouched(state election.Volume, last note) bool {
+// notYetAdopted reports whether no agent has adopted what that restore made. None takes a write before it has.
+func notYetAdopted(state election.Volume, last restoreMarker) bool {
 	return state.Data == election.Member && state.Record != nil && state.Record.History == last.History && state.Record.Stamp() == firstStamp
 }
 

@@ -21,9 +21,9 @@ loose_clone_autotune_concurrency = OFF
 loose_clone_max_concurrency = 4
 `
 
-// clone makes the data folder a copy of the first donor that works, and returns a time after all that it holds.
+// clone makes the data directory a copy of the first donor that works, and returns a time after all that it holds.
 func (j *job) clone(ctx context.Context, task protocol.BackupTask) (copied time.Time, err error) {
-	const roundPause = 2 * time.Second
+	const roundBackoff = 2 * time.Second
 	if len(task.Donors) == 0 {
 		return time.Time{}, finalf("the task names no member to clone")
 	}
@@ -45,15 +45,15 @@ func (j *job) clone(ctx context.Context, task protocol.BackupTask) (copied time.
 				r.kill() // its own data is of no use
 				return copied, j.server.Volume.AdoptCopy()
 			}
-			if ctx.Err() != nil || errors.As(err, new(final)) {
+			if ctx.Err() != nil || errors.As(err, new(finalError)) {
 				return time.Time{}, err
 			}
 			slog.Warn("a clone failed", "error", err.Error())
 			if failures = append(failures, err.Error()); giveUp.IsZero() {
-				giveUp = time.Now().Add(j.limits.donors)
+				giveUp = time.Now().Add(j.limits.donorRetryTimeout)
 			}
 		}
-		if time.Now().After(giveUp) || pause(ctx, roundPause) != nil {
+		if time.Now().After(giveUp) || sleep(ctx, roundBackoff) != nil {
 			return time.Time{}, errors.Errorf("no member could be cloned: %s", strings.Join(failures, "; "))
 		}
 	}
@@ -69,8 +69,8 @@ type leaderState struct {
 	executed   gtid.Set
 }
 
-func (j *job) askLeader(ctx context.Context, leader string) leaderState {
-	ctx, cancel := context.WithTimeout(ctx, j.limits.leader)
+func (j *job) readLeaderState(ctx context.Context, leader string) leaderState {
+	ctx, cancel := context.WithTimeout(ctx, j.limits.leaderTimeout)
 	defer cancel()
 	var state leaderState
 	err := j.writeCertificate() // That also stores the cluster's CA, by which the leader is verified.
@@ -97,7 +97,7 @@ func (before leaderState) coveredSince(copied gtid.Set) bool {
 // as one of a follower that has diverged does. No archive would lead on from it.
 // If no leader answers, a backup is better than none.
 func (j *job) leaderLacks(ctx context.Context, leader string, before leaderState, copied gtid.Set) (lacks bool) {
-	ctx, cancel := context.WithTimeout(ctx, j.limits.leader)
+	ctx, cancel := context.WithTimeout(ctx, j.limits.leaderTimeout)
 	defer cancel()
 	for {
 		// A new leader may still be applying them.
@@ -107,7 +107,7 @@ func (j *job) leaderLacks(ctx context.Context, leader string, before leaderState
 		} else if lacks = !executed.Contains(copied); !lacks {
 			return before.coveredSince(copied)
 		}
-		if pause(ctx, time.Second) != nil {
+		if sleep(ctx, time.Second) != nil {
 			return lacks
 		}
 	}
@@ -142,13 +142,13 @@ func (r *recipient) cloneFrom(ctx context.Context, host string) error {
 	j, in := r.job, r.running
 	watched, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	go func() { abandon(watchClone(watched, in.client, j.limits.silentDonor)) }()
+	go func() { abandon(watchClone(watched, in.client, j.limits.donorIdleTimeout)) }()
 	err := in.client.CloneTo(watched, j.donor(host), j.server.Volume.CopyDir())
 	switch {
 	case err == nil:
 		return nil
 	case mysql.OutOfSpace(err):
-		return final{errors.Wrap(err, "a disk is full. If it is the scratch volume, make that larger")}
+		return finalError{errors.Wrap(err, "a disk is full. If it is the scratch volume, make that larger")}
 	case mysql.IsServerError(err):
 		return err
 	case watched.Err() != nil:
@@ -162,18 +162,18 @@ func (r *recipient) cloneFrom(ctx context.Context, host string) error {
 
 // watchClone returns once the donor has been silent for too long. mysqld itself would wait for one that has vanished
 // for five minutes or more.
-func watchClone(ctx context.Context, client *mysql.Client, patience time.Duration) error {
+func watchClone(ctx context.Context, client *mysql.Client, timeout time.Duration) error {
 	var last mysql.CloneProgress
-	for moved := time.Now(); time.Since(moved) < patience; {
-		if err := pause(ctx, patience/20); err != nil {
+	for moved := time.Now(); time.Since(moved) < timeout; {
+		if err := sleep(ctx, timeout/20); err != nil {
 			return err
 		}
-		bounded, cancel := context.WithTimeout(ctx, patience)
+		bounded, cancel := context.WithTimeout(ctx, timeout)
 		progress, err := client.CloneProgress(bounded)
 		cancel()
 		if err == nil && (progress != last || progress.Syncing) {
 			last, moved = progress, time.Now()
 		}
 	}
-	return errors.Errorf("it has sent nothing for %s", patience)
+	return errors.Errorf("it has sent nothing for %s", timeout)
 }

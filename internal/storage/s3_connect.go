@@ -17,19 +17,19 @@ import (
 )
 
 // NewS3 returns the store at a place in a bucket. It does not contact the server.
-func NewS3(place protocol.S3, credentials Credentials) (Store, error) {
-	endpoint, err := parseEndpoint(place.Endpoint)
+func NewS3(location protocol.S3, credentials Credentials) (Store, error) {
+	endpoint, err := parseEndpoint(location.Endpoint)
 	if err != nil {
 		return nil, err
 	}
-	if err := s3utils.CheckValidBucketName(place.Bucket); err != nil {
-		return nil, errors.Wrapf(err, "the bucket %q", place.Bucket)
+	if err := s3utils.CheckValidBucketName(location.Bucket); err != nil {
+		return nil, errors.Wrapf(err, "the bucket %q", location.Bucket)
 	}
-	prefix := strings.Trim(place.Prefix, "/")
-	if err := checkFolder(prefix); err != nil {
+	prefix := strings.Trim(location.Prefix, "/")
+	if err := checkDirectory(prefix); err != nil {
 		return nil, errors.Wrap(err, "the prefix")
 	}
-	signer, err := credentials.signer(place.WorkloadIdentity)
+	signer, err := credentials.signer(location.WorkloadIdentity)
 	if err != nil {
 		return nil, err
 	}
@@ -40,15 +40,15 @@ func NewS3(place protocol.S3, credentials Credentials) (Store, error) {
 	client, err := minio.NewCore(endpoint.Host, &minio.Options{
 		Creds:        signer,
 		Secure:       endpoint.Scheme == "https",
-		Region:       place.Region,
-		BucketLookup: addressing(place, endpoint),
+		Region:       location.Region,
+		BucketLookup: addressing(location, endpoint),
 		MaxRetries:   3,
 		// A call is ended by its watchdog. These deadlines only end a dial that has outlived its call.
 		Transport: watchedTransport{&http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
-			DialContext:         (&net.Dialer{Timeout: 2 * patience}).DialContext,
-			TLSHandshakeTimeout: 2 * patience,
+			DialContext:         (&net.Dialer{Timeout: 2 * idleTimeout}).DialContext,
+			TLSHandshakeTimeout: 2 * idleTimeout,
 			MaxIdleConnsPerHost: parallelDeletes,
 			IdleConnTimeout:     50 * time.Second,
 			DisableCompression:  true,
@@ -57,9 +57,9 @@ func NewS3(place protocol.S3, credentials Credentials) (Store, error) {
 	if err != nil {
 		return nil, errors.Wrap(err, "the storage's endpoint")
 	}
-	return &s3{
-		client: client, host: endpoint.Host, bucket: place.Bucket, prefix: withSlash(prefix),
-		patience: patience, maxListed: maxListed, maxSinglePut: maxSinglePut,
+	return &s3Store{
+		client: client, host: endpoint.Host, bucket: location.Bucket, prefix: withSlash(prefix),
+		idleTimeout: idleTimeout, maxListed: maxListed, maxSinglePut: maxSinglePut,
 	}, nil
 }
 
@@ -78,19 +78,19 @@ func parseEndpoint(text string) (*url.URL, error) {
 }
 
 // addressing puts the bucket in the host's name where that can work, as AWS's own clients do.
-func addressing(place protocol.S3, endpoint *url.URL) minio.BucketLookupType {
-	noHostName := place.Bucket != strings.ToLower(place.Bucket) || strings.ContainsAny(place.Bucket, "_:")
+func addressing(location protocol.S3, endpoint *url.URL) minio.BucketLookupType {
+	noHostName := location.Bucket != strings.ToLower(location.Bucket) || strings.ContainsAny(location.Bucket, "_:")
 	// A wildcard certificate covers one label.
-	noCertificate := endpoint.Scheme == "https" && strings.Contains(place.Bucket, ".")
-	if place.ForcePathStyle || noHostName || noCertificate || net.ParseIP(endpoint.Hostname()) != nil {
+	noCertificate := endpoint.Scheme == "https" && strings.Contains(location.Bucket, ".")
+	if location.ForcePathStyle || noHostName || noCertificate || net.ParseIP(endpoint.Hostname()) != nil {
 		return minio.BucketLookupPath
 	}
 	return minio.BucketLookupDNS
 }
 
-func withSlash(folder string) string {
-	if folder == "" {
+func withSlash(dir string) string {
+	if dir == "" {
 		return ""
 	}
-	return folder + "/"
+	return dir + "/"
 }

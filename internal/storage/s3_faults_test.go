@@ -14,6 +14,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // These servers misbehave in ways that a real one cannot be asked to.
@@ -39,44 +40,44 @@ func send(w http.ResponseWriter, text string) {
 }
 
 func TestAHangingServer(t *testing.T) {
-	const stalled = "no answer for 200ms"
+	const timedOut = "no answer for 200ms"
 	hanging := func(t *testing.T, before func(http.ResponseWriter)) storage.Store {
 		t.Parallel()
 		store := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			before(w)
 			<-t.Context().Done()
 		})
-		storage.SetPatience(store, 200*time.Millisecond)
+		storage.SetIdleTimeout(store, 200*time.Millisecond)
 		return store
 	}
 	t.Run("in the handshake", func(t *testing.T) {
-		deaf := httptest.NewUnstartedServer(nil)
-		defer deaf.Close()
-		store := storeAt(t, deaf.Listener.Addr().String())
-		storage.SetPatience(store, 200*time.Millisecond)
-		wantAllFail(t, store, stalled)
+		silent := httptest.NewUnstartedServer(nil)
+		defer silent.Close()
+		store := storeAt(t, silent.Listener.Addr().String())
+		storage.SetIdleTimeout(store, 200*time.Millisecond)
+		wantAllFail(t, store, timedOut)
 	})
 	t.Run("before the answer", func(t *testing.T) {
-		wantAllFail(t, hanging(t, func(http.ResponseWriter) {}), stalled)
+		wantAllFail(t, hanging(t, func(http.ResponseWriter) {}), timedOut)
 	})
 	t.Run("in an upload", func(t *testing.T) {
 		_, err := hanging(t, func(http.ResponseWriter) {}).Put(t.Context(), "x", strings.NewReader(random(32<<20)), 32<<20)
-		wantError(t, err, stalled)
+		wantError(t, err, timedOut)
 	})
 	t.Run("in the answer", func(t *testing.T) {
 		all := calls(t.Context(), hanging(t, func(w http.ResponseWriter) {
 			beginObject(w, 1000)
 			send(w, "<ListBucketResult>")
 		}), "x")
-		for _, name := range []string{"Open", "List", "Folders"} {
-			wantError(t, all[name](), stalled)
+		for _, name := range []string{"Open", "List", "Directories"} {
+			wantError(t, all[name](), timedOut)
 		}
 	})
 }
 
 // Each takes longer than the patience, in steps that are far shorter.
 func TestSlownessIsNoHang(t *testing.T) {
-	const patience, step, steps = 3 * time.Second, 50 * time.Millisecond, 70
+	const idleTimeout, step, steps = 3 * time.Second, 50 * time.Millisecond, 70
 	t.Parallel()
 	slow := func(t *testing.T) storage.Store {
 		store := serve(t, func(w http.ResponseWriter, r *http.Request) {
@@ -89,7 +90,7 @@ func TestSlownessIsNoHang(t *testing.T) {
 				time.Sleep(step)
 			}
 		})
-		storage.SetPatience(store, patience)
+		storage.SetIdleTimeout(store, idleTimeout)
 		return store
 	}
 	results := make(chan error)
@@ -160,11 +161,11 @@ func TestARefusedConnection(t *testing.T) {
 	t.Parallel()
 	// A socket that is bound and does not listen refuses, and keeps the port from everyone else.
 	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
-	must(t, err)
-	defer func() { must(t, syscall.Close(socket)) }()
-	must(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
+	testkit.Check(t, err)
+	defer func() { testkit.Check(t, syscall.Close(socket)) }()
+	testkit.Check(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
 	address, err := syscall.Getsockname(socket)
-	must(t, err)
+	testkit.Check(t, err)
 	wantAllFail(t, storeAt(t, fmt.Sprint("127.0.0.1:", address.(*syscall.SockaddrInet4).Port)), "connection refused")
 }
 

@@ -1,4 +1,4 @@
-package guide
+package proxysidecar
 
 import (
 	"net/netip"
@@ -17,21 +17,21 @@ type plan struct {
 }
 
 // plan believes the newest term, because a leader that is cut off learns late that it was deposed.
-func (heard routes) plan() plan {
+func (r routes) plan() plan {
 	var p plan
 	var leader netip.Addr
-	for address, route := range heard {
-		if route.Term > heard[leader].Term {
+	for address, route := range r {
+		if route.Term > r[leader].Term {
 			leader = address
 		}
 		if route.Readable && route.Term == 0 {
 			p.readers[protocol.Ordinal(route.Pod)] = address
 		}
 	}
-	if heard[leader].Readable && p == (plan{}) {
-		p.readers[protocol.Ordinal(heard[leader].Pod)] = leader
+	if r[leader].Readable && p == (plan{}) {
+		p.readers[protocol.Ordinal(r[leader].Pod)] = leader
 	}
-	if heard[leader].Writable {
+	if r[leader].Writable {
 		p.writer = leader
 	}
 	return p

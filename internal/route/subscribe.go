@@ -12,15 +12,15 @@ import (
 )
 
 const (
-	firstLineLimit = 2 * time.Second
-	maxLineBytes   = 4 << 10
+	firstLineTimeout = 2 * time.Second
+	maxLineBytes     = 4 << 10
 )
 
 // Follow passes on each route of the agent at this address, until it falls silent, heard fails, or the context ends.
-func Follow(ctx context.Context, hostPort string, heard func(protocol.Route) error) error {
+func Subscribe(ctx context.Context, hostPort string, handle func(protocol.Route) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	silence := time.AfterFunc(firstLineLimit, cancel)
+	silence := time.AfterFunc(firstLineTimeout, cancel)
 	defer silence.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+hostPort+protocol.RoutePath, nil)
 	if err != nil {
@@ -43,7 +43,7 @@ func Follow(ctx context.Context, hostPort string, heard func(protocol.Route) err
 			return err
 		}
 		silence.Reset(route.Timeout)
-		if err := heard(route); err != nil {
+		if err := handle(route); err != nil {
 			return err
 		}
 	}

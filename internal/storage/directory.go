@@ -13,19 +13,19 @@ import (
 	"github.com/pkg/errors"
 )
 
-// NewDirectory returns the store in a folder, which must exist when it is used. No link leads out of it.
+// NewDirectory returns the store in a directory, which must exist when it is used. No link leads out of it.
 //
 // An object is written as ".NAME.RANDOM" and then renamed. Such drafts are listed, so that those of a killed process
 // can be deleted. A call ends with its context, unless the kernel holds it, as on a hard NFS mount with no server.
-func NewDirectory(root string) Store { return folderStore{root: root, maxListed: maxListed} }
+func NewDirectory(root string) Store { return directoryStore{root: root, maxListed: maxListed} }
 
-type folderStore struct {
+type directoryStore struct {
 	root      string
 	maxListed int
 }
 
-// within does work in the root, and words its failure without the names that differ between attempts.
-func (f folderStore) within(ctx context.Context, doing string, work func(*os.Root) error) error {
+// inRoot does work in the root, and words its failure without the names that differ between attempts.
+func (f directoryStore) inRoot(ctx context.Context, doing string, work func(*os.Root) error) error {
 	if err := ctx.Err(); err != nil {
 		return errors.WithStack(err)
 	}
@@ -55,11 +55,11 @@ func objectOf(key string, info fs.FileInfo) Object {
 	return Object{Key: key, Size: info.Size(), Tag: fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size())}
 }
 
-func (f folderStore) Open(ctx context.Context, key string) (content io.ReadCloser, err error) {
+func (f directoryStore) Open(ctx context.Context, key string) (content io.ReadCloser, err error) {
 	if err := CheckKey(key); err != nil {
 		return nil, err
 	}
-	err = f.within(ctx, "reading from", func(root *os.Root) error {
+	err = f.inRoot(ctx, "reading from", func(root *os.Root) error {
 		// Without O_NONBLOCK, a pipe in an object's place would hold the call for ever.
 		file, err := root.OpenFile(key, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if isAbsent(err) {
@@ -84,13 +84,13 @@ func (f folderStore) Open(ctx context.Context, key string) (content io.ReadClose
 	return content, err
 }
 
-func (f folderStore) List(ctx context.Context, folder string) ([]Object, error) {
-	if err := checkFolder(folder); err != nil {
+func (f directoryStore) List(ctx context.Context, dir string) ([]Object, error) {
+	if err := checkDirectory(dir); err != nil {
 		return nil, err
 	}
 	var objects []Object
-	err := f.within(ctx, "listing", func(root *os.Root) error {
-		for pending := []string{folder}; len(pending) > 0; pending = pending[1:] {
+	err := f.inRoot(ctx, "listing", func(root *os.Root) error {
+		for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
 			err := f.entries(ctx, root, pending[0], func(info fs.FileInfo) {
 				if key := path.Join(pending[0], info.Name()); info.IsDir() {
 					pending = append(pending, key)
@@ -102,7 +102,7 @@ func (f folderStore) List(ctx context.Context, folder string) ([]Object, error) 
 				return err
 			}
 			if len(objects)+len(pending)-1 > f.maxListed {
-				return tooMany(folder, f.maxListed)
+				return tooMany(dir, f.maxListed)
 			}
 		}
 		return nil
@@ -114,13 +114,13 @@ func (f folderStore) List(ctx context.Context, folder string) ([]Object, error) 
 	return objects, nil
 }
 
-func (f folderStore) Folders(ctx context.Context, folder string) ([]string, error) {
-	if err := checkFolder(folder); err != nil {
+func (f directoryStore) Directories(ctx context.Context, dir string) ([]string, error) {
+	if err := checkDirectory(dir); err != nil {
 		return nil, err
 	}
 	var names []string
-	err := f.within(ctx, "listing", func(root *os.Root) error {
-		return f.entries(ctx, root, folder, func(info fs.FileInfo) {
+	err := f.inRoot(ctx, "listing", func(root *os.Root) error {
+		return f.entries(ctx, root, dir, func(info fs.FileInfo) {
 			if info.IsDir() {
 				names = append(names, info.Name())
 			}
@@ -133,9 +133,9 @@ func (f folderStore) Folders(ctx context.Context, folder string) ([]string, erro
 	return names, nil
 }
 
-// entries visits what is directly in a folder and could have a key. A missing folder is an empty one.
-func (f folderStore) entries(ctx context.Context, root *os.Root, folder string, visit func(fs.FileInfo)) error {
-	file, err := root.OpenFile(path.Clean(folder), os.O_RDONLY|syscall.O_DIRECTORY, 0)
+// entries visits what is directly in a directory and could have a key. A missing directory is an empty one.
+func (f directoryStore) entries(ctx context.Context, root *os.Root, dir string, visit func(fs.FileInfo)) error {
+	file, err := root.OpenFile(path.Clean(dir), os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if isAbsent(err) {
 		return nil
 	} else if err != nil {
@@ -155,10 +155,10 @@ func (f folderStore) entries(ctx context.Context, root *os.Root, folder string, 
 		count += len(batch)
 		for _, info := range batch {
 			// Only root may read a volume's lost+found.
-			if key := path.Join(folder, info.Name()); key != "lost+found" && CheckKey(key) == nil {
+			if key := path.Join(dir, info.Name()); key != "lost+found" && CheckKey(key) == nil {
 				visit(info)
 			}
 		}
 	}
-	return tooMany(folder, f.maxListed)
+	return tooMany(dir, f.maxListed)
 }

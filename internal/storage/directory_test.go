@@ -12,27 +12,28 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
-func wantEntries(t *testing.T, folder string, want int) {
+func wantEntries(t *testing.T, dir string, want int) {
 	t.Helper()
-	if entries, err := os.ReadDir(folder); err != nil || len(entries) != want {
-		t.Errorf("%s holds %v, %v; want %d entries", folder, entries, err, want)
+	if entries, err := os.ReadDir(dir); err != nil || len(entries) != want {
+		t.Errorf("%s holds %v, %v; want %d entries", dir, entries, err, want)
 	}
 }
 
-func TestEmptyFoldersAreRemoved(t *testing.T) {
+func TestEmptyDirectoriesAreRemoved(t *testing.T) {
 	root := t.TempDir()
 	store := storage.NewDirectory(root)
 	put(t, store, "a/b/c/1", "x")
 	put(t, store, "a/2", "x")
-	must(t, store.Delete(t.Context(), "a/b/c/1"))
+	testkit.Check(t, store.Delete(t.Context(), "a/b/c/1"))
 	wantEntries(t, root+"/a", 1)
-	must(t, store.Delete(t.Context(), "a/2"))
+	testkit.Check(t, store.Delete(t.Context(), "a/2"))
 	wantEntries(t, root, 0)
 }
 
-func TestPutSurvivesTheRemovalOfEmptyFolders(t *testing.T) {
+func TestPutSurvivesTheRemovalOfEmptyDirectories(t *testing.T) {
 	store := storage.NewDirectory(t.TempDir())
 	var group errgroup.Group
 	for worker := range 4 {
@@ -49,13 +50,13 @@ func TestPutSurvivesTheRemovalOfEmptyFolders(t *testing.T) {
 			return nil
 		})
 	}
-	must(t, group.Wait())
+	testkit.Check(t, group.Wait())
 }
 
 func TestLinksDoNotLeadOut(t *testing.T) {
 	root, outside := t.TempDir(), t.TempDir()
-	must(t, os.WriteFile(outside+"/x", []byte("mine"), 0o600))
-	must(t, os.Symlink(outside, root+"/link"))
+	testkit.Check(t, os.WriteFile(outside+"/x", []byte("mine"), 0o600))
+	testkit.Check(t, os.Symlink(outside, root+"/link"))
 	store := storage.NewDirectory(root)
 	for _, call := range calls(t.Context(), store, "link/x") {
 		wantError(t, call(), "escapes")
@@ -66,7 +67,7 @@ func TestLinksDoNotLeadOut(t *testing.T) {
 
 func TestAPipeIsNoObject(t *testing.T) {
 	root := t.TempDir()
-	must(t, syscall.Mkfifo(root+"/pipe", 0o600))
+	testkit.Check(t, syscall.Mkfifo(root+"/pipe", 0o600))
 	store := storage.NewDirectory(root)
 	if _, err := store.Open(t.Context(), "pipe"); !errors.Is(err, storage.ErrNotFound) {
 		t.Error(err)

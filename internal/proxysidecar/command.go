@@ -2,7 +2,7 @@
 //
 // HAProxy's own checks would need the members' names from DNS, which may give a replaced pod's old address for half a
 // minute. A rollout hands over to just such a pod.
-package guide
+package proxysidecar
 
 import (
 	"log/slog"
@@ -38,12 +38,12 @@ func Command() *cobra.Command {
 			if err != nil {
 				return errors.WithStack(err)
 			}
-			g := &guide{
+			s := &sidecar{
 				names: protocol.Names(cluster), namespace: namespace, agentPort: protocol.ProbePort,
-				lookUp: net.DefaultResolver.LookupHost, haproxy: haproxy{protocol.ProxySocketPath}, pace: time.Second,
+				lookUp: net.DefaultResolver.LookupHost, haproxy: haproxy{protocol.ProxySocketPath}, interval: time.Second,
 			}
-			go g.serveProbes(listener)
-			g.run(ctx)
+			go s.serveProbes(listener)
+			s.run(ctx)
 			return nil
 		},
 	}

@@ -20,41 +20,41 @@ import (
 
 // isMissing believes only S3's own answer. The client takes any 404 for it, even that of a proxy with no backend.
 func isMissing(err error) bool {
-	var answer minio.ErrorResponse
-	return errors.As(err, &answer) && answer.Code == minio.NoSuchKey && isFromS3(answer)
+	var response minio.ErrorResponse
+	return errors.As(err, &response) && response.Code == minio.NoSuchKey && isFromS3(response)
 }
 
-func isFromS3(answer minio.ErrorResponse) bool { return answer.XMLName.Local == "Error" }
+func isFromS3(response minio.ErrorResponse) bool { return response.XMLName.Local == "Error" }
 
 // explain words the failure of a watched call. It leaves out what differs between attempts: the key, request ids,
 // resolved addresses and local ports.
-func (s *s3) explain(ctx context.Context, doing string, err error) error {
-	var answer minio.ErrorResponse
+func (s *s3Store) explain(ctx context.Context, doing string, err error) error {
+	var response minio.ErrorResponse
 	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, errStalled):
-		err = errors.Errorf("no answer for %s: check the server, and the network on the way to it", s.patience)
+	case errors.Is(cause, errTimedOut):
+		err = errors.Errorf("no answer for %s: check the server, and the network on the way to it", s.idleTimeout)
 	case errors.Is(cause, errEndless):
 		err = errEndless
 	case cause != nil:
 		err = ctx.Err()
-	case errors.As(err, &answer):
-		err = errors.New(describeAnswer(answer))
+	case errors.As(err, &response):
+		err = errors.New(describeResponse(response))
 	default:
 		err = errors.New(describeConnection(err, s.host))
 	}
 	return errors.Wrapf(err, "%s the bucket %s at %s", doing, s.bucket, s.host)
 }
 
-func describeAnswer(answer minio.ErrorResponse) string {
-	if answer.StatusCode == 0 {
-		return fmt.Sprintf("%.200s", answer.Message)
+func describeResponse(response minio.ErrorResponse) string {
+	if response.StatusCode == 0 {
+		return fmt.Sprintf("%.200s", response.Message)
 	}
-	status := fmt.Sprintf("the server answers %d %s", answer.StatusCode, http.StatusText(answer.StatusCode))
-	if !isFromS3(answer) {
+	status := fmt.Sprintf("the server answers %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	if !isFromS3(response) {
 		return status + ", and not in S3's form: check the endpoint, and any proxy in front of it"
 	}
 	advice := "see the server's log"
-	switch answer.Code {
+	switch response.Code {
 	case "InvalidAccessKeyId", "SignatureDoesNotMatch":
 		advice = fmt.Sprintf("check %s and %s in the storage's Secret", protocol.AccessKeyIDKey, protocol.SecretAccessKeyKey)
 	case "ExpiredToken", "InvalidToken":
@@ -65,8 +65,8 @@ func describeAnswer(answer minio.ErrorResponse) string {
 		advice = "create the bucket, or correct its name"
 	case "AuthorizationHeaderMalformed", "InvalidRegion", "PermanentRedirect":
 		advice = "check the region"
-		if answer.Region != "" {
-			advice += fmt.Sprintf(", which the server gives as %.40q", answer.Region)
+		if response.Region != "" {
+			advice += fmt.Sprintf(", which the server gives as %.40q", response.Region)
 		}
 	case "RequestTimeTooSkewed":
 		advice = "the clocks of the node and the server differ"
@@ -75,9 +75,9 @@ func describeAnswer(answer minio.ErrorResponse) string {
 	case "QuotaExceeded", "XMinioStorageFull", "InsufficientStorage":
 		advice = "the storage is full"
 	case "InvalidRequest", "InvalidArgument":
-		advice = fmt.Sprintf("%.200q", answer.Message)
+		advice = fmt.Sprintf("%.200q", response.Message)
 	}
-	return fmt.Sprintf("%s (%.60s): %s", status, answer.Code, advice)
+	return fmt.Sprintf("%s (%.60s): %s", status, response.Code, advice)
 }
 
 func describeConnection(err error, host string) string {

@@ -1,4 +1,4 @@
-package guide
+package proxysidecar
 
 import (
 	"bufio"
@@ -89,13 +89,13 @@ func TestItFindsMembersThatDNSDoesNotKnow(t *testing.T) {
 		go func() { _ = (&http.Server{Handler: feed, ReadHeaderTimeout: time.Minute}).Serve(listener) }()
 	}
 	socket := listen(t, "unix", filepath.Join(t.TempDir(), "s"))
-	g := &guide{
-		names: "db", namespace: "shop", agentPort: port, haproxy: haproxy{socket.Addr().String()}, pace: 20 * time.Millisecond,
+	s := &sidecar{
+		names: "db", namespace: "shop", agentPort: port, haproxy: haproxy{socket.Addr().String()}, interval: 20 * time.Millisecond,
 		lookUp: func(context.Context, string) ([]string, error) {
 			return []string{address(0).String(), address(2).String()}, nil
 		},
 	}
-	go g.run(t.Context())
+	go s.run(t.Context())
 	defer time.AfterFunc(time.Minute, func() { _ = socket.Close() }).Stop()
 
 	for seen := 0; seen < 10; {

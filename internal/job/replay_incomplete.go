@@ -16,22 +16,22 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 )
 
-// incomplete follows the tables whose rows a restore cannot make whole, because they are or were not InnoDB's.
+// incompleteTables follows the tables whose rows a restore cannot make whole, because they are or were not InnoDB's.
 // A change that does not fit is passed over in those, and fails the restore in any other.
-type incomplete struct {
-	mismatches
+type incompleteTables struct {
+	skippedRows
 	// emptied are the tables that the backup has without their rows.
 	emptied []string
 	tables  binlog.Tables
 }
 
-func newIncomplete(log io.Writer) *incomplete {
-	return &incomplete{mismatches: mismatches{log: log, first: map[string]string{}}}
+func newIncompleteTables(log io.Writer) *incompleteTables {
+	return &incompleteTables{skippedRows: skippedRows{log: log, firstByTable: map[string]string{}}}
 }
 
 // readBackup must come before the replay.
-func (c *incomplete) readBackup(ctx context.Context, in *instance) error {
-	tables, err := ask(ctx, in, in.client.TablesOutsideInnoDB)
+func (c *incompleteTables) readBackup(ctx context.Context, in *instance) error {
+	tables, err := queryServer(ctx, in, in.client.TablesOutsideInnoDB)
 	for _, table := range tables {
 		c.emptied = append(c.emptied, strings.ToLower(table.Name))
 	}
@@ -39,7 +39,7 @@ func (c *incomplete) readBackup(ctx context.Context, in *instance) error {
 }
 
 // readRelayLog must come before that is applied.
-func (c *incomplete) readRelayLog(path string) error {
+func (c *incompleteTables) readRelayLog(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return errors.WithStack(err)
@@ -48,41 +48,41 @@ func (c *incomplete) readRelayLog(path string) error {
 	return errors.Wrap(c.tables.Read(file), "reading the relay log")
 }
 
-func (c *incomplete) everOutsideInnoDB() map[string]bool {
+func (c *incompleteTables) everOutsideInnoDB() map[string]bool {
 	return c.tables.WithNewNames(slices.AppendSeq(slices.Clone(c.emptied), maps.Keys(c.tables.NonTransactional))...)
 }
 
-// requireRestExact judges what mysqld has logged so far, which is everything once it has ended.
-func (c *incomplete) requireRestExact() error {
-	first, heard := c.found()
-	if !heard {
+// requireOthersExact judges what mysqld has logged so far, which is everything once it has ended.
+func (c *incompleteTables) requireOthersExact() error {
+	first, sawNotes := c.found()
+	if !sawNotes {
 		return finalf("mysqld's log has no notes, so the replay cannot be checked. Remove what filters the error log from mysqlConf")
 	}
 	excused := c.everOutsideInnoDB()
 	for _, table := range slices.Sorted(maps.Keys(first)) {
 		if !excused[table] {
 			return finalf("a transaction of the archive cannot be applied (%s: a row of %s is missing, or is there already). %s",
-				cmp.Or(first[table], "its GTID is unknown"), cmp.Or(table, "a table"), earlierAdvice)
+				cmp.Or(first[table], "its GTID is unknown"), cmp.Or(table, "a table"), restoreEarlierAdvice)
 		}
 	}
 	return nil
 }
 
-// survivors returns the tables that may turn out to be incomplete, as they are after the replay.
-func (c *incomplete) survivors(ctx context.Context, in *instance) ([]mysql.Table, error) {
+// suspectTables returns the tables that may turn out to be incomplete, as they are after the replay.
+func (c *incompleteTables) suspectTables(ctx context.Context, in *instance) ([]mysql.Table, error) {
 	suspects := c.everOutsideInnoDB()
-	return ask(ctx, in, func(ctx context.Context) ([]mysql.Table, error) {
+	return queryServer(ctx, in, func(ctx context.Context) ([]mysql.Table, error) {
 		return in.client.TablesNamedOrInMemory(ctx, slices.Collect(maps.Keys(suspects)))
 	})
 }
 
 // warning is empty if every table is whole. mysqld must have ended, which has emptied the MEMORY tables.
-func (c *incomplete) warning(survivors []mysql.Table) string {
+func (c *incompleteTables) warning(suspects []mysql.Table) string {
 	const maxNamed = 20
 	first, _ := c.found()
 	lacking := c.tables.WithNewNames(slices.AppendSeq(slices.Clone(c.emptied), maps.Keys(first))...)
 	var names []string
-	for _, table := range survivors {
+	for _, table := range suspects {
 		if table.InMemory || lacking[strings.ToLower(table.Name)] {
 			names = append(names, table.Name)
 		}

@@ -22,17 +22,17 @@ import (
 	"github.com/pkg/errors"
 )
 
-// front is a TLS proxy that counts writes and can fail.
-type front struct {
+// tlsProxy is a TLS proxy that counts writes and can fail.
+type tlsProxy struct {
 	server    *httptest.Server
-	proxy     *httputil.ReverseProxy
+	forward   *httputil.ReverseProxy
 	authority string
 	failures  atomic.Int64
 	writes    atomic.Int64
 }
 
-func startFront(host, backend string) (*front, error) {
-	certificate, authority, err := issue(net.ParseIP(host))
+func startProxy(host, backend string) (*tlsProxy, error) {
+	certificate, authority, err := issueCertificate(net.ParseIP(host))
 	if err != nil {
 		return nil, err
 	}
@@ -42,40 +42,40 @@ func startFront(host, backend string) (*front, error) {
 	}
 	quiet := log.New(io.Discard, "", 0)
 	// It passes the Host header on, which the signature covers.
-	f := &front{authority: authority, proxy: httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: backend})}
-	f.proxy.ErrorLog = quiet
-	f.proxy.Transport = &http.Transport{MaxIdleConnsPerHost: 32, IdleConnTimeout: 10 * time.Second, DisableCompression: true}
-	f.server = &httptest.Server{
+	p := &tlsProxy{authority: authority, forward: httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: backend})}
+	p.forward.ErrorLog = quiet
+	p.forward.Transport = &http.Transport{MaxIdleConnsPerHost: 32, IdleConnTimeout: 10 * time.Second, DisableCompression: true}
+	p.server = &httptest.Server{
 		Listener: listener,
-		Config:   &http.Server{Handler: f, ErrorLog: quiet, ReadHeaderTimeout: time.Minute},
+		Config:   &http.Server{Handler: p, ErrorLog: quiet, ReadHeaderTimeout: time.Minute},
 		TLS:      &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
 	}
-	f.server.StartTLS()
-	return f, nil
+	p.server.StartTLS()
+	return p, nil
 }
 
-func (f *front) ServeHTTP(response http.ResponseWriter, request *http.Request) {
-	if f.failures.Load() > 0 {
+func (p *tlsProxy) ServeHTTP(response http.ResponseWriter, request *http.Request) {
+	if p.failures.Load() > 0 {
 		panic(http.ErrAbortHandler)
 	}
 	if request.Method == http.MethodPut || request.Method == http.MethodPost || request.Method == http.MethodDelete {
-		f.writes.Add(1)
+		p.writes.Add(1)
 	}
-	f.proxy.ServeHTTP(response, request)
+	p.forward.ServeHTTP(response, request)
 }
 
 // Fail drops the front's connections, those under way too, until heal is called. It affects every user of the server.
-func (s *Server) Fail() (heal func()) {
-	s.front.failures.Add(1)
-	s.front.server.CloseClientConnections()
-	return sync.OnceFunc(func() { s.front.failures.Add(-1) })
+func (s *Server) Fail() (endOutage func()) {
+	s.proxy.failures.Add(1)
+	s.proxy.server.CloseClientConnections()
+	return sync.OnceFunc(func() { s.proxy.failures.Add(-1) })
 }
 
 // Writes returns how many PUT, POST and DELETE requests have passed the front.
-func (s *Server) Writes() int64 { return s.front.writes.Load() }
+func (s *Server) Writes() int64 { return s.proxy.writes.Load() }
 
-// issue returns a certificate for an address, and the new CA that signed it, in PEM.
-func issue(address net.IP) (tls.Certificate, string, error) {
+// issueCertificate returns a certificate for an address, and the new CA that signed it, in PEM.
+func issueCertificate(address net.IP) (tls.Certificate, string, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return tls.Certificate{}, "", errors.WithStack(err)

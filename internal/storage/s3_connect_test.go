@@ -12,8 +12,8 @@ import (
 
 func TestAddressing(t *testing.T) {
 	for _, test := range []struct {
-		place protocol.S3
-		want  minio.BucketLookupType
+		location protocol.S3
+		want     minio.BucketLookupType
 	}{
 		{protocol.S3{Bucket: "plain"}, minio.BucketLookupDNS},
 		{protocol.S3{Bucket: "plain", Endpoint: "s3.test"}, minio.BucketLookupDNS},
@@ -23,12 +23,12 @@ func TestAddressing(t *testing.T) {
 		{protocol.S3{Bucket: "with.dot", Endpoint: "http://s3.test"}, minio.BucketLookupDNS},
 		{protocol.S3{Bucket: "Capital", Endpoint: "s3.test"}, minio.BucketLookupPath},
 	} {
-		endpoint, err := parseEndpoint(test.place.Endpoint)
+		endpoint, err := parseEndpoint(test.location.Endpoint)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := addressing(test.place, endpoint); got != test.want {
-			t.Errorf("%+v: got %v, want %v", test.place, got, test.want)
+		if got := addressing(test.location, endpoint); got != test.want {
+			t.Errorf("%+v: got %v, want %v", test.location, got, test.want)
 		}
 	}
 }
