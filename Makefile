@@ -6,6 +6,8 @@ MAKEFLAGS += --no-print-directory
 
 IMG ?= localhost/mysql-operator:dev
 ARCHIVE ?= dist/mysql-operator.tar
+BASE ?= main
+PACKAGES ?= ./...
 RUN ?= .
 RUNS ?= 5
 SEEDS ?= 20000
@@ -41,9 +43,9 @@ ARCH := $(shell go env GOARCH 2>/dev/null)
 SANDBOX := $(CURDIR)/test/sandbox/sandbox
 # The tests are compiled outside the sandbox, which has no route out, and run inside it.
 SANDBOX_TEST := "$(SANDBOX)" run go test -tags sandbox -exec '"$(SANDBOX)" exec' -count=1 -v -run '$(value RUN)'
-SCRIPTS := .ci/run hack/check-api hack/demo hack/dist hack/first-release hack/generate hack/install-tools test/sandbox/sandbox
+SCRIPTS := .ci/run hack/check hack/check-api hack/demo hack/dist hack/first-release hack/generate hack/install-tools test/sandbox/sandbox
 
-.PHONY: help demo demo-down test race e2e e2e-long fleet bench chaos simulate lint check-api renew-api generate build plugin image dist push need-go need-root
+.PHONY: help demo tutorial demo-down check test race e2e e2e-long scenario-tools fleet bench chaos simulate lint check-api renew-api generate build plugin image dist push need-go need-root
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -51,27 +53,39 @@ help: ## List the targets
 demo: need-go need-root ## Start the sandbox, create a cluster, and write and read a row (root)
 	@hack/demo
 
+# The shell reads no start-up file, which might point kubectl at another cluster.
+tutorial: need-root dist ## Start the sandbox, and open the shell for docs/getting-started/tutorial.md (root)
+	@hack/install-tools $(SEAWEEDFS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
+	@"$(SANDBOX)" up
+	@PATH="$(CURDIR)/dist:$$PATH" "$(SANDBOX)" exec env PS1='sandbox# ' bash --norc || true
+
 demo-down: need-root ## Remove the sandbox and its data (root)
 	@"$(SANDBOX)" down
 
-test: need-go ## Run every test that needs no sandbox; RUN= picks some
+check: need-go ## Check a small change quickly: vet, lint and the tests that need no server, where it differs from BASE=
+	@hack/install-tools $(LINTERS)
+	@$(call with,$(LINTERS)) hack/check '$(BASE)'
+
+test: need-go ## Run every test that needs no sandbox; PACKAGES= and RUN= pick some
 	@hack/install-tools $(KUBERNETES) $(SEAWEEDFS) $(PROMTOOL) $(MYSQL_VERSIONS:%=mysql-%)
-	go test -timeout 30m -run '$(value RUN)' ./...
+	go test -timeout 30m -run '$(value RUN)' $(PACKAGES)
 
 race: need-go ## Run the agent's tests and the simulation under the race detector, which needs a C compiler
 	@hack/install-tools $(KUBERNETES) $(MYSQL_VERSIONS:%=mysql-%)
 	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/agent/...
 	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/election
 
-e2e: need-root dist ## Run the scenarios that CI runs, in the sandbox; RUN= picks some (root)
-	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
+e2e: scenario-tools ## Run the scenarios that CI runs, in the sandbox; RUN= picks some (root)
 	@hack/first-release
-	@$(SANDBOX_TEST) -timeout 75m ./test/e2e
+	@$(SANDBOX_TEST) -timeout 60m ./test/e2e
 
-e2e-long: need-root dist ## Run those, and the ones that are too slow for CI; RUN= picks some (root)
+# The long scenarios use the others' helpers, so both are compiled, and the others are skipped by name.
+CI_SCENARIOS = $(shell grep -hoP '^func \KTest\w+' $(filter-out %_long_test.go,$(wildcard test/e2e/*_test.go)) | paste -sd"|")
+e2e-long: scenario-tools ## Run only the scenarios that are too slow for CI; RUN= picks some (root)
+	@$(SANDBOX_TEST) -tags sandbox,long -skip '^($(CI_SCENARIOS))$$' -timeout 180m ./test/e2e
+
+scenario-tools: need-root dist
 	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%)
-	@hack/first-release
-	@$(SANDBOX_TEST) -tags sandbox,long -timeout 180m ./test/e2e
 
 fleet: build ## Measure the operator with 100 and 1,000 clusters; RUN= picks some
 	@hack/install-tools $(KUBERNETES)
@@ -91,7 +105,7 @@ simulate: need-go ## Run the election simulation at length; SEEDS= sets how many
 lint generate: GENERATORS := $(CONTROLLER_GEN) $(call pinned,CRD_REF_DOCS)
 
 # The linter caches findings with absolute paths. In a shared cache, another checkout's would escape this one's exclusions.
-lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/dist/lint-cache
+lint check: export GOLANGCI_LINT_CACHE := $(CURDIR)/dist/lint-cache
 lint: need-go check-api ## Lint the code, the scripts and the chart, and check the generated files and the released Go names
 	@hack/install-tools $(LINTERS) $(GENERATORS) $(KUBERNETES)
 	go vet -tags sandbox,long ./...

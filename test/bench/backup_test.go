@@ -100,16 +100,16 @@ func (s store) measure(t *testing.T, cluster *harness.Cluster, name string, comp
 	cluster.AwaitGone(t, "data-"+restored.Names.Pod(0), &corev1.PersistentVolumeClaim{})
 }
 
-// bareClone copies the follower to a folder of the leader's pod, over TLS, with nothing else running.
+// bareClone copies the follower to a directory of the leader's pod, over TLS, with nothing else running.
 func bareClone(t *testing.T, cluster *harness.Cluster) time.Duration {
-	const folder = protocol.VolumeDir + "/bare"
+	const directory = protocol.VolumeDir + "/bare"
 	leader, follower := cluster.Leader(t), cluster.Followers(t)[0]
 	root, donor := cluster.Root(t, leader).Patient(), cluster.Pod(t, follower).Status.PodIP
 	root.Run(t, fmt.Sprintf("SET GLOBAL clone_valid_donor_list = '%s'", harness.Address(donor)))
 	start := quietStart()
-	root.Run(t, fmt.Sprintf("CLONE INSTANCE FROM root@'%s':%d IDENTIFIED BY '%s' DATA DIRECTORY '%s' REQUIRE SSL", donor, protocol.MysqlPort, root.Password, folder))
+	root.Run(t, fmt.Sprintf("CLONE INSTANCE FROM root@'%s':%d IDENTIFIED BY '%s' DATA DIRECTORY '%s' REQUIRE SSL", donor, protocol.MysqlPort, root.Password, directory))
 	elapsed := time.Since(start)
-	cluster.Kubectl(t, "exec", "--namespace", cluster.Name, leader, "--", "rm", "-r", folder)
+	cluster.Kubectl(t, "exec", "--namespace", cluster.Name, leader, "--", "rm", "-r", directory)
 	return elapsed
 }
 
@@ -126,10 +126,10 @@ func noteMemory(t *testing.T, namespace *harness.Namespace, megabytes int) {
 				peak = max(peak, used)
 			}
 		}
-		verdict := "met"
+		outcome := "met"
 		if peak == 0 || peak > mostJobMemoryMiB {
-			verdict = "MISSED"
+			outcome = "MISSED"
 		}
-		notes = append(notes, fmt.Sprintf("Most memory of the %s process, %d MB: %d MiB of %d, %s", job, megabytes, peak, mostJobMemoryMiB, verdict))
+		notes = append(notes, fmt.Sprintf("Most memory of the %s process, %d MB: %d MiB of %d, %s", job, megabytes, peak, mostJobMemoryMiB, outcome))
 	}
 }

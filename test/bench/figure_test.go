@@ -48,18 +48,18 @@ func median[Value time.Duration | float64](values []Value) Value {
 }
 
 func (f *figure) row() string {
-	target, verdict := "", ""
+	target, outcome := "", ""
 	if f.target > 0 {
-		target, verdict = seconds(f.target), "met"
+		target, outcome = seconds(f.target), "met"
 		if f.median() > f.target {
-			verdict = "MISSED"
+			outcome = "MISSED"
 		}
 	}
 	var each []string
 	for _, run := range f.runs {
 		each = append(each, seconds(run))
 	}
-	return strings.Join([]string{f.name, seconds(f.median()), target, verdict, strings.Join(each, " ")}, "\t")
+	return strings.Join([]string{f.name, seconds(f.median()), target, outcome, strings.Join(each, " ")}, "\t")
 }
 
 // ratio compares the medians of two figures from one run. Its target is zero if it has none.
@@ -73,14 +73,14 @@ var ratios []ratio
 func compare(of, to *figure, target float64) { ratios = append(ratios, ratio{of, to, target}) }
 
 func (r ratio) row() string {
-	value, target, verdict := r.of.median().Seconds()/r.to.median().Seconds(), "", ""
+	value, target, outcome := r.of.median().Seconds()/r.to.median().Seconds(), "", ""
 	if r.target > 0 {
-		target, verdict = fmt.Sprintf("%.2f", r.target), "met"
+		target, outcome = fmt.Sprintf("%.2f", r.target), "met"
 		if value > r.target {
-			verdict = "MISSED"
+			outcome = "MISSED"
 		}
 	}
-	return strings.Join([]string{r.of.name, fmt.Sprintf("%.3f", value), target, verdict, r.to.name}, "\t")
+	return strings.Join([]string{r.of.name, fmt.Sprintf("%.3f", value), target, outcome, r.to.name}, "\t")
 }
 
 func seconds(duration time.Duration) string { return fmt.Sprintf("%.2f", duration.Seconds()) }

@@ -35,7 +35,7 @@ func TestIdleAgent(t *testing.T) {
 		float64(resident)/1024, float64(private)/1024, 100*busy.Seconds()/window.Seconds()))
 }
 
-// startByHand sets up lossless semi-sync as a person would.
+// startByHand sets up lossless semi-sync as an administrator would.
 func startByHand(t *testing.T, cluster *harness.Cluster) (leader harness.Login, followers []harness.Login) {
 	const flags = "--plugin-load-add=semisync_source.so --plugin-load-add=semisync_replica.so --rpl-semi-sync-source-timeout=1000000000"
 	var source string

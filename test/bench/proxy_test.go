@@ -31,7 +31,7 @@ func TestThroughHAProxy(t *testing.T) {
 				pause.record(t, load.LongestGap(start, time.Now()))
 				cluster.AwaitHealthy(t)
 				cluster.CheckData(t, load)
-				written, failed, refused = written+load.AcknowledgedAfter(time.Time{}), failed+len(load.Failures()), refused+len(load.Refusals())
+				written, failed, refused = written+load.AcknowledgedAfter(time.Time{}), failed+len(load.Failures()), refused+len(load.ConnectErrors())
 			})
 		}
 		notes = append(notes, fmt.Sprintf("%s: %d writes succeeded and %d failed, %d of those before logging in", pause.name, written, failed, refused))

@@ -20,35 +20,35 @@ type injection struct {
 	name       string
 	members    []string
 	start, end time.Time
-	callsFor   cureKind
+	callsFor   remediationKind
 }
 
 func (f injection) hit(member string, from, to time.Time) bool {
 	return slices.Contains(f.members, member) && !f.start.After(to) && !f.end.Before(from)
 }
 
-type cureKind string
+type remediationKind string
 
 const (
-	nothing  cureKind = ""
-	kill     cureKind = "kill"
-	diverged cureKind = "divergence"
-	clone    cureKind = "clone"
+	nothing  remediationKind = ""
+	kill     remediationKind = "kill"
+	diverged remediationKind = "divergence"
+	clone    remediationKind = "clone"
 	// unrewound is a deposed leader's start with its tail, because no election could end without it.
-	unrewound cureKind = "start with no rewind"
+	unrewound remediationKind = "start with no rewind"
 )
 
-// cure is a drastic step that an agent took.
-type cure struct {
-	kind         cureKind
+// remediation is a drastic step that an agent took.
+type remediation struct {
+	kind         remediationKind
 	member, line string
 	time         time.Time
 }
 
-func (c cure) String() string { return fmt.Sprintf("a %s of %s: %s", c.kind, c.member, c.line) }
+func (c remediation) String() string { return fmt.Sprintf("a %s of %s: %s", c.kind, c.member, c.line) }
 
 var (
-	curePatterns = map[cureKind]*regexp.Regexp{
+	remediationPatterns = map[remediationKind]*regexp.Regexp{
 		kill:      regexp.MustCompile(`reason=ServerKilled|killing mysqld, because`),
 		diverged:  regexp.MustCompile(`reason=Diverged`),
 		clone:     regexp.MustCompile(`reason=Cloned`),
@@ -58,9 +58,9 @@ var (
 	stoppingKill = regexp.MustCompile(`was deposed|pod is stopping|out of time to stop|data was given up`)
 )
 
-// findCures reads the agents' logs, which are named NAMESPACE_POD_UID/CONTAINER/RUN.log. Events would not do: they are
+// findRemediations reads the agents' logs, which are named NAMESPACE_POD_UID/CONTAINER/RUN.log. Events would not do: they are
 // merged, and some are never made while the operator or the API server is down.
-func findCures(logs map[string]string, since time.Time) (cures []cure) {
+func findRemediations(logs map[string]string, since time.Time) (remediations []remediation) {
 	for name, text := range logs {
 		if !strings.Contains(name, "/mysql/") {
 			continue
@@ -71,16 +71,16 @@ func findCures(logs map[string]string, since time.Time) (cures []cure) {
 			if err != nil || moment.Before(since) {
 				continue
 			}
-			for kind, pattern := range curePatterns {
+			for kind, pattern := range remediationPatterns {
 				if pattern.MatchString(line) {
-					cures = append(cures, cure{kind, strings.Split(name, "_")[1], strings.TrimSpace(line), moment})
+					remediations = append(remediations, remediation{kind, strings.Split(name, "_")[1], strings.TrimSpace(line), moment})
 				}
 			}
 		}
 	}
-	slices.SortFunc(cures, func(a, b cure) int { return a.time.Compare(b.time) })
+	slices.SortFunc(remediations, func(a, b remediation) int { return a.time.Compare(b.time) })
 	// One kill can be logged both as an action and as an Event.
-	return slices.CompactFunc(cures, func(a, b cure) bool {
+	return slices.CompactFunc(remediations, func(a, b remediation) bool {
 		return a.kind == b.kind && a.member == b.member && a.time.Sub(b.time).Abs() < time.Second
 	})
 }
@@ -94,8 +94,8 @@ type evidence struct {
 	unansweredDDL []string
 }
 
-// uncalledFor returns the cures that nothing in the episode explains. Each empty volume or uncuttable tail explains one clone.
-func (e evidence) uncalledFor(cures []cure) (uncalled []cure) {
+// uncalledFor returns the remediations that nothing in the episode explains. Each empty volume or uncuttable tail explains one clone.
+func (e evidence) uncalledFor(remediations []remediation) (uncalled []remediation) {
 	clonesDue := map[string]int{}
 	for _, f := range e.faults {
 		for _, member := range f.members {
@@ -105,7 +105,7 @@ func (e evidence) uncalledFor(cures []cure) (uncalled []cure) {
 		}
 	}
 	unrewoundAt := map[string]time.Time{}
-	for _, c := range cures {
+	for _, c := range remediations {
 		switch {
 		case c.kind == unrewound:
 			unrewoundAt[c.member] = c.time
@@ -121,7 +121,7 @@ func (e evidence) uncalledFor(cures []cure) (uncalled []cure) {
 	return uncalled
 }
 
-func (e evidence) explainsKill(c cure) bool {
+func (e evidence) explainsKill(c remediation) bool {
 	return stoppingKill.MatchString(c.line) || slices.ContainsFunc(e.faults, func(f injection) bool {
 		return f.callsFor == kill && f.hit(c.member, c.time.Add(-killDelay), c.time)
 	})
@@ -129,7 +129,7 @@ func (e evidence) explainsKill(c cure) bool {
 
 // explainsDivergence goes by the GTIDs that the line names. A leader can cut its own tail unless that holds DDL, and a
 // follower cannot cut a tail that it has received.
-func (e evidence) explainsDivergence(c cure) bool {
+func (e evidence) explainsDivergence(c remediation) bool {
 	for uuid, leader := range e.leaders {
 		if strings.Contains(c.line, uuid+":") && (leader != c.member || slices.Contains(e.unansweredDDL, uuid)) {
 			return true
@@ -140,6 +140,6 @@ func (e evidence) explainsDivergence(c cure) bool {
 
 // missedElection reports whether a fault took a leader away again after its start had committed its tail, so that the
 // others elected without it.
-func (e evidence) missedElection(c cure, unrewoundAt time.Time) bool {
+func (e evidence) missedElection(c remediation, unrewoundAt time.Time) bool {
 	return !unrewoundAt.IsZero() && slices.ContainsFunc(e.faults, func(f injection) bool { return f.hit(c.member, unrewoundAt, c.time) })
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-func TestUncalledForCures(t *testing.T) {
+func TestUncalledForRemediations(t *testing.T) {
 	seen := evidence{
 		faults: []injection{
 			{members: []string{"hung"}, start: at(100), end: at(110), callsFor: kill},
@@ -43,8 +43,8 @@ func TestUncalledForCures(t *testing.T) {
 		for second, line := range tc.lines {
 			log += fmt.Sprintf("%s stdout F level=INFO %s\n", at(second).Format(time.RFC3339Nano), line)
 		}
-		cures := findCures(map[string]string{"test_" + tc.member + "_uid/mysql/0.log": log}, at(50))
-		if got := seen.uncalledFor(cures); len(got) != tc.uncalled {
+		remediations := findRemediations(map[string]string{"test_" + tc.member + "_uid/mysql/0.log": log}, at(50))
+		if got := seen.uncalledFor(remediations); len(got) != tc.uncalled {
 			t.Errorf("%s: want %d without a cause, got %v", name, tc.uncalled, got)
 		}
 	}

@@ -65,7 +65,7 @@ func TestChaos(t *testing.T) {
 			tally.addPauses(t, load, firstFault)
 			work.finish(t, cluster.Writer(t))
 			cluster.CheckData(t, load)
-			tally.judge(t, e, work, findCures(cluster.Logs(t), start))
+			tally.judge(t, e, work, findRemediations(cluster.Logs(t), start))
 			tally.acknowledged += load.AcknowledgedAfter(time.Time{})
 			loads = append(loads, load)
 		})

@@ -25,9 +25,9 @@ type session struct {
 // job is what one client does over and over. An error costs it its session, as it would in a careful application.
 type job struct {
 	name string
-	// The client rests for this long on average between turns.
-	rest, timeout time.Duration
-	turn          func(context.Context, session) error
+	// The interval is the average pause between two turns.
+	interval, timeout time.Duration
+	turn              func(context.Context, session) error
 }
 
 // crew is clients that stop together.
@@ -65,7 +65,7 @@ func (c *crew) start(t *testing.T, login harness.Login, j job) {
 }
 
 func (c *crew) repeat(s session, j job) {
-	for rest := time.Duration(0); sleep(c.ctx, rest) == nil; rest = rand.N(2 * j.rest) {
+	for pause := time.Duration(0); sleep(c.ctx, pause) == nil; pause = rand.N(2 * j.interval) {
 		ctx, cancel := context.WithTimeout(c.ctx, j.timeout)
 		err := j.turn(ctx, s)
 		cancel()
@@ -79,10 +79,12 @@ func (c *crew) repeat(s session, j job) {
 func connect(ctx context.Context, pool *sql.DB) (s session, err error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTime)
 	defer cancel()
-	if s.Conn, err = pool.Conn(ctx); err != nil {
+	s.Conn, err = pool.Conn(ctx)
+	if err != nil {
 		return s, err
 	}
-	if err = s.QueryRowContext(ctx, "SELECT @@hostname, @@server_uuid").Scan(&s.member, &s.uuid); err != nil {
+	err = s.QueryRowContext(ctx, "SELECT @@hostname, @@server_uuid").Scan(&s.member, &s.uuid)
+	if err != nil {
 		_ = s.Close()
 	}
 	return s, err

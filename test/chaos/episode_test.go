@@ -55,7 +55,12 @@ func newEpisode(t *testing.T, cluster *harness.Cluster, disks *harness.Disks, ra
 func (e *episode) run(count int) {
 	defer e.undoAll()
 	for next := time.Now(); len(e.injected) < count; time.Sleep(50 * time.Millisecond) {
-		if e.undoDue(); time.Now().After(next) && e.inject(allFaults[e.random.IntN(len(allFaults))]) {
+		e.undoDue()
+		if !time.Now().After(next) {
+			continue
+		}
+		injected := e.inject(allFaults[e.random.IntN(len(allFaults))])
+		if injected {
 			next = time.Now().Add(e.duration(longestGap))
 		}
 	}
@@ -111,7 +116,8 @@ func (e *episode) undoDue() {
 
 func (e *episode) undoAll() {
 	for end := time.Now().Add(harness.StartTime); len(e.active) > 0; time.Sleep(50 * time.Millisecond) {
-		if e.undoDue(); time.Now().After(end) {
+		e.undoDue()
+		if time.Now().After(end) {
 			e.t.Fatalf("the fault on %s cannot be undone: %v", e.active[0].subject, e.active[0].undo())
 		}
 	}

@@ -29,8 +29,8 @@ type hit struct {
 type fault struct {
 	name     string
 	needsAPI bool
-	// callsFor is the most drastic cure that the members which it hits may need. One that is only slow needs none.
-	callsFor cureKind
+	// callsFor is the most drastic remediation that the members which it hits may need. One that is only slow needs none.
+	callsFor remediationKind
 	inject   injector
 }
 
@@ -100,9 +100,9 @@ func wipeVolume(e *episode) (hit, error) {
 	if e.wiped || e.lostPower || e.fewest < 3 {
 		return hit{}, nil
 	}
-	claim := &corev1.PersistentVolumeClaim{}
-	claim.Namespace, claim.Name, e.wiped = pod.Namespace, "data-"+pod.Name, true
-	if err := e.cluster.API.Delete(e.t.Context(), claim); err != nil {
+	pvc := &corev1.PersistentVolumeClaim{}
+	pvc.Namespace, pvc.Name, e.wiped = pod.Namespace, "data-"+pod.Name, true
+	if err := e.cluster.API.Delete(e.t.Context(), pvc); err != nil {
 		return hit{}, err
 	}
 	harness.Must(e.t, client.IgnoreNotFound(e.cluster.API.Delete(e.t.Context(), &pod, client.GracePeriodSeconds(1))))

@@ -51,7 +51,8 @@ func killContainer(e *episode) (hit, error) {
 
 func throttleCPU(e *episode) (h hit, err error) {
 	pod := e.victim()
-	if h.subject = "the CPU of " + pod.Name; e.busy(h.subject) {
+	h.subject = "the CPU of " + pod.Name
+	if e.busy(h.subject) {
 		return hit{}, nil
 	}
 	h.undo, err = harness.LimitCPUOf(&pod, throttledCores)
@@ -60,7 +61,8 @@ func throttleCPU(e *episode) (h hit, err error) {
 
 func slowDisk(e *episode) (h hit, err error) {
 	pod := e.victim()
-	if h.subject = "the disk of " + pod.Name; e.busy(h.subject) {
+	h.subject = "the disk of " + pod.Name
+	if e.busy(h.subject) {
 		return hit{}, nil
 	}
 	h.undo, err = e.disks.Slow(&pod, slowWritesPerSecond)
@@ -82,7 +84,7 @@ func losePower(e *episode) (hit, error) {
 	return hit{node, e.membersOn(node), func() error { return e.cluster.Do("node", strings.TrimPrefix(node, "node"), "start") }}, nil
 }
 
-func onNode(fault, cure string) injector {
+func onNode(fault, repair string) injector {
 	return func(e *episode) (hit, error) {
 		node := e.victim().Spec.NodeName
 		number, err := strconv.Atoi(strings.TrimPrefix(node, "node"))
@@ -95,6 +97,6 @@ func onNode(fault, cure string) injector {
 			args, members = append(args, strconv.Itoa(other)), e.membersOn(node, fmt.Sprint("node", other))
 		}
 		harness.Must(e.t, e.cluster.Do(args...))
-		return hit{node, members, func() error { return e.cluster.Do("node", strconv.Itoa(number), cure) }}, nil
+		return hit{node, members, func() error { return e.cluster.Do("node", strconv.Itoa(number), repair) }}, nil
 	}
 }

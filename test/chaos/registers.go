@@ -55,7 +55,7 @@ func checkLinearizable(history []access, faults []injection) error {
 	return nil
 }
 
-// withoutUnseenFailures keeps the search small, and changes no verdict: a failed write that no read can have seen
+// withoutUnseenFailures keeps the search small, and does not change the result: a failed write that no read can have seen
 // might as well come last.
 func withoutUnseenFailures(accesses []access) []access {
 	lastRead := map[int64]time.Time{}

@@ -19,7 +19,7 @@ const shortestPause = 250 * time.Millisecond
 type tally struct {
 	run                                           *testing.T
 	faults                                        map[string]int
-	cures, uncalled                               map[cureKind]int
+	remediations, uncalled                        map[remediationKind]int
 	injected, overlapping, acknowledged, accesses int
 	pauses                                        []time.Duration
 
@@ -28,7 +28,7 @@ type tally struct {
 }
 
 func newTally(run *testing.T) *tally {
-	return &tally{run: run, faults: map[string]int{}, cures: map[cureKind]int{}, uncalled: map[cureKind]int{}, work: map[string]int{}}
+	return &tally{run: run, faults: map[string]int{}, remediations: map[remediationKind]int{}, uncalled: map[remediationKind]int{}, work: map[string]int{}}
 }
 
 func (y *tally) addWork(name string, count int) {
@@ -44,7 +44,7 @@ func (y *tally) addPauses(t *testing.T, load *harness.Load, since time.Time) {
 	}
 }
 
-func (y *tally) judge(t *testing.T, e *episode, w *work, cures []cure) {
+func (y *tally) judge(t *testing.T, e *episode, w *work, remediations []remediation) {
 	y.injected, y.overlapping, y.accesses = y.injected+len(e.injected), y.overlapping+e.overlapping, y.accesses+len(w.history)
 	for _, f := range e.injected {
 		y.faults[f.name]++
@@ -56,11 +56,11 @@ func (y *tally) judge(t *testing.T, e *episode, w *work, cures []cure) {
 	if len(w.wrongSums) > 0 {
 		y.run.Errorf("%s: %d sums were WRONG, first %s", t.Name(), len(w.wrongSums), w.wrongSums[0])
 	}
-	for _, c := range cures {
+	for _, c := range remediations {
 		t.Log(c)
-		y.cures[c.kind]++
+		y.remediations[c.kind]++
 	}
-	for _, c := range w.seen.uncalledFor(cures) {
+	for _, c := range w.seen.uncalledFor(remediations) {
 		y.run.Errorf("%s: NO FAULT CALLED FOR %s", t.Name(), c)
 		y.uncalled[c.kind]++
 	}
@@ -82,10 +82,10 @@ func (y *tally) report() {
 			t.Errorf("no %s succeeded", name)
 		}
 	}
-	for _, kind := range []cureKind{kill, diverged, clone} {
-		t.Logf("%6d  %ss, %d of them without a cause", y.cures[kind], kind, y.uncalled[kind])
-		if long && kind != diverged && y.cures[kind] == 0 {
-			t.Errorf("no %s was found, so curePatterns no longer fits the agents' logs", kind)
+	for _, kind := range []remediationKind{kill, diverged, clone} {
+		t.Logf("%6d  %ss, %d of them without a cause", y.remediations[kind], kind, y.uncalled[kind])
+		if long && kind != diverged && y.remediations[kind] == 0 {
+			t.Errorf("no %s was found, so remediationPatterns no longer fits the agents' logs", kind)
 		}
 	}
 	if count := len(y.pauses); count > 0 {

@@ -61,7 +61,7 @@ func startWork(t *testing.T, cluster *harness.Cluster, episode int, tally *tally
 	for i := range registers {
 		writer.Run(t, fmt.Sprintf("INSERT INTO registers (id) VALUES (%d)", w.firstRegister+i))
 	}
-	w.sysbench = harness.StartPacedSysbench(t, writer, sysbenchThreads, sysbenchRate)
+	w.sysbench = harness.StartSysbenchAtRate(t, writer, sysbenchThreads, sysbenchRate)
 	for range registerClients {
 		w.light.start(t, writer, job{"turns on a register", 60 * time.Millisecond, 2 * time.Second, w.useRegister})
 	}

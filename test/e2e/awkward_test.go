@@ -26,6 +26,7 @@ const (
 
 // TestAwkwardCluster gives the oldest MySQL the most difficult input and surroundings that are allowed, all at once.
 func TestAwkwardCluster(t *testing.T) {
+	t.Parallel()
 	namespace := harness.NewNamespace(t)
 	commandLines := harness.WatchCommandLines(t)
 	namespace.Create(t, "limits", &corev1.ResourceQuota{Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{

@@ -33,7 +33,7 @@ backup: {storage: {volume: {claimName: backups}}, retention: {count: 1}}
 	namespace := harness.NewNamespace(t)
 	size := resource.MustParse("32Mi")
 	volume := newLimitedVolume(t, namespace, size)
-	claim := &corev1.PersistentVolumeClaim{Spec: corev1.PersistentVolumeClaimSpec{
+	pvc := &corev1.PersistentVolumeClaim{Spec: corev1.PersistentVolumeClaimSpec{
 		StorageClassName: &volume.name,
 		AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 		Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: size}},
@@ -42,10 +42,10 @@ backup: {storage: {volume: {claimName: backups}}, retention: {count: 1}}
 	cluster.AwaitHealthy(t)
 	cluster.Writer(t).Run(t, "CREATE TABLE Precious AS SELECT 42 AS answer")
 
-	namespace.Step(t, "the schedule is skipped without the claim", func(t *testing.T) {
+	namespace.Step(t, "the schedule is skipped without the PVC", func(t *testing.T) {
 		cluster.Edit(t, "backup: {schedule: '@every 2s'}")
 		cluster.AwaitEvent(t, "BackupSkipped", "the claim backups does not exist")
-		namespace.Create(t, "backups", claim)
+		namespace.Create(t, "backups", pvc)
 	})
 	var kept v1alpha1.MysqlBackupStatus
 	namespace.Step(t, "a second scheduled backup replaces the first", func(t *testing.T) {
@@ -60,7 +60,8 @@ backup: {storage: {volume: {claimName: backups}}, retention: {count: 1}}
 	namespace.Step(t, "a backup that is killed fails", func(t *testing.T) {
 		cluster.StartBackup(t, "killed", "")
 		namespace.Mysqld(t, namespace.AwaitJobLog(t, "backup", "ready for connections")).KillContainer(t)
-		if status := namespace.AwaitBackup(t, "killed", v1alpha1.BackupFailed); !strings.Contains(status.Message, "137") {
+		status := namespace.AwaitBackup(t, "killed", v1alpha1.BackupFailed)
+		if !strings.Contains(status.Message, "137") {
 			t.Errorf("it gives the cause as: %s", status.Message)
 		}
 	})
@@ -71,10 +72,10 @@ backup: {storage: {volume: {claimName: backups}}, retention: {count: 1}}
 		cluster.AwaitOperatorMetric(t, 1, 1, "risso_backup_failed")
 		ended := float64(kept.CompletionTime.Unix())
 		cluster.AwaitOperatorMetric(t, ended, ended, "risso_backup_last_success_timestamp_seconds")
-		volume.grow(t, claim, resource.MustParse("64Mi"))
+		volume.grow(t, pvc, resource.MustParse("64Mi"))
 	})
 	namespace.Step(t, "a damaged backup is not restored", func(t *testing.T) {
-		part := filepath.Join(volume.folder(), kept.Path, "data.000001")
+		part := filepath.Join(volume.directory(), kept.Path, "data.000001")
 		flipBit(t, part)
 		defer flipBit(t, part)
 		namespace.Delete(t, "db", &v1alpha1.MysqlCluster{})
@@ -123,12 +124,13 @@ func awaitOpenBackup(t *testing.T, namespace *harness.Namespace) (name string) {
 	return name
 }
 
-// expectStored compares the folders on the volume with these backups' paths.
+// expectStored compares the directories on the volume with these backups' paths.
 func expectStored(t *testing.T, volume limitedVolume, paths ...string) {
 	t.Helper()
-	stored, err := fs.Glob(os.DirFS(volume.folder()), "*/*/*/*")
+	stored, err := fs.Glob(os.DirFS(volume.directory()), "*/*/*/*")
 	harness.Must(t, err)
-	if slices.Sort(paths); !slices.Equal(stored, paths) {
+	slices.Sort(paths)
+	if !slices.Equal(stored, paths) {
 		t.Errorf("the volume holds %v, want %v", stored, paths)
 	}
 }

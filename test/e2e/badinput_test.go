@@ -23,19 +23,6 @@ var mistakes = []struct{ name, value, named, revert string }{
 	{"missing image", "{image: 'localhost/absent:8.4.2'}", "localhost/absent:8.4.2", "{image: null}"},
 }
 
-func TestBadInputAtCreation(t *testing.T) {
-	for _, mistake := range mistakes {
-		t.Run(mistake.name, func(t *testing.T) {
-			cluster := harness.NewNamespace(t).NewCluster(t, "mistaken", "{replicas: 1, mysqlOpts: "+mistake.value+"}")
-			cluster.AwaitStalled(t, mistake.named)
-			cluster.Plugin().Expect(t, "status", "Blocked", mistake.named, "Next: ")
-			cluster.Edit(t, "mysqlOpts: "+mistake.revert)
-			cluster.AwaitHealthy(t)
-			checkServices(t, cluster)
-		})
-	}
-}
-
 func checkBadInputOnRunningCluster(t *testing.T, cluster *harness.Cluster) {
 	for _, mistake := range mistakes {
 		cluster.Step(t, mistake.name, func(t *testing.T) {
@@ -71,6 +58,7 @@ func serverProcesses(t *testing.T, cluster *harness.Cluster) map[string]int {
 }
 
 func TestTakenNames(t *testing.T) {
+	t.Parallel()
 	namespace := harness.NewNamespace(t)
 	newSecret := func() client.Object { return &corev1.Secret{StringData: map[string]string{"token": "theirs"}} }
 	newService := func() client.Object {

@@ -31,6 +31,7 @@ func TestDefaultCluster(t *testing.T) {
 		{"no API writes", func(t *testing.T, c *harness.Cluster) { checkNoAPIWrites(t, c, audit) }},
 		{"bad input", checkBadInputOnRunningCluster},
 		{"five members", func(t *testing.T, c *harness.Cluster) { checkGrowth(t, c, 5) }},
+		{"back to three", func(t *testing.T, c *harness.Cluster) { checkShrinking(t, c, 3) }},
 		{"uninstall", checkUninstall},
 		{"foreground deletion", checkForegroundDeletion},
 	} {

@@ -53,10 +53,10 @@ func checkDeletionKeepsVolumes(t *testing.T, cluster *harness.Cluster, options .
 	cluster.AwaitGone(t, cluster.Names.LeaderService(), &corev1.Service{})
 	cluster.AwaitNoPods(t)
 	for _, member := range members {
-		var claim corev1.PersistentVolumeClaim
-		harness.Must(t, cluster.Get("data-"+member, &claim))
-		if claim.DeletionTimestamp != nil || len(claim.OwnerReferences) > 0 {
-			t.Errorf("%s will not stay: deleted at %v, owned by %v", claim.Name, claim.DeletionTimestamp, claim.OwnerReferences)
+		var pvc corev1.PersistentVolumeClaim
+		harness.Must(t, cluster.Get("data-"+member, &pvc))
+		if pvc.DeletionTimestamp != nil || len(pvc.OwnerReferences) > 0 {
+			t.Errorf("%s will not stay: deleted at %v, owned by %v", pvc.Name, pvc.DeletionTimestamp, pvc.OwnerReferences)
 		}
 	}
 }

@@ -3,9 +3,6 @@
 package e2e
 
 import (
-	"net"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -16,27 +13,6 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/test/internal/harness"
 )
-
-// TestFailover takes the leader away in every way. Each step must heal unaided, with no acknowledged row lost.
-func TestFailover(t *testing.T) {
-	cluster := newFailoverCluster(t)
-	cluster.Step(t, "never written to, twice", func(t *testing.T) {
-		for range 2 {
-			killLeader(t, cluster)
-		}
-		cluster.AwaitHealthy(t)
-		cluster.CheckSameTables(t)
-	})
-	runUnderLoad(t, cluster, []scenario{
-		{"mysqld killed", checkKilledLeader},
-		{"more writers than connections", checkThunderingHerd},
-		{"appliers blocked", checkBlockedAppliers},
-		{"cut off with a client beside it", checkCutLeader},
-		{"frozen", checkFrozenLeader},
-		{"node lost", checkLostNode},
-		{"volumes lost with the operator down", checkLostVolumes},
-	})
-}
 
 // scenario is a fault on a healthy cluster that takes writes.
 type scenario struct {
@@ -87,30 +63,20 @@ func requireNotRebuilt(t *testing.T, cluster *harness.Cluster, before protocol.R
 	}
 }
 
+// checkFailoversBeforeAnyWrite needs a cluster that no client has written to.
+func checkFailoversBeforeAnyWrite(t *testing.T, cluster *harness.Cluster) {
+	for range 2 {
+		killLeader(t, cluster)
+	}
+	cluster.AwaitHealthy(t)
+	cluster.CheckSameTables(t)
+}
+
 func checkKilledLeader(t *testing.T, cluster *harness.Cluster, _ *harness.Load) {
 	awaitEvent := cluster.ExpectEvent(t, "LeaderChanged", "mysqld stopped on "+cluster.Leader(t))
 	before, _ := killLeader(t, cluster)
 	awaitEvent()
 	requireNotRebuilt(t, cluster, before)
-}
-
-// checkThunderingHerd fills the new leader's connections with commits that wait, before any follower has attached.
-func checkThunderingHerd(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
-	before, followers := currentRecord(t, cluster), cluster.Followers(t)
-	for _, member := range followers {
-		cluster.Root(t, member).Run(t, "SET GLOBAL max_connections = 8") // as many as the load has clients
-	}
-	_, after := killLeader(t, cluster)
-	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
-	harness.Await(t, harness.StartTime, before.Leader+" to follow the saturated leader", func() error {
-		return cluster.CheckMember(before.Leader, after)
-	})
-	for _, member := range followers {
-		root := cluster.Root(t, member)
-		_, port, _ := net.SplitHostPort(root.Address)
-		root.Address = strings.TrimSuffix(root.Address, port) + strconv.Itoa(protocol.AdminPort)
-		root.Run(t, "SET GLOBAL max_connections = DEFAULT")
-	}
 }
 
 // blockApplier holds a table lock on a follower, so that it receives and acknowledges, but does not apply.
@@ -121,18 +87,6 @@ func blockApplier(t *testing.T, cluster *harness.Cluster, member string) (unbloc
 	_, err := pool.ExecContext(t.Context(), "LOCK TABLES app.writes READ")
 	harness.Must(t, err)
 	return func() { harness.Must(t, pool.Close()) }
-}
-
-func checkBlockedAppliers(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
-	cluster.Edit(t, "failover: {maxBacklog: 0s}") // or the readers would be closed sooner
-	cluster.AwaitHealthy(t)
-	for _, follower := range cluster.Followers(t) {
-		defer blockApplier(t, cluster, follower)()
-	}
-	load.AwaitWriteAfter(t, time.Now().Add(time.Second), harness.ReactionTime)
-	killLeader(t, cluster)
-	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
-	cluster.Edit(t, "failover: {maxBacklog: null}")
 }
 
 func checkCutLeader(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
@@ -176,32 +130,6 @@ func checkLostNode(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
 	})
 	start()
 	requireNotRebuilt(t, cluster, before)
-}
-
-func checkLostVolumes(t *testing.T, cluster *harness.Cluster, load *harness.Load) {
-	first := cluster.Names.Pod(0)
-	if cluster.Leader(t) == first {
-		requireSuccess(t, cluster, protocol.Switchover, "any")
-	}
-	start := cluster.StopOperator(t)
-	before := currentRecord(t, cluster)
-	mysqld := cluster.Mysqld(t, before.Leader)
-	loseVolume(t, cluster, before.Leader)
-	mysqld.KillContainer(t) // before it can hand over
-	if after := cluster.AwaitLeaderAfter(t, before.Term); after.Leader == before.Leader {
-		t.Fatalf("the emptied %s was chosen", after.Leader)
-	}
-	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
-	awaitRebuilt(t, cluster, before.Leader, before)
-
-	if cluster.Leader(t) == first {
-		killLeader(t, cluster)
-	}
-	before = currentRecord(t, cluster)
-	loseVolume(t, cluster, first)
-	awaitRebuilt(t, cluster, first, before)
-	start()
-	cluster.AwaitEvent(t, "Cloned", first+" was cloned")
 }
 
 func loseVolume(t *testing.T, cluster *harness.Cluster, member string) {

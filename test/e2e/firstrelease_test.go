@@ -48,7 +48,7 @@ func TestUpgradeFromTheFirstRelease(t *testing.T) {
 	})
 	namespace.Step(t, "a new field is not in effect while members are mixed", func(t *testing.T) {
 		cluster.Edit(t, "{updateStrategy: OnDelete, failover: {minCopies: 2}}")
-		harness.Await(t, harness.ReactionTime, "the rollout to wait for a person", func() error {
+		harness.Await(t, harness.ReactionTime, "the rollout to wait for an administrator", func() error {
 			if message := cluster.Object(t).Status.LastOperation.Message; !strings.Contains(message, "a person to delete") {
 				return errors.New(message)
 			}
@@ -137,12 +137,14 @@ func renewAgent(t *testing.T, cluster *harness.Cluster, member string) {
 // failOverFrom makes the only member of its release the leader, and kills its mysqld.
 func failOverFrom(t *testing.T, cluster *harness.Cluster, load *harness.Load, member string) {
 	t.Helper()
-	if outcome := cluster.Request(t, protocol.Switchover, member); outcome.State != v1alpha1.RequestSucceeded {
+	outcome := cluster.Request(t, protocol.Switchover, member)
+	if outcome.State != v1alpha1.RequestSucceeded {
 		t.Fatalf("the switchover to %s: %+v", member, outcome)
 	}
 	awaitMixedMembers(t, cluster)
 	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
-	if before, after := killLeader(t, cluster); before.Leader != member || after.Leader == member {
+	before, after := killLeader(t, cluster)
+	if before.Leader != member || after.Leader == member {
 		t.Fatalf("the lead went from %s to %s, and should have left %s", before.Leader, after.Leader, member)
 	}
 	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)

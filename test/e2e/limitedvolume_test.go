@@ -77,29 +77,29 @@ func (v limitedVolume) onNode(t *testing.T, command ...string) {
 	harness.Must(t, errors.Wrapf(err, "%s: %s", strings.Join(command, " "), output))
 }
 
-// folder is the volume as this process sees it.
-func (v limitedVolume) folder() string { return filepath.Join("/proc", v.kubelet, "root", v.path) }
+// directory is the volume as this process sees it.
+func (v limitedVolume) directory() string { return filepath.Join("/proc", v.kubelet, "root", v.path) }
 
 // fill takes all but this many bytes.
 func (v limitedVolume) fill(t *testing.T, leave int64) {
 	t.Helper()
-	folder := v.folder()
+	directory := v.directory()
 	var stat syscall.Statfs_t
-	harness.Must(t, syscall.Statfs(folder, &stat))
+	harness.Must(t, syscall.Statfs(directory, &stat))
 	if free := int64(stat.Bavail) * stat.Bsize; free > 1<<30 {
-		t.Fatalf("%s has %d bytes free, so it is not the tmpfs", folder, free)
-	} else if err := os.WriteFile(filepath.Join(folder, "ballast-"+strconv.FormatInt(leave, 10)), make([]byte, free-leave), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("%s has %d bytes free, so it is not the tmpfs", directory, free)
+	} else if err := os.WriteFile(filepath.Join(directory, "ballast-"+strconv.FormatInt(leave, 10)), make([]byte, free-leave), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		harness.Must(t, err)
 	}
 }
 
 // grow does what a CSI driver would.
-func (v limitedVolume) grow(t *testing.T, claim *corev1.PersistentVolumeClaim, size resource.Quantity) {
+func (v limitedVolume) grow(t *testing.T, pvc *corev1.PersistentVolumeClaim, size resource.Quantity) {
 	t.Helper()
 	capacity := func(part string) client.Patch {
 		return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{%q: {"capacity": {"storage": %q}}}`, part, size.String()))
 	}
 	v.onNode(t, "mount", "-o", fmt.Sprint("remount,size=", size.Value()), v.path)
 	harness.Must(t, v.api.Patch(t.Context(), &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: v.name}}, capacity("spec")))
-	harness.Must(t, v.api.Status().Patch(t.Context(), claim, capacity("status")))
+	harness.Must(t, v.api.Status().Patch(t.Context(), pvc, capacity("status")))
 }

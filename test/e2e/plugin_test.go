@@ -137,7 +137,7 @@ func checkReport(t *testing.T, cluster *harness.Cluster) {
 	}
 }
 
-// unpack returns each file by its name below the one folder.
+// unpack returns each file by its name below the one directory.
 func unpack(t *testing.T, path string) map[string]string {
 	file, err := os.Open(path)
 	harness.Must(t, err)

@@ -23,7 +23,8 @@ func checkProxyRoutes(t *testing.T, cluster *harness.Cluster) {
 
 	reader, readers := cluster.Proxy(t, protocol.ProxyReadPort), map[string]bool{}
 	harness.Await(t, harness.ReactionTime, "reads to reach both followers", func() error {
-		if readers[reader.Run(t, "SELECT @@hostname")] = true; len(readers) < 2 {
+		readers[reader.Run(t, "SELECT @@hostname")] = true
+		if len(readers) < 2 {
 			return errors.Errorf("they have reached %v", readers)
 		}
 		return nil
@@ -39,9 +40,9 @@ func withNoFailure(t *testing.T, cluster *harness.Cluster, action func(*harness.
 	action(load)
 	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
 	cluster.CheckData(t, load)
-	// A session that outlasts the leader's patience is closed, as any other is. That is no refusal.
-	if refusals := load.Refusals(); len(refusals) > 0 {
-		t.Errorf("%d connections were refused: %v", len(refusals), refusals)
+	// A session that is still busy when the leader hands over is closed, as any other is. That is not a refused connection.
+	if failures := load.ConnectErrors(); len(failures) > 0 {
+		t.Errorf("%d connections were refused: %v", len(failures), failures)
 	}
 	t.Logf("%d writes succeeded, and %d failed: %v", load.AcknowledgedAfter(time.Time{}), len(load.Failures()), load.Failures())
 }

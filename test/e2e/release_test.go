@@ -30,7 +30,7 @@ func TestRelease(t *testing.T) {
 			t.Errorf("servers restarted:\n%s", diff)
 		}
 		plugin := made.Plugin()
-		plugin.Folder = release.Folder
+		plugin.Directory = release.Directory
 		plugin.Expect(t, "connect "+name+" -e SELECT(@@hostname)", made.Leader(t))
 	}
 	namespace.Step(t, "helm upgrade", func(t *testing.T) {

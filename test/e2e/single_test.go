@@ -11,7 +11,7 @@ import (
 	"risso.dev/mysql-operator/test/internal/harness"
 )
 
-// TestSingleMember starts the newest MySQL alone, with a kill while its data folder is half made.
+// TestSingleMember starts the newest MySQL alone, with a kill while its data directory is half made.
 func TestSingleMember(t *testing.T) {
 	namespace := harness.NewNamespace(t)
 	cluster := namespace.NewCluster(t, "single", "{replicas: 1, mysqlOpts: {image: '"+namespace.MysqlImage(t, "9.6.0")+"'}}")

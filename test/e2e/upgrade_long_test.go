@@ -19,7 +19,7 @@ func TestUpgradeToTheNextSeries(t *testing.T) {
 	endpoint := namespace.ServeVersions(t, "8.0.33", "8.4.2")
 	cluster.AwaitHealthy(t)
 	root := cluster.Root(t, cluster.Leader(t))
-	// The job is off meanwhile, so that each upgrade is the schedule's doing.
+	// The version check is off meanwhile, so that each upgrade is the schedule's doing.
 	forgetRejections := func(t *testing.T) {
 		cluster.Edit(t, "upgradeOptions: {apply: disabled}")
 		cluster.Request(t, "check-version", "again")
@@ -84,7 +84,7 @@ func awaitCanary(t *testing.T, cluster *harness.Cluster, canary string, crashes 
 }
 
 func awaitUpgradeMessage(t *testing.T, cluster *harness.Cluster, text string) {
-	harness.Await(t, harness.ReactionTime, "the version job to say "+text, func() error {
+	harness.Await(t, harness.ReactionTime, "the version check to say "+text, func() error {
 		if message := cluster.Object(t).Status.Upgrade.Message; !strings.Contains(message, text) {
 			return errors.Errorf("it says %q", message)
 		}

@@ -117,16 +117,17 @@ func checkFullVolume(t *testing.T, cluster *harness.Cluster, member string, volu
 	}
 
 	cluster.Edit(t, "persistence: {size: 1Gi}")
-	size, claim := resource.MustParse("1Gi"), &corev1.PersistentVolumeClaim{}
-	harness.Await(t, harness.ReactionTime, "the claim to ask for more", func() error {
-		var claims corev1.PersistentVolumeClaimList
-		harness.Must(t, cluster.List(&claims))
-		if claim = &claims.Items[0]; !claim.Spec.Resources.Requests.Storage().Equal(size) {
-			return errors.Errorf("it asks for %s", claim.Spec.Resources.Requests.Storage())
+	size, pvc := resource.MustParse("1Gi"), &corev1.PersistentVolumeClaim{}
+	harness.Await(t, harness.ReactionTime, "the PVC to ask for more", func() error {
+		var pvcs corev1.PersistentVolumeClaimList
+		harness.Must(t, cluster.List(&pvcs))
+		pvc = &pvcs.Items[0]
+		if !pvc.Spec.Resources.Requests.Storage().Equal(size) {
+			return errors.Errorf("it asks for %s", pvc.Spec.Resources.Requests.Storage())
 		}
 		return nil
 	})
-	volume.grow(t, claim, size)
+	volume.grow(t, pvc, size)
 	cluster.AwaitHealthy(t)
 	load.AwaitWriteAfter(t, time.Now(), harness.StartTime)
 	cluster.CheckData(t, load)

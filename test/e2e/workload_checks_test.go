@@ -76,7 +76,8 @@ func awaitCaughtUp(t *testing.T, cluster *harness.Cluster, before protocol.Recor
 			}
 			sets = append(sets, executed...)
 		}
-		if sets = slices.Compact(sets); len(sets) > 1 {
+		sets = slices.Compact(sets)
+		if len(sets) > 1 {
 			return errors.Errorf("the members have executed %q", sets)
 		}
 		return nil

@@ -16,6 +16,26 @@ import (
 
 const replicationGrant = "permissions: [{database: '*', privileges: [REPLICATION SLAVE]}]"
 
+// bareServer is a mysqld with no agent. Its shell is the container's first process, and starts it again when it ends.
+const bareServer = `
+securityContext: {runAsUser: 999, runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+nodeName: node3
+terminationGracePeriodSeconds: 1
+volumes: [{name: data, emptyDir: {}}]
+containers:
+  - name: mysql
+    image: mysql:8.4.2
+    securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+    volumeMounts: [{name: data, mountPath: /var/lib/mysql}]
+    command:
+      - sh
+      - -c
+      - |
+        echo "CREATE DATABASE IF NOT EXISTS app; CREATE USER IF NOT EXISTS bare; GRANT ALL ON *.* TO bare;" >/tmp/init.sql
+        [ -d /var/lib/mysql/data ] || mysqld --datadir=/var/lib/mysql/data --initialize-insecure
+        while :; do mysqld --datadir=/var/lib/mysql/data --init-file=/tmp/init.sql --skip-name-resolve 2>&1; done
+`
+
 func checkOutsideReplica(t *testing.T, cluster *harness.Cluster) {
 	before := currentRecord(t, cluster)
 	leader, node := cluster.Root(t, before.Leader), cluster.Pod(t, before.Leader).Spec.NodeName

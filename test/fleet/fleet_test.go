@@ -102,7 +102,8 @@ func (f fleet) timeUntil(t *testing.T, wanted func(v1alpha1.MysqlClusterStatus) 
 		done := map[string]bool{}
 		for change := range changes.ResultChan() {
 			if cluster, ok := change.Object.(*v1alpha1.MysqlCluster); ok && wanted(cluster.Status) {
-				if done[cluster.Name] = true; len(done) == f.size {
+				done[cluster.Name] = true
+				if len(done) == f.size {
 					took <- time.Since(start)
 					return
 				}
@@ -135,7 +136,8 @@ func (f fleet) editLatencies(t *testing.T) (latencies []time.Duration) {
 		cluster, start := f.cluster(number), time.Now()
 		harness.Must(t, f.Patch(t.Context(), cluster, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"services": {"leader": {"labels": {"edited": "yes"}}}}}`))))
 		for service.Labels["edited"] == "" {
-			if time.Sleep(2 * time.Millisecond); time.Since(start) > harness.ReactionTime {
+			time.Sleep(2 * time.Millisecond)
+			if time.Since(start) > harness.ReactionTime {
 				t.Fatalf("the edit of %s has had no effect", cluster.Name)
 			}
 			harness.Must(t, f.Get(t.Context(), client.ObjectKey{Namespace: cluster.Namespace, Name: f.names(number).LeaderService()}, service))

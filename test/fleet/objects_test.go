@@ -114,14 +114,14 @@ func (f fleet) startMembers(ctx context.Context, number int, objects []client.Ob
 		merge(`{"status": {"observedGeneration": 1, "replicas": 3, "updateRevision": "one"}}`))}
 	for ordinal := range 3 {
 		record.Voters = append(record.Voters, protocol.Voter{Pod: names.Pod(ordinal), ID: fmt.Sprint(ordinal)})
-		claim := &corev1.PersistentVolumeClaim{ObjectMeta: f.meta(number, names.Claim(ordinal)), Spec: set.Spec.VolumeClaimTemplates[0].Spec}
-		claim.Labels = maps.Clone(set.Spec.Selector.MatchLabels)
-		pod, err := memberPod(set, f.meta(number, names.Pod(ordinal)), claim.Name, protocol.Report{
+		pvc := &corev1.PersistentVolumeClaim{ObjectMeta: f.meta(number, names.Claim(ordinal)), Spec: set.Spec.VolumeClaimTemplates[0].Spec}
+		pvc.Labels = maps.Clone(set.Spec.Selector.MatchLabels)
+		pod, err := memberPod(set, f.meta(number, names.Pod(ordinal)), pvc.Name, protocol.Report{
 			Role: map[bool]protocol.Role{true: protocol.Leader, false: protocol.Follower}[ordinal == 0], Ready: true, Term: 1,
 			Version: "8.4.10", Config: config, CheckedConfig: config, Started: time.Now(), Precheck: &protocol.UpgradePrecheck{},
 			Features: protocol.KnownFeatures(),
 		})
-		errs = append(errs, err, f.Create(ctx, claim), f.Create(ctx, pod), f.Status().Patch(ctx, pod, merge(`{"status": {"phase": "Running",
+		errs = append(errs, err, f.Create(ctx, pvc), f.Create(ctx, pod), f.Status().Patch(ctx, pod, merge(`{"status": {"phase": "Running",
 			"conditions": [{"type": "Ready", "status": "True"}, {"type": "ContainersReady", "status": "True"}, {"type": "PodScheduled", "status": "True"}],
 			"containerStatuses": [{"name": "mysql", "image": %q, "ready": true, "state": {"running": {}}}]}}`, pod.Spec.Containers[0].Image)))
 	}
@@ -131,12 +131,12 @@ func (f fleet) startMembers(ctx context.Context, number int, objects []client.Ob
 	return errors.Join(errs...)
 }
 
-func memberPod(set *appsv1.StatefulSet, identity metav1.ObjectMeta, claim string, report protocol.Report) (*corev1.Pod, error) {
+func memberPod(set *appsv1.StatefulSet, identity metav1.ObjectMeta, pvc string, report protocol.Report) (*corev1.Pod, error) {
 	template := set.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: identity, Spec: template.Spec}
 	pod.Labels, pod.Annotations, pod.Spec.NodeName = template.Labels, template.Annotations, "node"
 	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
-		Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}},
+		Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: pvc}},
 	})
 	text, err := protocol.Encode(report)
 	pod.Labels[appsv1.ControllerRevisionHashLabelKey], pod.Annotations[protocol.ReportAnnotation] = "one", text

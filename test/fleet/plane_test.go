@@ -33,14 +33,14 @@ const workers = 8
 // plane is an API server that logs the operator's writes.
 type plane struct {
 	client.WithWatch
-	folder string
+	directory string
 }
 
 func startPlane(t *testing.T) *plane {
 	log.SetLogger(logr.Discard())
 	bin, err := tools.Bin(tools.Kubernetes)
 	harness.Must(t, err)
-	p := &plane{folder: t.TempDir()}
+	p := &plane{directory: t.TempDir()}
 	harness.Must(t, os.WriteFile(p.file("policy"), []byte(`
 apiVersion: audit.k8s.io/v1
 kind: Policy
@@ -79,7 +79,7 @@ rules: [{level: Metadata, users: [operator, plain], verbs: [create, update, patc
 	return p
 }
 
-func (p *plane) file(name string) string { return filepath.Join(p.folder, name) }
+func (p *plane) file(name string) string { return filepath.Join(p.directory, name) }
 
 // operatorWrites counts all of them so far, apart from those for its own election, which are in the namespace default.
 func (p *plane) operatorWrites(t *testing.T) (writes, heartbeats int) {
@@ -123,7 +123,7 @@ func (p *plane) startOperator(t *testing.T) operator {
 
 // awaitRest returns once the operator has made so many reconciles of clusters, and no queue holds any work.
 func awaitRest(t *testing.T, reconciles int) {
-	harness.Await(t, longest, "the operator to come to rest", func() error {
+	harness.Await(t, longest, "the operator to become idle", func() error {
 		time.Sleep(time.Second) // a scrape is work too
 		metrics, err := harness.Scrape("127.0.0.1", metricsPort)
 		if err != nil {

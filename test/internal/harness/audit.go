@@ -37,7 +37,7 @@ func (e auditEntry) isHeartbeat() bool {
 // OpenAudit starts to follow the writes in this namespace, and those in none.
 func (n *Namespace) OpenAudit(t *testing.T) *Audit {
 	t.Helper()
-	audit := &Audit{namespace: n.Name, path: filepath.Join(n.folder, "log", "audit.log")}
+	audit := &Audit{namespace: n.Name, path: filepath.Join(n.directory, "log", "audit.log")}
 	audit.readNew(t)
 	return audit
 }

@@ -68,7 +68,8 @@ func (n *Namespace) AwaitBackup(t *testing.T, name string, state v1alpha1.Backup
 func (c *Cluster) AwaitRestore(t *testing.T) (restore v1alpha1.RestoreStatus) {
 	t.Helper()
 	Await(t, CopyTime, "the restore", func() error {
-		if restore = c.Object(t).Status.Restore; restore.State != v1alpha1.RestoreSucceeded {
+		restore = c.Object(t).Status.Restore
+		if restore.State != v1alpha1.RestoreSucceeded {
 			return errors.Errorf("it is %s: %s", restore.State, restore.Message)
 		}
 		return nil
@@ -96,7 +97,8 @@ func (n *Namespace) AwaitJobLog(t *testing.T, component, text string) (pod strin
 		for _, candidate := range pods.Items {
 			// The pod of a Job that has just ended still says Running for a moment.
 			running := candidate.Status.Phase == corev1.PodRunning && candidate.DeletionTimestamp == nil && candidate.Status.ContainerStatuses[0].State.Running != nil
-			if pod = candidate.Name; running && strings.Contains(n.Stdout(t, pod), text) {
+			pod = candidate.Name
+			if running && strings.Contains(n.Stdout(t, pod), text) {
 				return nil
 			}
 		}

@@ -113,7 +113,8 @@ func (c *Cluster) Leader(t *testing.T) string {
 func (c *Cluster) AwaitLeaderAfter(t *testing.T, term uint64) (record protocol.Record) {
 	t.Helper()
 	Await(t, c.FailoverTime(t), fmt.Sprintf("a leader after term %d", term), func() (err error) {
-		if record, err = c.Record(); err == nil && (record.Term <= term || record.Leader == "") {
+		record, err = c.Record()
+		if err == nil && (record.Term <= term || record.Leader == "") {
 			return errors.Errorf("term %d has the leader %q", record.Term, record.Leader)
 		}
 		return err

@@ -26,7 +26,7 @@ const (
 	shownEvents        = 40
 )
 
-// diagnoseFailure prints, once, what a person needs to understand a failure, and keeps the whole logs in dist/logs.
+// diagnoseFailure prints, once, what you need to understand a failure, and keeps the whole logs in dist/logs.
 func (n *Namespace) diagnoseFailure(t *testing.T) {
 	t.Helper()
 	if !t.Failed() || n.diagnosed {
@@ -40,16 +40,16 @@ func (n *Namespace) diagnoseFailure(t *testing.T) {
 		}
 	}
 
-	folder := filepath.Join(n.repository, "dist", "logs", t.Name())
-	Must(t, os.RemoveAll(folder))
-	Must(t, os.MkdirAll(folder, 0o755))
-	Must(t, os.WriteFile(filepath.Join(folder, "state.txt"), []byte(state.String()), 0o644))
+	directory := filepath.Join(n.repository, "dist", "logs", t.Name())
+	Must(t, os.RemoveAll(directory))
+	Must(t, os.MkdirAll(directory, 0o755))
+	Must(t, os.WriteFile(filepath.Join(directory, "state.txt"), []byte(state.String()), 0o644))
 	logs := n.Logs(t)
 	for _, name := range slices.Sorted(maps.Keys(logs)) {
-		Must(t, os.WriteFile(filepath.Join(folder, strings.ReplaceAll(name, "/", "_")), []byte(logs[name]), 0o644))
+		Must(t, os.WriteFile(filepath.Join(directory, strings.ReplaceAll(name, "/", "_")), []byte(logs[name]), 0o644))
 		describeLog(&state, name, logs[name])
 	}
-	t.Logf("the namespace %s:\n%s\nThe whole logs are in %s", n.Name, &state, folder)
+	t.Logf("the namespace %s:\n%s\nThe whole logs are in %s", n.Name, &state, directory)
 }
 
 func describeLog(out *strings.Builder, name, log string) {

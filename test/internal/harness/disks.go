@@ -41,7 +41,7 @@ func (s *Sandbox) NewDisks(t *testing.T) *Disks {
 		}
 	})
 	for _, node := range s.nodes() {
-		if _, err := os.Stat(filepath.Join(s.folder, node, "bin", "runc")); err != nil {
+		if _, err := os.Stat(filepath.Join(s.directory, node, "bin", "runc")); err != nil {
 			t.Fatalf("%s was started by an older script, and cannot change its boot id: run `sandbox down`", node)
 		}
 		Must(t, s.newBootID(node))
@@ -71,7 +71,7 @@ func (d *Disks) Replenish(t *testing.T, free int) {
 func (d *Disks) add(t *testing.T) {
 	t.Helper()
 	name := d.Class + "-" + rand.String(6)
-	d.devices[name] = newLoopDevice(t, filepath.Join(d.sandbox.folder, name))
+	d.devices[name] = newLoopDevice(t, filepath.Join(d.sandbox.directory, name))
 	anyNode := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpExists}
 	Must(t, d.sandbox.API.Create(t.Context(), &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: corev1.PersistentVolumeSpec{
 		StorageClassName:       d.Class,

@@ -17,10 +17,10 @@ func (s *Sandbox) CutNode(t *testing.T, node string) (heal func()) {
 	return s.nodeFault(t, node, "cut", "heal")
 }
 
-func (s *Sandbox) nodeFault(t *testing.T, node, fault, cure string) func() {
+func (s *Sandbox) nodeFault(t *testing.T, node, fault, repair string) func() {
 	t.Helper()
 	number := strings.TrimPrefix(node, "node")
-	undo := undoAtEnd(t, func() { s.do(t, "node", number, cure) })
+	undo := undoAtEnd(t, func() { s.do(t, "node", number, repair) })
 	s.do(t, "node", number, fault)
 	return undo
 }

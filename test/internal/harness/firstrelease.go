@@ -14,14 +14,14 @@ import (
 func (s *Sandbox) InstallFirstRelease(t *testing.T) (upgrade func()) {
 	t.Helper()
 	const repository, tag = "localhost/mysql-operator", "first-release"
-	folder := filepath.Join(s.repository, "dist", tag)
-	_, err := os.Stat(folder)
+	directory := filepath.Join(s.repository, "dist", tag)
+	_, err := os.Stat(directory)
 	Must(t, errors.Wrap(err, "the first release is not built: run hack/first-release"))
-	charts, err := filepath.Glob(filepath.Join(folder, "*.tgz"))
+	charts, err := filepath.Glob(filepath.Join(directory, "*.tgz"))
 	if err != nil || len(charts) != 1 {
 		t.Fatalf("the first release holds the charts %q (%v)", charts, err)
 	}
-	s.do(t, "load", filepath.Join(folder, "mysql-operator.tar"))
+	s.do(t, "load", filepath.Join(directory, "mysql-operator.tar"))
 
 	values := s.helm(t, "", "get", "values", operatorRelease, "--output=yaml")
 	install := func(chart string, flags ...string) {

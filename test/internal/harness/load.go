@@ -33,10 +33,10 @@ type Load struct {
 	cancel     context.CancelFunc
 	clients    sync.WaitGroup
 
-	mutex        sync.Mutex
-	acknowledged []write // in the order of their ends
-	failures     []error
-	refusals     []error
+	mutex         sync.Mutex
+	acknowledged  []write // in the order of their ends
+	failures      []error
+	connectErrors []error
 }
 
 type write struct {
@@ -119,12 +119,13 @@ func (l *Load) insert(ctx context.Context, pool *sql.DB, client loadClient) (suc
 	defer cancel()
 	number, start := l.lastNumber.Add(1), time.Now()
 	const statement = "INSERT INTO writes VALUES (?, ?)"
-	var refusal, err error
+	var connectError, err error
 	if client.sessions > 0 {
 		_, err = pool.ExecContext(attempt, statement, l.id, number)
 	} else {
 		var session *sql.Conn
-		if session, refusal = pool.Conn(attempt); refusal == nil {
+		session, connectError = pool.Conn(attempt)
+		if connectError == nil {
 			_, err = session.ExecContext(attempt, statement, l.id, number)
 			_ = session.Close()
 		}
@@ -133,22 +134,22 @@ func (l *Load) insert(ctx context.Context, pool *sql.DB, client loadClient) (suc
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	switch {
-	case refusal == nil && err == nil:
+	case connectError == nil && err == nil:
 		l.acknowledged = append(l.acknowledged, write{number, start, time.Now()})
 	case ctx.Err() != nil:
-	case refusal != nil:
-		l.failures, l.refusals = append(l.failures, refusal), append(l.refusals, refusal)
+	case connectError != nil:
+		l.failures, l.connectErrors = append(l.failures, connectError), append(l.connectErrors, connectError)
 	default:
 		l.failures = append(l.failures, err)
 	}
-	return refusal == nil && err == nil
+	return connectError == nil && err == nil
 }
 
-// Refusals returns the failures of a connecting load that came before it had logged in.
-func (l *Load) Refusals() []error {
+// ConnectErrors returns the failures of a connecting load that came before it had logged in.
+func (l *Load) ConnectErrors() []error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return slices.Clone(l.refusals)
+	return slices.Clone(l.connectErrors)
 }
 
 // Stop ends the load.

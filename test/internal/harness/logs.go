@@ -20,10 +20,10 @@ type podLogs struct {
 	files map[string]*os.File
 }
 
-func followPodLogs(t *testing.T, sandboxFolder string, namespaces ...string) *podLogs {
+func followPodLogs(t *testing.T, sandboxDirectory string, namespaces ...string) *podLogs {
 	logs := &podLogs{files: map[string]*os.File{}}
 	for _, namespace := range namespaces {
-		logs.patterns = append(logs.patterns, filepath.Join(sandboxFolder, "node?/varlog/pods", namespace+"_*/*/*.log"))
+		logs.patterns = append(logs.patterns, filepath.Join(sandboxDirectory, "node?/varlog/pods", namespace+"_*/*/*.log"))
 	}
 	t.Cleanup(func() {
 		for _, file := range logs.files {

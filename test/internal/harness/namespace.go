@@ -34,7 +34,7 @@ func NewNamespace(t *testing.T) *Namespace {
 		Labels:       map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
 	}}
 	Must(t, sandbox.API.Create(t.Context(), object))
-	n := &Namespace{Sandbox: sandbox, Name: object.Name, logs: followPodLogs(t, sandbox.folder, object.Name, OperatorNamespace)}
+	n := &Namespace{Sandbox: sandbox, Name: object.Name, logs: followPodLogs(t, sandbox.directory, object.Name, OperatorNamespace)}
 	t.Cleanup(func() {
 		n.checkNoRace(t)
 		n.diagnoseFailure(t)

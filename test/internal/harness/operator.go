@@ -33,7 +33,9 @@ func (s *Sandbox) UninstallOperator(t *testing.T) (reinstall func()) {
 	values := s.helm(t, "", "get", "values", operatorRelease, "--output=yaml")
 	s.helm(t, "", "uninstall", operatorRelease, "--wait")
 	reinstall = undoAtEnd(t, func() {
-		s.helm(t, values, "install", operatorRelease, filepath.Join(s.repository, "charts", "mysql-operator"), "--values=-", "--wait")
+		// It is an upgrade if the test has installed a release of its own meanwhile, and left it there.
+		chart := filepath.Join(s.repository, "charts", "mysql-operator")
+		s.helm(t, values, "upgrade", "--install", operatorRelease, chart, "--reset-values", "--values=-", "--wait")
 	})
 	s.awaitNoPods(t, OperatorNamespace)
 	return reinstall

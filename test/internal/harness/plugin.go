@@ -18,17 +18,17 @@ import (
 // Plugin is `kubectl mysql`, as kubectl finds it on PATH, for one namespace.
 type Plugin struct {
 	namespace *Namespace
-	// Folder holds its binary.
-	Folder string
+	// Directory holds its binary.
+	Directory string
 	// Input is what it reads.
 	Input string
-	// Path is a folder of more programs, such as a mysql client.
+	// Path is a directory of more programs, such as a mysql client.
 	Path string
 }
 
 // Plugin returns it with no input, and no mysql client.
 func (n *Namespace) Plugin() Plugin {
-	return Plugin{namespace: n, Folder: filepath.Join(n.repository, "dist")}
+	return Plugin{namespace: n, Directory: filepath.Join(n.repository, "dist")}
 }
 
 // Try returns its output. The error holds what it wrote to its standard error.
@@ -55,8 +55,8 @@ func (p Plugin) kubectl(t *testing.T, args []string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, filepath.Join(bin, "kubectl"), args...)
 	command.Stdin, command.Stderr, command.WaitDelay = strings.NewReader(p.Input), &stderr, time.Second
-	path := strings.TrimSuffix(p.Folder+string(os.PathListSeparator)+p.Path, string(os.PathListSeparator))
-	command.Env = []string{"PATH=" + path, "HOME=" + t.TempDir(), "KUBECONFIG=" + filepath.Join(p.namespace.folder, "kubeconfig")}
+	path := strings.TrimSuffix(p.Directory+string(os.PathListSeparator)+p.Path, string(os.PathListSeparator))
+	command.Env = []string{"PATH=" + path, "HOME=" + t.TempDir(), "KUBECONFIG=" + filepath.Join(p.namespace.directory, "kubeconfig")}
 	output, err := command.Output()
 	t.Logf("$ kubectl %s\n%s%s", strings.Join(args, " "), &stderr, output)
 	return string(output), errors.Wrapf(err, "kubectl %s: %s", strings.Join(args, " "), &stderr)

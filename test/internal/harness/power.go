@@ -72,14 +72,14 @@ func (d *Disks) mountedOn(node string) map[uint64]string {
 }
 
 func (s *Sandbox) nodes() (names []string) {
-	directories, _ := filepath.Glob(filepath.Join(s.folder, "node?")) // the pattern is well formed
+	directories, _ := filepath.Glob(filepath.Join(s.directory, "node?")) // the pattern is well formed
 	for _, directory := range directories {
 		names = append(names, filepath.Base(directory))
 	}
 	return names
 }
 
-func (s *Sandbox) bootIDFile(node string) string { return filepath.Join(s.folder, node, "boot_id") }
+func (s *Sandbox) bootIDFile(node string) string { return filepath.Join(s.directory, node, "boot_id") }
 
 func (s *Sandbox) newBootID(node string) error {
 	return errors.Wrap(os.WriteFile(s.bootIDFile(node), []byte(uuid.NewString()+"\n"), 0o644), "changing the boot id")

@@ -77,7 +77,7 @@ func (p Process) ProcessorTime() time.Duration {
 	return time.Duration(user+system) * tick
 }
 
-// HasOpen reports whether the process has a file of this name open, in any folder.
+// HasOpen reports whether the process has a file of this name open, in any directory.
 func (p Process) HasOpen(name string) bool {
 	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.PID))
 	return slices.ContainsFunc(descriptors, func(descriptor string) bool {

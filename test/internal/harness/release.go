@@ -9,22 +9,22 @@ import (
 // Release is a copy, outside the checkout, of what `make dist` wrote.
 type Release struct {
 	*Sandbox
-	Folder string
+	Directory string
 }
 
 // LoadRelease also puts its image on every node.
 func (s *Sandbox) LoadRelease(t *testing.T) Release {
 	t.Helper()
 	release := Release{s, t.TempDir()}
-	Must(t, os.CopyFS(release.Folder, os.DirFS(filepath.Join(s.repository, "dist", "release"))))
-	s.do(t, "load", filepath.Join(release.Folder, "mysql-operator.tar"))
+	Must(t, os.CopyFS(release.Directory, os.DirFS(filepath.Join(s.repository, "dist", "release"))))
+	s.do(t, "load", filepath.Join(release.Directory, "mysql-operator.tar"))
 	return release
 }
 
 // UpgradeToChart runs `helm upgrade` with the packaged chart and no values.
 func (r Release) UpgradeToChart(t *testing.T) (rollBack func()) {
 	t.Helper()
-	charts, err := filepath.Glob(filepath.Join(r.Folder, "*.tgz"))
+	charts, err := filepath.Glob(filepath.Join(r.Directory, "*.tgz"))
 	if err != nil || len(charts) != 1 {
 		t.Fatalf("the release holds the charts %q (%v)", charts, err)
 	}
@@ -35,7 +35,7 @@ func (r Release) UpgradeToChart(t *testing.T) (rollBack func()) {
 // ApplyManifest installs the operator without Helm. Removing it leaves the CRDs and its namespace.
 func (r Release) ApplyManifest(t *testing.T) (remove func()) {
 	t.Helper()
-	manifest := "--filename=" + filepath.Join(r.Folder, "install.yaml")
+	manifest := "--filename=" + filepath.Join(r.Directory, "install.yaml")
 	r.Kubectl(t, "apply", manifest)
 	remove = undoAtEnd(t, func() {
 		r.Kubectl(t, "delete", "deployments,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings",

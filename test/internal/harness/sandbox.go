@@ -36,18 +36,18 @@ type Sandbox struct {
 	API client.Client
 
 	repository string
-	folder     string
+	directory  string
 }
 
 // Connect refuses to go on unless this process is on the sandbox's network,
 // because the addresses of pods and Services would otherwise be somebody else's.
 func Connect(t *testing.T) *Sandbox {
 	t.Helper()
-	sandbox := &Sandbox{repository: findRepository(t), folder: os.Getenv("RISSO_SANDBOX")}
-	if _, err := run("", sandbox.script(), "check"); err != nil || sandbox.folder == "" {
+	sandbox := &Sandbox{repository: findRepository(t), directory: os.Getenv("RISSO_SANDBOX")}
+	if _, err := run("", sandbox.script(), "check"); err != nil || sandbox.directory == "" {
 		t.Fatalf("this runs only inside the sandbox: use `make e2e` or `make bench` (%v)", err)
 	}
-	config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(sandbox.folder, "kubeconfig"))
+	config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(sandbox.directory, "kubeconfig"))
 	Must(t, err)
 	config.Timeout, config.QPS = requestTimeout, -1
 	scheme := runtime.NewScheme()
@@ -99,7 +99,7 @@ func (s *Sandbox) runTool(t *testing.T, input, program string, args ...string) s
 	t.Helper()
 	bin, err := tools.Bin(tools.Kubernetes)
 	Must(t, err)
-	output, err := run(input, filepath.Join(bin, program), append([]string{"--kubeconfig", filepath.Join(s.folder, "kubeconfig")}, args...)...)
+	output, err := run(input, filepath.Join(bin, program), append([]string{"--kubeconfig", filepath.Join(s.directory, "kubeconfig")}, args...)...)
 	Must(t, err)
 	return output
 }
@@ -129,13 +129,13 @@ func run(input, program string, args ...string) (string, error) {
 
 func findRepository(t *testing.T) string {
 	t.Helper()
-	folder, err := os.Getwd()
+	directory, err := os.Getwd()
 	Must(t, err)
-	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
-			return folder
+	for ; directory != filepath.Dir(directory); directory = filepath.Dir(directory) {
+		if _, err := os.Stat(filepath.Join(directory, "go.mod")); err == nil {
+			return directory
 		}
 	}
-	t.Fatal("the working folder is not in the repository")
+	t.Fatal("the working directory is not in the repository")
 	return ""
 }

@@ -39,11 +39,11 @@ type Sysbench struct {
 // StartSysbench makes the tables unless they are there, and returns once transactions commit. It stops with the test at the latest.
 func StartSysbench(t *testing.T, login Login, threads int) *Sysbench {
 	t.Helper()
-	return StartPacedSysbench(t, login, threads, 0)
+	return StartSysbenchAtRate(t, login, threads, 0)
 }
 
-// StartPacedSysbench begins this many transactions a second. Zero means as many as it can.
-func StartPacedSysbench(t *testing.T, login Login, threads, rate int) *Sysbench {
+// StartSysbenchAtRate begins this many transactions a second. Zero means as many as it can.
+func StartSysbenchAtRate(t *testing.T, login Login, threads, rate int) *Sysbench {
 	t.Helper()
 	bin, err := tools.Bin(tools.Sysbench)
 	Must(t, err)

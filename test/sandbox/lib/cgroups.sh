@@ -37,13 +37,13 @@ join_sandbox_cgroup() { ! is_cgroup_v2 || enter_cgroup "$CGROUP/init"; }
 
 # Mounts the hierarchies again, so that their roots are those of this process's cgroup namespace.
 adopt_cgroup_root() {
-  local mounts folder type options
+  local mounts directory type options
   mounts=$(cgroup_mounts)
   umount --recursive /sys/fs/cgroup
   grep -q '^/sys/fs/cgroup cgroup2' <<<"$mounts" || mount -t tmpfs -o mode=755 tmpfs /sys/fs/cgroup
-  while read -r folder type options; do
-    mkdir -p "$folder"
-    mount -t "$type" -o "$options" "$type" "$folder"
+  while read -r directory type options; do
+    mkdir -p "$directory"
+    mount -t "$type" -o "$options" "$type" "$directory"
   done <<<"$mounts"
   is_cgroup_v2 || return 0
   enter_cgroup init

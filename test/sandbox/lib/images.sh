@@ -1,4 +1,4 @@
-# Builds images from folders, and loads them on the nodes.
+# Builds images from directories, and loads them on the nodes.
 # shellcheck shell=bash
 
 PAUSE_IMAGE=localhost/pause:1
@@ -37,7 +37,7 @@ copy_libraries() { # copy_libraries ROOTFS PROGRAM...: those that they load, eac
     sort -u | xargs -r cp --dereference --parents -t "$1"
 }
 
-new_rootfs() { # new_rootfs FOLDER: one with a shell and its tools
+new_rootfs() { # new_rootfs DIRECTORY: one with a shell and its tools
   mkdir -p "$1"/{bin,etc,tmp}
   chmod 1777 "$1/tmp"
   cp "$(command -v busybox)" "$1/bin/"
@@ -63,7 +63,7 @@ pack_mysql_image() { # pack_mysql_image NAME PREFIX ARCHIVE [PLUGIN]
   ln -s "$prefix/bin/mysqld" "$root/usr/sbin/mysqld"
   ln -s "$prefix/bin/mysql" "$root/usr/bin/mysql"
   printf 'root:x:0:0::/:/bin/sh\nmysql:x:999:999::/var/lib/mysql:/bin/sh\n' >"$root/etc/passwd"
-  chmod -R a+rX "$root" # the prefix may lie in a home folder that only its owner can enter
+  chmod -R a+rX "$root" # the prefix may lie in a home directory that only its owner can enter
   pack_image "$1" "$root" '"mysqld"' "$3"
   rm -rf "$root"
 }
@@ -89,13 +89,13 @@ group_replication_image() { # group_replication_image NAME
 
 # It puts every library in /usr/lib, because some are beside the tool and not on the host.
 debian_image() { # debian_image NAME TOOL
-  local root=$DIR/debian-rootfs folder=$RISSO_TOOLS/$2 program=${2#debian-}
+  local root=$DIR/debian-rootfs directory=$RISSO_TOOLS/$2 program=${2#debian-}
   "$REPO/hack/install-tools" "$2"
   new_rootfs "$root"
   mkdir -p "$root"/usr/{bin,lib}
-  cp --dereference "$folder/bin/$program" "$root/usr/bin/"
+  cp --dereference "$directory/bin/$program" "$root/usr/bin/"
   copy_libraries "$root" "$root/usr/bin/$program"
-  find "$folder/" -path '*/lib/*' -name 'lib*.so.*' -exec cp --no-dereference -t "$root/usr/lib" {} +
+  find "$directory/" -path '*/lib/*' -name 'lib*.so.*' -exec cp --no-dereference -t "$root/usr/lib" {} +
   find "$root/usr/lib" -maxdepth 1 -type f -print0 | while read -r -d '' library; do copy_libraries "$root" "$library"; done
   image "$1" "$root" "$program"
   rm -rf "$root"

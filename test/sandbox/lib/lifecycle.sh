@@ -29,9 +29,10 @@ up() {
 
 down() {
   [[ -e $DIR ]] || return 0
-  [[ -f $DIR/.risso-sandbox ]] || fail "$DIR is not a sandbox's folder: set RISSO_SANDBOX to a path that is free"
+  [[ -f $DIR/.risso-sandbox ]] || fail "$DIR is not a sandbox's directory: set RISSO_SANDBOX to a path that is free"
   ! running || end_daemon sandbox "$(first_process)"
   remove_cgroups
+  remove_s3_data
   rm -rf "$DIR"
 }
 

@@ -29,57 +29,57 @@ boot_node() { # the first process of a node's namespaces
 }
 
 run_node() {
-  local folder=$DIR/node$1
+  local directory=$DIR/node$1
   hostname "node$1"
   adopt_cgroup_root
-  mount_node_folders "$1"
+  mount_node_directories "$1"
   plug_in_node "$1"
   write_node_config "$1"
   wrap_runc "$1"
-  PATH=$folder/bin:$PATH daemon "node$1-containerd" containerd --config "$folder/containerd.toml" --state /run/containerd \
-    --address "$folder/containerd.sock"
+  PATH=$directory/bin:$PATH daemon "node$1-containerd" containerd --config "$directory/containerd.toml" --state /run/containerd \
+    --address "$directory/containerd.sock"
   await 60 node_ctr "$1" version
   import_image "$1" "$DIR/pause.tar"
-  daemon "node$1-kubelet" kubelet --config "$folder/kubelet.yaml" --kubeconfig "$KUBECONFIG" --node-ip "$NET.1$1" \
-    --container-runtime-endpoint "unix://$folder/containerd.sock" --node-labels "topology.kubernetes.io/zone=zone$1"
+  daemon "node$1-kubelet" kubelet --config "$directory/kubelet.yaml" --kubeconfig "$KUBECONFIG" --node-ip "$NET.1$1" \
+    --container-runtime-endpoint "unix://$directory/containerd.sock" --node-labels "topology.kubernetes.io/zone=zone$1"
   start_proxy "node$1-proxy" "node$1"
-  touch "$folder/ready"
+  touch "$directory/ready"
   reap_forever
 }
 
-mount_node_folders() {
-  local folder=$DIR/node$1 setting copy
-  mkdir -p "$folder"/{varlib,varlog,cni,sysctl}
-  mount --bind "$folder/varlib" /var/lib
-  mount --bind "$folder/varlog" /var/log
+mount_node_directories() {
+  local directory=$DIR/node$1 setting copy
+  mkdir -p "$directory"/{varlib,varlog,cni,sysctl}
+  mount --bind "$directory/varlib" /var/lib
+  mount --bind "$directory/varlog" /var/log
   mount -t tmpfs tmpfs /run
   # The kubelet sets these for the whole kernel; give it private copies instead.
   for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
     kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
-    copy=$folder/sysctl/$(basename "${setting%=*}")
+    copy=$directory/sysctl/$(basename "${setting%=*}")
     echo "${setting#*=}" >"$copy"
     mount --bind "$copy" "/proc/sys/${setting%=*}"
   done
   mount --make-rshared /
 }
 
-# The nodes share the kernel's boot id. While a node's folder holds a file boot_id, its new containers read that instead.
+# The nodes share the kernel's boot id. While a node's directory holds a file boot_id, its new containers read that instead.
 # It takes a hook, because runc refuses a mount inside /proc.
 wrap_runc() {
-  local folder=$DIR/node$1 hook
-  hook="\"path\": \"$(command -v busybox)\", \"args\": [\"mount\", \"--bind\", \"$folder/boot_id\", \"proc/sys/kernel/random/boot_id\"]"
-  mkdir -p "$folder/bin"
-  cat >"$folder/bin/runc" <<SCRIPT
+  local directory=$DIR/node$1 hook
+  hook="\"path\": \"$(command -v busybox)\", \"args\": [\"mount\", \"--bind\", \"$directory/boot_id\", \"proc/sys/kernel/random/boot_id\"]"
+  mkdir -p "$directory/bin"
+  cat >"$directory/bin/runc" <<SCRIPT
 #!/bin/sh
 for argument; do
-  if [ "\$previous" = --bundle ] && [ -f "$folder/boot_id" ]; then
+  if [ "\$previous" = --bundle ] && [ -f "$directory/boot_id" ]; then
     sed -i '1s|^{|{"hooks": {"createContainer": [{$hook}]},|' "\$argument/config.json"
   fi
   previous=\$argument
 done
 exec "$(command -v runc)" "\$@"
 SCRIPT
-  chmod +x "$folder/bin/runc"
+  chmod +x "$directory/bin/runc"
 }
 
 plug_in_node() {
@@ -92,12 +92,12 @@ plug_in_node() {
 }
 
 write_node_config() {
-  local folder=$DIR/node$1
-  cat >"$folder/cni/10-sandbox.conflist" <<JSON
+  local directory=$DIR/node$1
+  cat >"$directory/cni/10-sandbox.conflist" <<JSON
 {"cniVersion": "0.4.0", "name": "sandbox", "plugins": [{"type": "bridge", "bridge": "cni0", "isDefaultGateway": true,
   "hairpinMode": true, "ipam": {"type": "host-local", "subnet": "10.244.$1.0/24"}}]}
 JSON
-  cat >"$folder/containerd.toml" <<TOML
+  cat >"$directory/containerd.toml" <<TOML
 version = 2
 disabled_plugins = ["io.containerd.internal.v1.opt"]
 [plugins."io.containerd.grpc.v1.cri"]
@@ -105,9 +105,9 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
   restrict_oom_score_adj = true
   disable_apparmor = true
   disable_hugetlb_controller = true
-  cni = {bin_dir = "$(cni_folder)", conf_dir = "$folder/cni"}
+  cni = {bin_dir = "$(cni_directory)", conf_dir = "$directory/cni"}
 TOML
-  cat >"$folder/kubelet.yaml" <<YAML
+  cat >"$directory/kubelet.yaml" <<YAML
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
 authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
@@ -120,7 +120,7 @@ failSwapOn: false
 oomScoreAdj: 0
 evictionHard: {nodefs.available: "0%", imagefs.available: "0%"}
 imageGCHighThresholdPercent: 100
-volumePluginDir: $folder/flex
+volumePluginDir: $directory/flex
 featureGates: {KubeletInUserNamespace: true}
 YAML
 }

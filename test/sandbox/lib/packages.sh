@@ -1,10 +1,10 @@
 # Installs the programs that the sandbox runs.
 # shellcheck shell=bash
 
-cni_folder() {
-  local folder
-  for folder in /usr/lib/cni /usr/libexec/cni /opt/cni/bin; do
-    [[ ! -x $folder/bridge ]] || { echo "$folder"; return; }
+cni_directory() {
+  local directory
+  for directory in /usr/lib/cni /usr/libexec/cni /opt/cni/bin; do
+    [[ ! -x $directory/bridge ]] || { echo "$directory"; return; }
   done
   return 1
 }
@@ -16,7 +16,7 @@ missing_packages() {
     busybox=busybox-static openssl=openssl pgrep=procps mkfs.ext4=e2fsprogs; do
     command -v "${pair%=*}" >/dev/null || echo "${pair#*=}"
   done
-  cni_folder >/dev/null || echo containernetworking-plugins
+  cni_directory >/dev/null || echo containernetworking-plugins
 }
 
 install_programs() {

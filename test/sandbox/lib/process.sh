@@ -13,9 +13,9 @@ await() { # await SECONDS COMMAND...
 }
 
 each_node() { # each_node FUNCTION ARGUMENT...: calls it for all nodes at once, with the number first
-  local folder job jobs=()
-  for folder in "$DIR"/node?; do
-    "$1" "${folder##*node}" "${@:2}" &
+  local directory job jobs=()
+  for directory in "$DIR"/node?; do
+    "$1" "${directory##*node}" "${@:2}" &
     jobs+=($!)
   done
   for job in "${jobs[@]}"; do wait "$job"; done
@@ -37,7 +37,7 @@ end_daemon() { # end_daemon NAME PID
   rm "$DIR/pid/$1"
 }
 
-# The PID file outlives a reboot, so the command line has to name this folder too.
+# The PID file outlives a reboot, so the command line has to name this directory too.
 running() { alive sandbox && grep -qsazFx "$DIR" "/proc/$(pid_of sandbox)/cmdline"; }
 first_process() { child_of sandbox; }
 

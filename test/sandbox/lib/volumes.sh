@@ -3,7 +3,7 @@
 
 VOLUMES=60
 
-new_volume() { # makes a folder, and prints the manifest of its volume
+new_volume() { # makes a directory, and prints the manifest of its volume
   local name
   printf -v name 'volume-%04x%04x' "$RANDOM" "$RANDOM"
   mkdir -p "$DIR/volumes/$name/lost+found"
@@ -35,7 +35,7 @@ YAML
   } | kubectl create --validate=false -f - >/dev/null
 }
 
-# As a provisioner would, this deletes a volume once its claim is gone. A new one keeps the pool full.
+# As a provisioner would, this deletes a volume once its PVC is gone. A new one keeps the pool full.
 replace_released_volumes() {
   local name state
   while sleep 1; do # the watch ends whenever the API server stops

@@ -1,4 +1,4 @@
-//go:build sandbox
+//go:build sandbox && long
 
 package e2e
 
@@ -46,7 +46,8 @@ func TestUpgradeUnderGit(t *testing.T) {
 		cluster.AwaitHealthy(t)
 		healed := time.Now()
 		harness.Await(t, harness.ReactionTime, "more ticks", func() error {
-			if syncFromGit(t); !cluster.Object(t).Status.Upgrade.LastCheckTime.After(healed.Add(3 * time.Second)) {
+			syncFromGit(t)
+			if !cluster.Object(t).Status.Upgrade.LastCheckTime.After(healed.Add(3 * time.Second)) {
 				return errors.New("there have been too few")
 			}
 			return nil
@@ -64,7 +65,7 @@ func TestUpgradeUnderGit(t *testing.T) {
 		var set appsv1.StatefulSet
 		harness.Must(t, cluster.Get(cluster.Names.Base(), &set))
 		if size := set.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage(); size.String() != "20Gi" || !maps.Equal(before, serverProcesses(t, cluster)) {
-			t.Errorf("new claims get %s, or a server has restarted", size)
+			t.Errorf("new PVCs get %s, or a server has restarted", size)
 		}
 		checkUninterrupted(t, cluster, load)
 		cluster.CheckData(t, load)
@@ -77,7 +78,8 @@ func TestUpgradeUnderGit(t *testing.T) {
 		cluster.Edit(t, "mysqlOpts: {resources: null}")
 		cluster.AwaitHealthy(t)
 		after := memberUIDs(t, cluster)
-		if maps.DeleteFunc(after, func(member string, uid types.UID) bool { return before[member] == uid }); len(after) != 1 {
+		maps.DeleteFunc(after, func(member string, uid types.UID) bool { return before[member] == uid })
+		if len(after) != 1 {
 			t.Errorf("these were replaced: %v", after)
 		}
 		checkUninterrupted(t, cluster, load)

@@ -1,4 +1,4 @@
-//go:build sandbox
+//go:build sandbox && long
 
 package e2e
 
@@ -38,7 +38,8 @@ func TestDisasterRecovery(t *testing.T) {
 	old.Step(t, "a backup under writes", func(t *testing.T) {
 		cluster.Plugin().Expect(t, "backup --name first", "first succeeded")
 		cluster.Kubectl(t, "patch", "mysqlbackup/first", "--namespace", old.Name, "--type=merge", `--patch={"spec": {"deletionPolicy": "Delete"}}`)
-		if status := old.AwaitBackup(t, "first", v1alpha1.BackupSucceeded); status.GTIDSet == "" || status.SizeBytes == 0 {
+		status := old.AwaitBackup(t, "first", v1alpha1.BackupSucceeded)
+		if status.GTIDSet == "" || status.SizeBytes == 0 {
 			t.Errorf("the status is %+v", status)
 		}
 		for name, log := range old.Logs(t) {
@@ -98,7 +99,8 @@ func TestDisasterRecovery(t *testing.T) {
 	fresh.Step(t, "the chosen second is restored from the bucket alone", func(t *testing.T) {
 		restored.Edit(t, fmt.Sprintf("restoreFrom: {until: %q}", chosen.In(time.FixedZone("", 5*3600+1800)).Format(time.RFC3339)))
 		fresh.Delete(t, fresh.AwaitJobLog(t, "restore", "ready for connections"), &corev1.Pod{}, client.GracePeriodSeconds(0))
-		if status := restored.AwaitRestore(t); !status.Until.Time.Equal(chosen) {
+		status := restored.AwaitRestore(t)
+		if !status.Until.Time.Equal(chosen) {
 			t.Errorf("it stands for %v, want %v", status.Until, chosen)
 		}
 		restored.AwaitHealthy(t)

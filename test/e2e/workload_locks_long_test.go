@@ -1,4 +1,4 @@
-//go:build sandbox
+//go:build sandbox && long
 
 package e2e
 

@@ -17,8 +17,8 @@ func TestScheduledUpgradeUnderSysbench(t *testing.T) {
 	cluster := namespace.NewCluster(t, "shop", fmt.Sprintf("mysqlOpts: {image: '%s'}", namespace.MysqlImage(t, "8.4.0")))
 	endpoint := namespace.ServeVersions(t, "8.4.2")
 	cluster.AwaitHealthy(t)
-	// The pace leaves a restarted member enough of a small host to catch up.
-	sysbench := harness.StartPacedSysbench(t, cluster.Writer(t), threads, 100)
+	// The rate leaves a restarted member enough of a small host to catch up.
+	sysbench := harness.StartSysbenchAtRate(t, cluster.Writer(t), threads, 100)
 	// Each of sysbench's transactions puts back the row that it deletes.
 	const countRows = `SELECT (SELECT COUNT(*) FROM sbtest1), (SELECT COUNT(*) FROM sbtest2), (SELECT COUNT(*) FROM sbtest3), (SELECT COUNT(*) FROM sbtest4)`
 	rows := cluster.Writer(t).Run(t, countRows)

@@ -1,4 +1,4 @@
-//go:build sandbox
+//go:build sandbox && long
 
 package e2e
 
@@ -59,7 +59,7 @@ func checkLargeTail(t *testing.T, cluster *harness.Cluster) {
 	heal()
 	awaitCaughtUp(t, cluster, before)
 	awaitRewind()
-	if <-result == nil {
+	if err := <-result; err == nil {
 		t.Error("the commit succeeded, although no follower can have held it")
 	}
 	harness.Must(t, cluster.Root(t, before.Leader).Expect("SELECT v FROM app.large_tail", "0"))

@@ -1,4 +1,4 @@
-//go:build sandbox
+//go:build sandbox && long
 
 package e2e
 
@@ -13,26 +13,6 @@ import (
 
 	"risso.dev/mysql-operator/test/internal/harness"
 )
-
-// bareServer is a mysqld with no agent. Its shell is the container's first process, and starts it again when it ends.
-const bareServer = `
-securityContext: {runAsUser: 999, runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
-nodeName: node3
-terminationGracePeriodSeconds: 1
-volumes: [{name: data, emptyDir: {}}]
-containers:
-  - name: mysql
-    image: mysql:8.4.2
-    securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
-    volumeMounts: [{name: data, mountPath: /var/lib/mysql}]
-    command:
-      - sh
-      - -c
-      - |
-        echo "CREATE DATABASE IF NOT EXISTS app; CREATE USER IF NOT EXISTS bare; GRANT ALL ON *.* TO bare;" >/tmp/init.sql
-        [ -d /var/lib/mysql/data ] || mysqld --datadir=/var/lib/mysql/data --initialize-insecure
-        while :; do mysqld --datadir=/var/lib/mysql/data --init-file=/tmp/init.sql --skip-name-resolve 2>&1; done
-`
 
 // TestSandbox shows, without the product, that the faults really stop a server and that lost data would be noticed.
 func TestSandbox(t *testing.T) {
