@@ -251,7 +251,7 @@ func (f *fixture) testRunAndFlush(t *testing.T) {
 	f.requireStored(t, "0-2")
 }
 
-// One server plays both members. The leader is told that its binlogs begin at the clone.
+// One server plays both the leader and the follower. The leader is told that its binlogs begin where it was cloned.
 func (f *fixture) testBackfill(t *testing.T) {
 	storeBackup(t, f.store, backupOf(0, 0))
 	f.archive(t, 2)

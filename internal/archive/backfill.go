@@ -6,15 +6,23 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// Mend is a follower's part. A leader that was cloned moments before it was elected has no binlogs of what its
-// predecessor left unarchived, so it starts after a gap. Mend fills that from the local binlogs, and then returns.
+// Mend runs on a follower, and fills a gap that the leader cannot fill. It returns when the local binlogs have
+// nothing more to add, or when the context ends. It calls failed with each error that differs from the one before.
 //
-// It uploads only what leads up to a segment that a leader has stored, which no failover can undo. So for
-// Progress.Secured it is enough to give what the follower has executed.
+// A clone has no binlogs of what it copied. Say that the archive ends at 2, and a member that was cloned at 5 is
+// elected moments later. leaderLacks then holds the first five transactions. The new leader stores 5-7, and a
+// follower that still has its binlogs stores 2-5.
+//
+// A follower uploads only what leads up to a segment that a leader has stored, and all of that is committed. So the
+// caller may give everything that the follower has executed as the committed set of its Progress.
 func (a *Archiver) Mend(ctx context.Context, leaderLacks gtid.Set, latest func() Progress, failed func(error)) {
 	a.termState = termState{}
 	var lastFailure string
-	for sleep(ctx, roundInterval); ctx.Err() == nil; sleep(ctx, roundInterval) {
+	for {
+		sleep(ctx, roundInterval)
+		if ctx.Err() != nil {
+			return
+		}
 		if !a.refreshIsDue() {
 			continue
 		}
@@ -29,7 +37,7 @@ func (a *Archiver) Mend(ctx context.Context, leaderLacks gtid.Set, latest func()
 	}
 }
 
-// backfillOnce returns true once there is nothing more that the local binlogs could add.
+// backfillOnce makes one attempt. It returns true once the local binlogs have nothing more to add.
 func (a *Archiver) backfillOnce(ctx context.Context, leaderLacks gtid.Set, p Progress) (done bool, err error) {
 	a.enterTerm(p)
 	if err := a.refresh(ctx, a.Store, a.history); err != nil {
@@ -43,13 +51,15 @@ func (a *Archiver) backfillOnce(ctx context.Context, leaderLacks gtid.Set, p Pro
 	if len(a.bases) == 0 || len(a.segments) == 0 || head.To.Count < leaderLacks.Count() {
 		return false, nil
 	}
-	// An earlier leader's segment may reach as far on a branch that a forced leader has abandoned.
+	// A head from an earlier term may be on a branch that a forced leader has abandoned. Its count then says nothing
+	// of where the gap ends, so wait unless the local binlogs have that position.
 	if head.Term < p.Term {
 		if _, ours, err := a.local.find(ctx, head.To, p.Purged); !ours {
 			return false, err
 		}
 	}
-	// The transaction that follows a segment tells until when that is complete, so it must be here too.
+	// A segment's Until comes from the commit time of the transaction that follows it. So wait until this follower
+	// has executed the first transaction after the gap too.
 	if p.Secured.Count() <= timelineOf(a.segments).chains[0].start().Count {
 		return false, nil
 	}

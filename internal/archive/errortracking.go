@@ -7,7 +7,8 @@ import (
 	"github.com/pkg/errors"
 )
 
-// errorTrackingReader remembers a failure of its source, which a decoder would pass off as bad data.
+// errorTrackingReader remembers an error of its source. A decoder would report a broken download as bad data, and the
+// caller must tell the two apart.
 type errorTrackingReader struct {
 	from io.Reader
 	err  error
@@ -21,7 +22,8 @@ func (w *errorTrackingReader) Read(into []byte) (int, error) {
 	return n, err
 }
 
-// errorTrackingWriter does the same for a destination, and ends a long copy with its context.
+// errorTrackingWriter remembers an error of its destination, for the same reason. It also fails once its context has
+// ended, which stops a long copy.
 type errorTrackingWriter struct {
 	ctx context.Context
 	to  io.Writer
@@ -29,7 +31,8 @@ type errorTrackingWriter struct {
 }
 
 func (w *errorTrackingWriter) Write(content []byte) (n int, err error) {
-	if err = w.ctx.Err(); err == nil {
+	err = w.ctx.Err()
+	if err == nil {
 		n, err = w.to.Write(content)
 	}
 	if err != nil {

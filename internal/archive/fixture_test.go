@@ -14,16 +14,17 @@ import (
 	"risso.dev/mysql-operator/internal/testkit"
 )
 
-// flakyStore is a directory that counts uploads, and fails on demand.
+// flakyStore is a directory store that counts uploads, and fails on demand.
 type flakyStore struct {
 	storage.Store
 	puts int
-	// down fails uploads. With lossy, they arrive all the same.
+	// down makes uploads return an error. If lossy is set too, they are stored all the same.
 	down, lossy bool
 }
 
 func (s *flakyStore) Put(ctx context.Context, key string, content io.ReaderAt, size int64) (object storage.Object, err error) {
-	if s.puts++; !s.down || s.lossy {
+	s.puts++
+	if !s.down || s.lossy {
 		object, err = s.Store.Put(ctx, key, content, size)
 	}
 	if s.down {
@@ -53,7 +54,8 @@ func (f *fixture) elect(t *testing.T) {
 	f.archiver = &Archiver{Store: f.store, Cluster: cluster, BinlogIndex: f.dir + "/data/binlog.index", TempDir: t.TempDir()}
 }
 
-// progress has everything secured, as of the last second before the next transaction of write's.
+// progress counts every executed transaction as committed. Its time is that of the last one, since write commits
+// transaction n at second n.
 func (f *fixture) progress(t *testing.T) Progress {
 	executed := f.executed(t)
 	return Progress{History: "h1", Term: f.term, Secured: executed, Purged: f.gtids(t, "gtid_purged"), AsOf: second(int(executed.Count()))}
@@ -63,7 +65,7 @@ func (f *fixture) roundWith(t *testing.T, p Progress) protocol.ArchiveReport {
 	return f.archiver.report(f.archiver.round(t.Context(), p, func() {}))
 }
 
-// archive commits transactions, and has a round with an audit.
+// archive commits count transactions, and runs a round that lists the storage again.
 func (f *fixture) archive(t *testing.T, count int) protocol.ArchiveReport {
 	t.Helper()
 	if count > 0 {
@@ -109,9 +111,11 @@ func (f *fixture) requireRestore(t *testing.T, until string, want gtid.Set) [][]
 func readAll(ctx context.Context, plan Plan, store storage.Store) (files [][]byte, reached gtid.Set, err error) {
 	for reader := plan.Open(store); ; {
 		var file bytes.Buffer
-		if reached, err = reader.Next(ctx, &file); errors.Is(err, io.EOF) {
+		reached, err = reader.Next(ctx, &file)
+		if errors.Is(err, io.EOF) {
 			return files, reached, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return files, reached, err
 		}
 		files = append(files, file.Bytes())

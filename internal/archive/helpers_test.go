@@ -21,10 +21,10 @@ const (
 	history = cluster + "/h1"
 )
 
-// second returns a moment of the tests' day.
+// second returns the moment n seconds after the start of the tests' day.
 func second(n int) time.Time { return time.Date(2026, 1, 1, 0, 0, n, 0, time.UTC) }
 
-// upTo returns the live branch's first transactions. A negative count gives as many of an abandoned branch.
+// upTo returns the first count transactions of the live branch. A negative count selects an abandoned branch.
 func upTo(count int64) gtid.Set {
 	if count < 0 {
 		return gtid.Range(uuidB, "", 1, -count)
@@ -32,7 +32,7 @@ func upTo(count int64) gtid.Set {
 	return gtid.Range(uuidA, "", 1, count)
 }
 
-// segmentOf is a segment of a history in which transaction n commits at second n, and the next one just after.
+// segmentOf returns a segment of a history in which transaction n commits at second n.
 func segmentOf(from, to int64, term uint64) Segment {
 	at := second(int(max(to, -to)))
 	return Segment{From: positionOf(upTo(from)), To: positionOf(upTo(to)), Term: term, Newest: at, Until: at}
@@ -43,7 +43,7 @@ func (s Segment) timed(newest, until int) Segment {
 	return s
 }
 
-// backupOf is a backup named by its time.
+// backupOf returns a backup of count transactions that was taken at the given second, and is named after that.
 func backupOf(count int64, at int) backup.Backup {
 	return backup.Backup{Path: fmt.Sprintf("%s/b%d", history, at), Manifest: backup.Manifest{Time: second(at), GTIDs: upTo(count)}}
 }

@@ -14,23 +14,26 @@ import (
 )
 
 const (
-	// refreshInterval is for each page of a listing, so that a large archive costs no more requests than a small one.
+	// refreshInterval is the time between two listings, for each page that a listing has. A large archive is listed
+	// less often, and so costs no more requests than a small one.
 	refreshInterval = 30 * time.Second
 	listingPage     = 1000
-	// manifestCacheLifetime bounds how long a manifest that was removed or damaged by hand still counts.
+	// manifestCacheLifetime bounds how long a backup still counts after its manifest was removed or damaged by hand.
 	manifestCacheLifetime = 15 * time.Minute
 )
 
-// inventory is what a history held at the last audit, and what has been uploaded since.
+// inventory is the archiver's view of a history in the storage: the last listing, and the segments uploaded since.
 type inventory struct {
 	segments []Segment
 	bases    []baseBackup
-	// refreshedAt is zero if an audit is due at once.
+	// refreshedAt is the time of the last listing. Setting it to zero makes a refresh due at once.
 	refreshedAt time.Time
-	// backupsListed is set once the backups are known, and unlisted says why they are not up to date.
+	// backupsListed is true once the backups have been listed at least once.
 	backupsListed bool
-	backupsErr    error
+	// backupsErr says why the last refresh could not list the backups, or is nil.
+	backupsErr error
 
+	// manifests caches the backups by directory, so that a refresh reads only the manifests of new ones.
 	manifests     map[string]backup.Backup
 	manifestsRead time.Time
 }
@@ -39,8 +42,9 @@ func (inv *inventory) refreshIsDue() bool {
 	return time.Since(inv.refreshedAt) >= refreshInterval*time.Duration(1+len(inv.segments)/listingPage)
 }
 
-// refresh lists the segments first: a backup that they lead from is then seen too, unless it has been pruned.
-// Trouble with the backups is no reason to stop archiving.
+// refresh lists the segments and then the backups. In this order, every backup that the listed segments lead on from
+// is seen too, unless it has been pruned. A failure to list the backups is only recorded, because it is no reason to
+// stop archiving.
 func (inv *inventory) refresh(ctx context.Context, store storage.Store, history string) error {
 	segments, err := listSegments(ctx, store, history)
 	if err != nil {
@@ -73,7 +77,7 @@ func (inv *inventory) listBackups(ctx context.Context, store storage.Store, hist
 			if err != nil {
 				return err
 			}
-			b.Parts = nil // They are most of its size.
+			b.Parts = nil // The parts are most of a manifest's size, and are not needed here.
 		}
 		found[dir] = b
 	}
@@ -81,7 +85,8 @@ func (inv *inventory) listBackups(ctx context.Context, store storage.Store, hist
 	return nil
 }
 
-// summarize tells what can be restored. reached, if known, is where the next segment will start.
+// summarize reports the newest window, and whether a gap prevents a restore of the latest transactions. reached is
+// the position at which the next segment will start, or nil if that is not known.
 func summarize(chains []chain, bases []baseBackup, reached *Position) protocol.ArchiveReport {
 	report := protocol.ArchiveReport{NoBackup: len(bases) == 0}
 	if report.NoBackup {
@@ -91,7 +96,8 @@ func summarize(chains []chain, bases []baseBackup, reached *Position) protocol.A
 		report.From, report.Until = windows[0].from.UTC(), windows[0].until.UTC()
 	}
 	if reached != nil && (len(chains) == 0 || chains[0].end().Count < reached.Count) {
-		// The newest run has yet to get its first segment.
+		// The cursor is beyond everything stored, so the next segment will start a new chain. That leaves a gap,
+		// unless a backup holds all that comes before the cursor.
 		report.Gap = !slices.ContainsFunc(bases, func(b baseBackup) bool { return b.at.Count >= reached.Count })
 	} else {
 		_, err := planner{timeline{chains: chains}, bases, bases}.latest()

@@ -12,14 +12,18 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// localBinlogs finds positions in the local binlogs.
+// localBinlogs finds positions in this member's binlogs.
 type localBinlogs struct {
+	// index is the path of mysqld's binlog index file.
 	index string
-	// unusable are positions that a scan has shown to be of another branch.
+	// unusable holds the positions that are not worth another scan: they are on another branch, or a damaged binlog
+	// leads up to them.
 	unusable map[Position]bool
 }
 
-// find needs gtid_purged, because after a clone or an import a file's previous GTIDs are not all that came before it.
+// find returns the cursor at a position, and false if the local binlogs do not have that position. It needs
+// gtid_purged because, after a clone or an import, a file's previous-GTIDs event lists only a part of what came
+// before the file.
 func (l *localBinlogs) find(ctx context.Context, want Position, purged gtid.Set) (cursor, bool, error) {
 	if l.unusable[want] || want.Count < purged.Count() {
 		return cursor{}, false, nil
@@ -50,7 +54,7 @@ func (l *localBinlogs) find(ctx context.Context, want Position, purged gtid.Set)
 	return cursor{}, false, nil
 }
 
-// skip returns false if the file does not have that many whole transactions.
+// skip moves past count transactions. It returns false if the current file does not have that many whole ones.
 func (stream *binlogStream) skip(ctx context.Context, count int64) (cursor, bool, error) {
 	nowhere := &errorTrackingWriter{ctx: ctx, to: io.Discard}
 	for range count {
@@ -58,16 +62,18 @@ func (stream *binlogStream) skip(ctx context.Context, count int64) (cursor, bool
 		if !ok {
 			return cursor{}, false, err
 		}
-		if err := stream.consume(next, nowhere); errors.Is(err, binlog.ErrIncomplete) {
+		err = stream.consume(next, nowhere)
+		if errors.Is(err, binlog.ErrIncomplete) {
 			return cursor{}, false, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return cursor{}, false, err
 		}
 	}
 	return stream.cursor(), true, nil
 }
 
-// newestStart returns the start of the newest file.
+// newestStart returns the cursor at the start of the newest binlog file.
 func (l *localBinlogs) newestStart(purged gtid.Set) (cursor, error) {
 	paths, err := listFiles(l.index)
 	if err != nil {

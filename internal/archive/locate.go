@@ -14,11 +14,17 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// The lengths of a path that ends with each.
+// The number of elements in the path of a cluster, of a history and of a backup.
 const clusterDepth, historyDepth, backupDepth = 2, 3, 4
 
-// Locate plans a restore from <namespace>/<cluster>[/<history>[/<backup>]], with until as in protocol.PlanTask.
-// What cannot be restored exactly is a Refusal.
+// Locate plans a restore from the path <namespace>/<cluster>[/<history>[/<backup>]]. It reads listings and manifests,
+// but no data.
+//
+// until is a time in RFC 3339, "latest" or empty. Empty means "latest", unless the path names a backup: then it means
+// that backup alone. A path that names a backup also makes the plan start from it.
+//
+// A restore is exact or does not happen. If the storage cannot give exactly what was asked for, the error is
+// [Unrestorable], and says what can be restored instead.
 func Locate(ctx context.Context, store storage.Store, location, until string, now time.Time) (Plan, error) {
 	location = strings.Trim(location, "/")
 	elements := strings.Split(location, "/")
@@ -46,7 +52,8 @@ func Locate(ctx context.Context, store storage.Store, location, until string, no
 		}
 		p.allowed, location = basesOf([]backup.Backup{named}), path.Dir(location)
 	}
-	if p.all, err = findBackups(ctx, store, location); err != nil {
+	p.all, err = findBackups(ctx, store, location)
+	if err != nil {
 		return Plan{}, err
 	}
 	if p.allowed == nil {
@@ -56,13 +63,15 @@ func Locate(ctx context.Context, store storage.Store, location, until string, no
 	if err != nil {
 		return Plan{}, err
 	}
-	if p.timeline = timelineOf(segments); latest {
+	p.timeline = timelineOf(segments)
+	if latest {
 		return p.latest()
 	}
 	return p.at(moment.UTC(), now)
 }
 
-// findBackups returns the backups of a history, or of the one history of a cluster that has any.
+// findBackups returns the backups of a history, newest first. Given a cluster's path, it requires that exactly one of
+// the cluster's histories has backups.
 func findBackups(ctx context.Context, store storage.Store, location string) ([]baseBackup, error) {
 	histories := []string{location}
 	if strings.Count(location, "/")+1 < historyDepth {

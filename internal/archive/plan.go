@@ -13,7 +13,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// maxListed keeps a refusal short enough for a status.
+// maxListed is how many windows or histories an error lists, so that it stays short enough for a status.
 const maxListed = 5
 
 // Plan is a backup, and the segments to replay on it.
@@ -22,26 +22,37 @@ type Plan struct {
 	Segments []Segment
 	// Until is the moment that the restored data stands for.
 	Until time.Time
-	// Latest has the segments replayed to their end, which can be a little after Until.
+	// Latest is true if the segments are to be replayed to their end, which can be a little after Until. Otherwise
+	// the replay stops before the first transaction that committed after Until.
 	Latest bool
 }
 
-// Unrestorable says that what was asked for cannot be restored exactly, as opposed to a storage that fails.
-// Find it with errors.As(err, new(archive.Refusal)).
+// Unrestorable is the error for a request that cannot be restored exactly, as opposed to a storage that fails. Test
+// for it with errors.As(err, new(archive.Unrestorable)).
 type Unrestorable struct{ error }
 
 func unrestorablef(format string, args ...any) error {
 	return Unrestorable{errors.Errorf(format, args...)}
 }
 
-// planner is what a history holds. It has at least one backup.
+// planner picks the backup and the segments for a restore from one history, which has at least one backup.
+//
+// It takes the newest backup from which a chain leads to the target, so that there is little to replay. Say that
+// transaction n committed at second n, that the segments are 0-10, 10-20, 20-30 and 30-40, and that backup A holds 5
+// transactions and was taken at second 6, and backup B holds 20 and was taken at second 22:
+//
+//	latest     B, with 20-30 and 30-40
+//	second 15  A, with 0-10 and 10-20
+//	second 20  A again, because no backup is used for a time before its own
+//	second 5   unrestorable: it is before the first backup
 type planner struct {
 	timeline
-	// all are the history's backups, and allowed those that the plan may start from. Both are newest first.
+	// all holds the history's backups, and allowed holds those that the plan may start from. Both are newest first.
 	all, allowed []baseBackup
 }
 
-// latest plans for all that the history holds.
+// latest plans a restore of everything up to the head. Only the newest chain can do that. A backup that holds all of
+// that chain is restored alone.
 func (p planner) latest() (Plan, error) {
 	for _, b := range p.allowed {
 		if len(p.chains) == 0 || p.chains[0].end() == b.at || p.chains[0].endsBefore(b) {
@@ -59,7 +70,7 @@ func (p planner) latest() (Plan, error) {
 		"or a forced leader abandoned what the backup holds. %s", path.Base(p.allowed[0].Path), p.describeRestorable())
 }
 
-// at plans for exactly the transactions that had committed by the moment.
+// at plans a restore of exactly the transactions that had committed by the moment.
 func (p planner) at(moment, now time.Time) (Plan, error) {
 	if moment.After(now) {
 		return Plan{}, unrestorablef("%s is in the future; use `until: %s` for all that is stored. %s", formatTime(moment), protocol.Latest, p.describeRestorable())
@@ -74,11 +85,13 @@ func (p planner) at(moment, now time.Time) (Plan, error) {
 	return Plan{}, unrestorablef("%s %s. %s", formatTime(moment), p.whyNot(moment), p.describeRestorable())
 }
 
-// between returns the segments from a position in the run to a moment that it serves.
+// between returns the segments that lead from a backup's position to a moment. The moment must be in the window of
+// that backup and this chain.
 func (c chain) between(at Position, moment time.Time) []Segment {
 	first, _ := c.find(at)
 	last := max(first, slices.IndexFunc(c, func(l link) bool { return !l.until.Before(moment) }))
-	// A segment that the backup holds whole is read only if it may show that the backup is too new.
+	// A segment that the backup holds completely adds nothing. It is still read if it may have a transaction from
+	// after the moment, because the Reader must then reject the backup as too new.
 	if c[first].To == at && !c[first].Newest.After(moment) {
 		first++
 	}
@@ -93,6 +106,7 @@ func (c chain) segments() []Segment {
 	return segments
 }
 
+// whyNot explains why a moment cannot be restored, as the rest of a sentence that starts with the moment.
 func (p planner) whyNot(moment time.Time) string {
 	windows := windowsOf(p.chains, p.all)
 	switch {

@@ -15,7 +15,12 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// Reader turns a plan's segments into binlog files.
+// Reader turns a plan's segments into binlog files, which hold exactly the transactions to apply to the plan's
+// backup.
+//
+// Say that transaction n committed at second n, the backup is at position 5, and the plan is for second 15 with the
+// segments 0-10 and 10-20. The first file then has transactions 6 to 10, and the second has 11 to 15. Each segment is
+// checked against the digest in its name, which also shows that the backup and the segment are on one branch.
 type Reader struct {
 	plan    Plan
 	store   storage.Store
@@ -23,24 +28,27 @@ type Reader struct {
 	reached gtid.Set
 }
 
-// Open does no I/O.
+// Open returns a reader of the plan's segments. It does no I/O.
 func (p Plan) Open(store storage.Store) *Reader {
 	return &Reader{plan: p, store: store, left: p.Segments, reached: p.Backup.GTIDs}
 }
 
-// Next writes the next segment as a file that mysqld can take as a relay log, and returns all that the data holds once
-// that is applied. The file lacks what the backup holds and what is too late, so it may have no transaction.
-// It has neither the previous-GTIDs event that mysqld demands of a file that it finds when it sets up a channel,
-// nor the rotate event that resets the logical clock of 8.0's parallel applier.
-// Next returns io.EOF after the last segment, or after the one in which the plan's moment has passed.
-// On any other error, what it wrote must not be used, and another call tries the same segment again.
+// Next writes the next segment as a file that mysqld can take as a relay log. It returns the GTID set that the data
+// has once that file is applied. The file leaves out what the backup holds and what committed too late, so it may
+// have no transaction at all.
+//
+// The caller has to add two events: the previous-GTIDs event that mysqld demands of a file that it finds when it sets
+// up a channel, and the rotate event that resets the logical clock of 8.0's parallel applier.
+//
+// Next returns io.EOF after the last segment, or after the segment in which the plan's moment has passed. After any
+// other error, what it wrote must not be used, and another call tries the same segment again.
 func (r *Reader) Next(ctx context.Context, to io.Writer) (gtid.Set, error) {
 	if len(r.left) == 0 {
 		return r.reached, io.EOF
 	}
 	err := r.read(ctx, to)
 	if errors.Is(err, io.EOF) {
-		// A connection that broke must not pass for the end of the plan.
+		// Hide the io.EOF of a broken connection, which the caller would take for the end of the plan.
 		err = errors.New(err.Error())
 	}
 	return r.reached, err
@@ -81,15 +89,18 @@ func (r *Reader) read(ctx context.Context, to io.Writer) error {
 	return nil
 }
 
-// segmentContent is what a segment turned out to hold.
+// segmentContent is what decode found in a segment.
 type segmentContent struct {
+	// all holds the segment's transactions, and written holds those that went into the output.
 	all, written gtid.Set
-	// passed is set from the first transaction after the plan's moment.
-	passed       bool
+	// passed is true from the first transaction that committed after the plan's moment.
+	passed bool
+	// backupTooNew is true if the backup holds that transaction, or a later one.
 	backupTooNew bool
 }
 
-// decode reads to the end even once the moment has passed, because only there is the segment known to be sound.
+// decode decompresses a segment and writes the transactions that the plan needs. It reads on after the plan's moment,
+// because the checksum and the count can be verified only at the end.
 func (r *Reader) decode(stored io.Reader, segment Segment, to io.Writer) (found segmentContent, err error) {
 	raw, err := zstd.NewReader(stored, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(2*zstdWindowSize))
 	if err != nil {

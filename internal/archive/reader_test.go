@@ -62,7 +62,7 @@ func compress(t testing.TB, raw []byte, options ...zstd.EOption) []byte {
 	return packed.Bytes()
 }
 
-// oneObject is a storage that gives the same for every key.
+// oneObject is a store that returns the same content for every key.
 type oneObject struct {
 	storage.Store
 	content io.Reader
@@ -119,7 +119,8 @@ func TestReaderRefusesDamage(t *testing.T) {
 	want := string(slices.Concat(s.pieces[:2]...))
 	try := func(what string, at int, stored []byte, harmless bool) {
 		files, _, err := readAll(t.Context(), s.plan, holding(stored))
-		if harmless = harmless && err == nil && string(files[0]) == want; !harmless && !isDamage(err) {
+		unchanged := harmless && err == nil && string(files[0]) == want
+		if !unchanged && !isDamage(err) {
 			t.Fatalf("%s at byte %d: got %v", what, at, err)
 		}
 	}

@@ -1,7 +1,3 @@
-// Package archive copies a leader's binlog to a storage, and plans and reads a restore to any moment from there.
-//
-// All members log the same transactions in the same order, so a place in a history is a GTID set, and its size
-// orders places. A segment holds the transactions between two places, and its name all that planning needs.
 package archive
 
 import (
@@ -25,16 +21,18 @@ const (
 	timeLayout       = "20060102T150405Z"
 	digestLength     = 16
 
-	// segmentSize is the raw size from which a segment takes no further transaction.
+	// segmentSize is the uncompressed size at which a segment is closed. The last transaction may take it beyond
+	// that.
 	segmentSize = 64 << 20
-	// zstdWindowSize is how far back the compression looks, and so what a reader must hold.
+	// zstdWindowSize is how far back the compression looks, and so how much a reader must keep in memory.
 	zstdWindowSize = 4 << 20
 )
 
-// Position stands for a GTID set.
+// Position identifies a GTID set, in a form that is short enough for an object's name.
 type Position struct {
+	// Count is the number of transactions in the set.
 	Count int64
-	// Digest is the start of the SHA-256 of the set's text.
+	// Digest is the start of the SHA-256 of the set's text. It tells apart two branches that have the same count.
 	Digest string
 }
 
@@ -43,15 +41,19 @@ func positionOf(set gtid.Set) Position {
 	return Position{set.Count(), hex.EncodeToString(sum[:digestLength/2])}
 }
 
-// Segment is one stored object: a zstd frame of a binlog with the transactions between From and To.
+// Segment is one stored object: a zstd frame of a binlog with the transactions after From, up to and including To.
+//
+// Newest and Until answer different questions. Say that the segment's last transaction committed at 12:00:07.2.
+// Newest is then 12:00:08. If the next transaction committed at 12:00:07.9, Until is 12:00:07, because a restore to
+// 12:00:08 needs the next segment too. If the cluster was idle until the upload at 12:00:13, Until is close to that.
 type Segment struct {
 	From, To Position
-	// Term ranks branches. It is that of the leader that stored it, or for one that fills a gap, that of what follows.
+	// Term ranks branches of the history. It is the term of the leader that stored the segment. A segment that fills
+	// a gap takes the term of the segment after the gap.
 	Term uint64
-	// Newest is a whole second after which none of its transactions committed.
+	// Newest is a whole second. None of the segment's transactions committed after it.
 	Newest time.Time
-	// Until is a whole second: every transaction that committed by then is at or before To. Under steady
-	// writes it is before Newest.
+	// Until is a whole second. Every transaction that had committed by then is in this segment or before it.
 	Until time.Time
 }
 
@@ -63,16 +65,16 @@ func (s Segment) Name() string {
 
 func (s Segment) key(history string) string { return history + "/" + segmentDirectory + "/" + s.Name() }
 
-// outranks reports whether s is the better guess at where the history went on.
+// outranks reports whether s is a better candidate for the head than other.
 func (s Segment) outranks(other Segment) bool { return byRank(s, other) > 0 }
 
-// parseSegment accepts only what Name returns.
+// parseSegment is the inverse of Name. It rejects any name that Name would not have returned.
 func parseSegment(name string) (Segment, bool) {
 	parts := strings.SplitN(strings.TrimSuffix(name, segmentSuffix), "-", 8)
 	if len(parts) != 7 || !isDigest(parts[5]) || !isDigest(parts[6]) {
 		return Segment{}, false
 	}
-	// A part that does not parse is spelled differently by Name.
+	// Errors are ignored here: if a part does not parse, Name spells it differently and the final comparison fails.
 	s := Segment{From: Position{Digest: strings.Clone(parts[5])}, To: Position{Digest: strings.Clone(parts[6])}}
 	s.From.Count, _ = strconv.ParseInt(parts[0], 10, 64)
 	s.To.Count, _ = strconv.ParseInt(parts[1], 10, 64)
@@ -86,7 +88,7 @@ func isDigest(text string) bool {
 	return len(text) == digestLength && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-// listSegments ignores foreign names.
+// listSegments returns a history's segments. It ignores objects whose names are not those of segments.
 func listSegments(ctx context.Context, store storage.Store, history string) ([]Segment, error) {
 	dir := history + "/" + segmentDirectory
 	objects, err := store.List(ctx, dir)

@@ -96,7 +96,7 @@ func (s *server) gtids(t *testing.T, variable string) gtid.Set {
 
 func (s *server) executed(t *testing.T) gtid.Set { return s.gtids(t, "gtid_executed") }
 
-// reset leaves an empty table and no binlogs, and has the server hold the set as a clone does.
+// reset leaves an empty table and no binlogs. The server then has the given set as purged, as a clone does.
 func (s *server) reset(t *testing.T, held gtid.Set) {
 	t.Helper()
 	reset := "RESET BINARY LOGS AND GTIDS"
@@ -114,7 +114,7 @@ func committedAt(moment time.Time) string {
 	return fmt.Sprintf("SET original_commit_timestamp = %d;", moment.UnixMicro())
 }
 
-// write commits transactions, of which number n does so at second n.
+// write commits count transactions. The history's nth transaction gets second n as its commit time.
 func (s *server) write(t *testing.T, count int) {
 	t.Helper()
 	var statements strings.Builder

@@ -13,16 +13,16 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// cursor is a place between two transactions in the local binlogs.
+// cursor points between two transactions in the local binlogs.
 type cursor struct {
 	path string
 	// offset is zero at the start of the file.
 	offset int64
-	// set is all that comes before.
+	// set holds every transaction before the cursor.
 	set gtid.Set
 }
 
-// unreadableBinlog is a local binlog that is damaged, so that trying again is of no use.
+// unreadableBinlog is the error for a damaged local binlog. Trying again does not help.
 type unreadableBinlog struct{ error }
 
 func (u unreadableBinlog) Unwrap() error { return u.error }
@@ -32,12 +32,14 @@ type binlogStream struct {
 	index string
 	file  *os.File
 	*binlog.Scanner
-	// before and since add up to all that comes before the next transaction.
+	// before and since add up to every transaction before the next one. since collects them cheaply, one at a time,
+	// until cursor folds them into before.
 	before gtid.Set
 	since  binlog.Tally
 }
 
-// openBinlogStream adds the file's previous GTIDs to the cursor's set. Its error wraps os.ErrNotExist if the file was purged.
+// openBinlogStream opens a stream at a cursor, and adds the file's previous GTIDs to the cursor's set. The error
+// wraps os.ErrNotExist if the file has been purged.
 func openBinlogStream(index string, at cursor) (*binlogStream, error) {
 	file, err := os.Open(at.path)
 	if err != nil {
@@ -67,7 +69,7 @@ func (stream *binlogStream) cursor() cursor {
 	return cursor{stream.file.Name(), stream.Offset(), stream.before}
 }
 
-// peek returns the next transaction of this file, if it has one.
+// peek returns the next transaction of the current file without consuming it, and false at the end of the file.
 func (stream *binlogStream) peek() (binlog.Transaction, bool, error) {
 	next, err := stream.Peek()
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -76,18 +78,21 @@ func (stream *binlogStream) peek() (binlog.Transaction, bool, error) {
 	return next, err == nil, nil
 }
 
-// consume consumes the transaction that peek returned.
+// consume copies the transaction that peek returned, and moves past it.
 func (stream *binlogStream) consume(next binlog.Transaction, to *errorTrackingWriter) error {
-	if err := stream.Copy(to); to.err != nil {
+	err := stream.Copy(to)
+	if to.err != nil {
 		return errors.WithStack(to.err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return stream.unreadable(err)
 	}
 	stream.since.Add(next)
 	return nil
 }
 
-// peekAcrossFiles is peek across files. If some between them are missing, the cursor's set grows.
+// peekAcrossFiles is like peek, but moves on to the next file at the end of the current one. If files in between have
+// been purged, the cursor's set grows by their transactions.
 func (stream *binlogStream) peekAcrossFiles() (binlog.Transaction, bool, error) {
 	for {
 		if next, ok, err := stream.peek(); ok || err != nil {
@@ -97,12 +102,13 @@ func (stream *binlogStream) peekAcrossFiles() (binlog.Transaction, bool, error) 
 		if err != nil {
 			return binlog.Transaction{}, false, err
 		}
-		// If this file has been purged, the oldest that is left follows.
+		// If the current file has been purged, Index returns -1, and the oldest remaining file follows.
 		following := slices.Index(paths, stream.file.Name()) + 1
 		if following == len(paths) {
 			return binlog.Transaction{}, false, nil
 		}
-		// Only now is it certain that this file is complete.
+		// The current file is known to be complete only now that it has a successor. mysqld may have appended to it
+		// since the first peek.
 		if next, ok, err := stream.peek(); ok || err != nil {
 			return next, ok, err
 		}
@@ -115,7 +121,8 @@ func (stream *binlogStream) peekAcrossFiles() (binlog.Transaction, bool, error) 
 	}
 }
 
-// listFiles allows for the moment in which mysqld replaces its index, and there is none.
+// listFiles returns the paths of the binlogs, oldest first. It retries briefly, because the index file is missing for
+// a moment while mysqld replaces it.
 func listFiles(index string) ([]string, error) {
 	for attempt := 1; ; attempt++ {
 		paths, err := binlog.Files(index)

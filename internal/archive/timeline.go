@@ -5,12 +5,11 @@ import (
 	"slices"
 	"sort"
 	"time"
-
-	"risso.dev/mysql-operator/internal/backup"
 )
 
-// byRank orders segments by their claim to be the head. A later term wins even with fewer transactions,
-// because a forced leader abandons some. The rest only makes the order total.
+// byRank orders segments so that the head comes last. A later term wins even with fewer transactions, because a
+// forced leader abandons some: 5-7 of term 2 outranks 5-20 of term 1. Within a term the higher count wins. The other
+// comparisons only make the order total.
 func byRank(a, b Segment) int {
 	if order := cmp.Or(cmp.Compare(a.Term, b.Term), cmp.Compare(a.To.Count, b.To.Count)); order != 0 {
 		return order
@@ -19,7 +18,7 @@ func byRank(a, b Segment) int {
 		cmp.Compare(b.From.Count, a.From.Count), cmp.Compare(a.From.Digest, b.From.Digest), a.Newest.Compare(b.Newest))
 }
 
-// headOf returns the zero Segment if there is none.
+// headOf returns the segment in which the history ends, or the zero Segment if there are no segments.
 func headOf(segments []Segment) Segment {
 	if len(segments) == 0 {
 		return Segment{}
@@ -27,12 +26,13 @@ func headOf(segments []Segment) Segment {
 	return slices.MaxFunc(segments, byRank)
 }
 
-// run is a chain of segments without a gap, oldest first. It is never empty.
+// chain is a list of segments, oldest first, in which each starts where the one before ends. It is never empty.
 type chain []link
 
-// link is a segment in a run. Its until takes in the segments before it, so it never goes back as clocks may.
+// link is a segment in a chain.
 type link struct {
 	*Segment
+	// until is the latest Until of this segment and those before it. It never decreases, even if a clock went back.
 	until time.Time
 }
 
@@ -40,22 +40,36 @@ func (c chain) start() Position  { return c[0].From }
 func (c chain) end() Position    { return c[len(c)-1].To }
 func (c chain) until() time.Time { return c[len(c)-1].until }
 
-// timeline is how a history's segments join.
+// timeline is how a history's segments join into chains.
+//
+// Two segments join only if both the count and the digest match. The newest chain ends in the head, and reaches back
+// as far as it can. Each further chain ends in the highest-ranked segment that ends at or before the start of the
+// last one. Segments that overlap a chain, or branch off it, are in none:
+//
+//	stored (term)                 chains, newest first
+//	0-5 (1), 5-9 (2)              [0-5 5-9]
+//	0-2 (1), 3-5 (1)              [3-5] [0-2]  transaction 3 is in a gap
+//	0-5 (1), 5-8 (1), 5-9 (2)     [0-5 5-9]    5-8 is a deposed leader's late upload
+//	0-5 (1), 5-20 (1), 5-7 (2)    [0-5 5-7]    a forced leader abandoned 5-20
+//	0-3 (1), 3-7 (1), 6-9 (2)     [6-9] [0-3]  an overlap does not join
 type timeline struct {
-	// chains lead to the head, with gaps between them. The newest is first.
+	// chains lead to the head, with a gap between each two. The newest is first.
 	chains []chain
 	// segments are sorted by their ends.
 	segments []Segment
-	paths    map[Position]longestPath
+	// paths has an entry for each position at which a segment ends.
+	paths map[Position]longestPath
 }
 
-// longestPath is the last step of the chain to a position that reaches back farthest, and origin the count where that starts.
+// longestPath describes, of all chains that end at one position, the one that reaches back farthest.
 type longestPath struct {
-	last   int
+	// last is the index of the chain's last segment in timeline.segments.
+	last int
+	// origin is the count at which the chain starts.
 	origin int64
 }
 
-// timelineOf points into segments, which it sorts.
+// timelineOf joins segments into chains. It sorts the slice in place, and the result points into it.
 func timelineOf(segments []Segment) timeline {
 	slices.SortFunc(segments, func(a, b Segment) int {
 		if order := cmp.Compare(a.To.Count, b.To.Count); order != 0 {
@@ -73,7 +87,8 @@ func timelineOf(segments []Segment) timeline {
 		if known, ok := t.paths[s.To]; !ok || next.origin <= known.origin {
 			t.paths[s.To] = next
 		}
-		if heads[i] = i; i > 0 && segments[heads[i-1]].outranks(s) {
+		heads[i] = i
+		if i > 0 && segments[heads[i-1]].outranks(s) {
 			heads[i] = heads[i-1]
 		}
 	}
@@ -85,6 +100,7 @@ func timelineOf(segments []Segment) timeline {
 	return t
 }
 
+// chainTo returns the longest chain that ends at a position.
 func (t timeline) chainTo(end Position) chain {
 	var links chain
 	for step, ok := t.paths[end]; ok; step, ok = t.paths[t.segments[step.last].From] {
@@ -99,8 +115,12 @@ func (t timeline) chainTo(end Position) chain {
 	return links
 }
 
-// chainsAt returns the runs that may tell what the data was at a moment, most trusted first. That is the branch of the
-// earliest leader that was still archiving then: a forced leader abandons transactions, but they were there until it did.
+// chainsAt returns the chains that may tell what the data was at a moment, most trusted first.
+//
+// That can be an abandoned branch, because its transactions were part of the data until a leader was forced. Say that
+// term 1 had archived 10-30 by second 30, and that a leader forced at second 50 went on from 10. A restore to second
+// 20 follows term 1's branch, and one to second 52 follows the live branch. So the first chain is the branch of the
+// earliest leader that was still archiving at the moment.
 func (t timeline) chainsAt(moment time.Time) []chain {
 	continued := make(map[Position]bool, len(t.segments))
 	for _, s := range t.segments {
@@ -109,6 +129,7 @@ func (t timeline) chainsAt(moment time.Time) []chain {
 	for _, c := range t.chains {
 		continued[c.end()] = true
 	}
+	// A tip is the last segment of a branch that none of the timeline's chains includes.
 	var tips []Segment
 	for _, s := range t.segments {
 		if !continued[s.To] && !s.Until.Before(moment) {
@@ -119,66 +140,4 @@ func (t timeline) chainsAt(moment time.Time) []chain {
 		return t.chains
 	}
 	return append([]chain{t.chainTo(slices.MinFunc(tips, byRank).To)}, t.chains...)
-}
-
-// baseBackup is a backup with its place in the history.
-type baseBackup struct {
-	backup.Backup
-	at Position
-}
-
-// basesOf returns the newest first.
-func basesOf(backups []backup.Backup) []baseBackup {
-	bases := make([]baseBackup, len(backups))
-	for i, b := range backups {
-		bases[i] = baseBackup{b, positionOf(b.GTIDs)}
-	}
-	slices.SortFunc(bases, func(a, b baseBackup) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Path, a.Path)) })
-	return bases
-}
-
-// find returns the first segment that reaches the position. Within a segment only the count can be compared
-// here, and the Reader checks the rest.
-func (c chain) find(at Position) (int, bool) {
-	if at.Count <= c.start().Count {
-		return 0, at == c.start()
-	}
-	i := sort.Search(len(c), func(i int) bool { return c[i].To.Count >= at.Count })
-	return i, i < len(c) && (c[i].To.Count > at.Count || c[i].To == at)
-}
-
-// endsBefore reports whether the backup holds all of the run and more. A larger count is not enough: a backup
-// from before the run's last commit lacks that, so what else it holds was abandoned by a forced leader.
-func (c chain) endsBefore(b baseBackup) bool {
-	return b.at.Count > c.end().Count && !c[len(c)-1].Newest.After(b.Time)
-}
-
-// window is a span of moments that can be restored, with both ends.
-type window struct{ from, until time.Time }
-
-func (w window) holds(moment time.Time) bool { return !moment.Before(w.from) && !moment.After(w.until) }
-
-// windowFrom returns the moments that the backup and the run can restore together, if there are any. None is before the
-// backup, even if no transaction lies between: it may hold changes that were not logged.
-func (c chain) windowFrom(b baseBackup) (window, bool) {
-	_, found := c.find(b.at)
-	return window{b.Time, c.until()}, found && !b.Time.After(c.until())
-}
-
-// windowsOf returns one window for each run that has any, newest first.
-func windowsOf(chains []chain, bases []baseBackup) []window {
-	var windows []window
-	for _, c := range chains {
-		var widest window
-		var found bool
-		for _, b := range bases {
-			if w, ok := c.windowFrom(b); ok && (!found || w.from.Before(widest.from)) {
-				widest, found = w, true
-			}
-		}
-		if found {
-			windows = append(windows, widest)
-		}
-	}
-	return windows
 }

@@ -64,7 +64,7 @@ func TestChains(t *testing.T) {
 	}
 }
 
-// A quadratic step would not end.
+// The archive is so large that a quadratic algorithm would make this test time out.
 func TestManySegments(t *testing.T) {
 	const count = 500_000
 	var all segments
@@ -127,8 +127,8 @@ func TestPrunable(t *testing.T) {
 	}
 }
 
-// TestPlansAreExact draws a history with overlaps and losses. Every plan must be a chain from a backup that is not too
-// new to a place that is not too early, there must be one wherever a window says so, and pruning must take none away.
+// TestPlansAreExact draws a history with overlapping and lost segments. Every plan must be a chain that starts at a
+// backup that is not too new, and reaches the moment. Every moment in a window must have a plan, also after pruning.
 func TestPlansAreExact(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const total = 30

@@ -16,16 +16,17 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// uploadScope says what may go into segments.
+// uploadScope says which transactions may go into segments, and how to label those segments.
 type uploadScope struct {
-	// allowed is Progress.Secured, or a part of it.
+	// allowed is the committed set, or the part of it up to the end of a gap.
 	allowed gtid.Set
 	term    uint64
-	// asOf was noted before the binlog is read.
+	// asOf is Progress.AsOf. It must have been noted before the binlog is read.
 	asOf time.Time
 }
 
-// upload stores the next segment, and returns false if no allowed transaction follows. It leaves the tape at the next one.
+// upload stores the next segment, and leaves the stream at the transaction after it. It returns false if the next
+// transaction is missing or not allowed. A segment never spans two binlog files.
 func (a *Archiver) upload(ctx context.Context, stream *binlogStream, scope uploadScope) (Segment, bool, error) {
 	allowed := binlog.In(scope.allowed)
 	next, ok, err := stream.peekAcrossFiles()
@@ -47,11 +48,14 @@ func (a *Archiver) upload(ctx context.Context, stream *binlogStream, scope uploa
 	segment.To = positionOf(reached)
 	segment.Newest = later(newest, a.importedAt).Add(time.Second - 1).Truncate(time.Second).UTC()
 
+	// The segment is complete up to asOf, or up to just before the next transaction if that is earlier.
 	until := scope.asOf
-	if next, ok, err = stream.peekAcrossFiles(); err != nil {
+	next, ok, err = stream.peekAcrossFiles()
+	if err != nil {
 		return Segment{}, false, err
 	}
-	if !stream.cursor().set.Equal(reached) { // What followed has been purged, and may have committed at once.
+	if !stream.cursor().set.Equal(reached) {
+		// The next transactions have been purged, and may have committed right after the segment's last.
 		until = earlier(until, newest.Add(-time.Microsecond))
 	} else if ok {
 		until = earlier(until, next.Time.Add(-time.Microsecond))
@@ -66,7 +70,8 @@ func (a *Archiver) upload(ctx context.Context, stream *binlogStream, scope uploa
 		_, err = a.Store.Put(ctx, segment.key(a.history), spool, size)
 	}
 	if err != nil {
-		// The name would make the text differ from one attempt to the next, and a status with it.
+		// The segment's name differs between attempts. In the message, it would change the cluster's status each
+		// time.
 		return Segment{}, false, errors.Errorf("storing a binlog: %s", withoutName(err, segment))
 	}
 	a.segments = append(a.segments, segment)
@@ -77,7 +82,7 @@ func withoutName(err error, segment Segment) string {
 	return strings.ReplaceAll(err.Error(), segment.Name(), "*"+segmentSuffix)
 }
 
-// newSpool returns a file without a name, so that a kill leaves nothing behind.
+// newSpool returns a temporary file that is already unlinked, so that a killed agent leaves nothing behind.
 func newSpool(dir string) (*os.File, error) {
 	file, err := os.CreateTemp(dir, "segment")
 	if err != nil {
@@ -90,7 +95,7 @@ func newSpool(dir string) (*os.File, error) {
 	return file, nil
 }
 
-// spoolFailure leaves out the file's random name.
+// spoolFailure describes an error of the temporary file without its random name, so that the text is stable.
 func spoolFailure(err error) error {
 	if failure := new(os.PathError); errors.As(err, &failure) {
 		return errors.Wrapf(failure.Err, "compressing a binlog into %s", filepath.Dir(failure.Path))
@@ -98,7 +103,8 @@ func spoolFailure(err error) error {
 	return errors.WithStack(err)
 }
 
-// compress compresses allowed transactions of the current file, and returns their latest commit time.
+// compress writes the allowed transactions that follow in the current file, until it has read size bytes. It returns
+// their latest commit time.
 func (stream *binlogStream) compress(ctx context.Context, to io.Writer, allowed func(binlog.Transaction) bool, size int64) (newest time.Time, err error) {
 	encoder, err := zstd.NewWriter(to, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
 		zstd.WithWindowSize(zstdWindowSize), zstd.WithEncoderCRC(true))
@@ -117,9 +123,11 @@ func (stream *binlogStream) compress(ctx context.Context, to io.Writer, allowed 
 		if !ok || !allowed(next) {
 			break
 		}
-		if err := stream.consume(next, sink); sink.err != nil {
+		err = stream.consume(next, sink)
+		if sink.err != nil {
 			return newest, spoolFailure(sink.err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return newest, err
 		}
 		newest = later(newest, next.Time)

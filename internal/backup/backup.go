@@ -28,10 +28,10 @@ func manifestKey(path string) string { return path + "/" + manifestName }
 
 func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
-// IsReserved is true of a history's directories that are no backups, such as the archive.
+// IsReserved reports whether a directory of a history is not a backup. The binlog archive is such a directory.
 func IsReserved(dir string) bool { return strings.HasPrefix(dir, "_") }
 
-// checkPath keeps a call that deletes from being aimed at more than one backup.
+// checkPath requires the path of exactly one backup, so that a deletion cannot reach a whole history or its archive.
 func checkPath(path string) error {
 	if storage.CheckKey(path) != nil || strings.Count(path, "/") != 3 || IsReserved(baseName(path)) {
 		return errors.Errorf("%.200q is no backup's path, which is <namespace>/<cluster>/<history>/<backup>", path)
@@ -66,13 +66,13 @@ func Read(ctx context.Context, store storage.Store, path string) (Backup, error)
 	return Backup{Path: path, Manifest: manifest}, nil
 }
 
-// List returns a history's backups that have a sound manifest, oldest first.
+// List returns a history's backups, oldest first. It leaves out those whose manifest is damaged.
 func List(ctx context.Context, store storage.Store, history string) ([]Backup, error) {
 	backups, _, err := readManifests(ctx, store, history)
 	return backups, err
 }
 
-// readManifests also names the directories whose manifest is damaged.
+// readManifests is like List, but also returns the names of the directories whose manifest is damaged.
 func readManifests(ctx context.Context, store storage.Store, history string) (backups []Backup, damaged []string, err error) {
 	dirs, err := store.Directories(ctx, history)
 	if err != nil {
@@ -83,7 +83,7 @@ func readManifests(ctx context.Context, store storage.Store, history string) (ba
 			continue
 		}
 		b, err := Read(ctx, store, history+"/"+dir)
-		if isDamaged(err) { // perhaps only on its way here
+		if isDamaged(err) { // The damage may have happened in transit, so read it once more.
 			b, err = Read(ctx, store, history+"/"+dir)
 		}
 		switch {
@@ -98,7 +98,7 @@ func readManifests(ctx context.Context, store storage.Store, history string) (ba
 	return backups, damaged, nil
 }
 
-// listByKey returns what is stored below a path.
+// listByKey returns the objects below a path, indexed by key.
 func listByKey(ctx context.Context, store storage.Store, path string) (map[string]storage.Object, error) {
 	objects, err := store.List(ctx, path)
 	byKey := make(map[string]storage.Object, len(objects))

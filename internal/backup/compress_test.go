@@ -43,7 +43,8 @@ func TestCompressionFollowsTheData(t *testing.T) {
 	testkit.Check(t, err)
 	defer decoder.Close()
 	got, err := decoder.DecodeAll(stream.Bytes(), nil)
-	if testkit.Check(t, err); !bytes.Equal(got, slices.Concat(noise, text, noise)) {
+	testkit.Check(t, err)
+	if !bytes.Equal(got, slices.Concat(noise, text, noise)) {
 		t.Error("the data has changed")
 	}
 }

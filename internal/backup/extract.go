@@ -14,8 +14,9 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// Extract writes a backup's files durably into an empty or missing directory, and nowhere else. After a failure the
-// directory holds some of them. progress, which may be nil, is told the stored bytes done after each part.
+// Extract writes a backup's files into a directory, which must be empty or missing, and syncs them. It writes nothing
+// outside that directory. After a failure the directory may hold some of the files. If progress is not nil, it is
+// called after each part with the stored bytes done so far.
 func Extract(ctx context.Context, store storage.Store, b Backup, dir string, progress func(done, total int64)) error {
 	if err := b.validate(); err != nil {
 		return Damagedf("the manifest of %s is damaged: %v", b.Path, err)
@@ -26,8 +27,9 @@ func Extract(ctx context.Context, store storage.Store, b Backup, dir string, pro
 	}
 	defer root.Close()
 
-	// The first failure is the one returned. A side that fails leaves the pipe open until the group knows of it, so
-	// the other never takes a failed storage for a stream that ends early.
+	// The downloader and the unpacker share a pipe, and the first error of either is returned. The pipe is closed
+	// only after the group has recorded that error. Otherwise the unpacker would see its stream end early when the
+	// storage fails, and call the backup damaged.
 	group, ctx := errgroup.WithContext(ctx)
 	from, to := io.Pipe()
 	context.AfterFunc(ctx, func() { to.CloseWithError(ctx.Err()) })
@@ -60,9 +62,10 @@ func openEmpty(dir string) (*os.Root, error) {
 	return root, errors.WithStack(err)
 }
 
-// download starts workers that fetch parts side by side and write them in order. It closes the pipe after the last.
+// download starts workers that fetch parts in parallel, and write them to the pipe in order. It closes the pipe after
+// the last part.
 func download(ctx context.Context, group *errgroup.Group, store storage.Store, b Backup, to *io.PipeWriter, progress func(done, total int64)) {
-	// The count of bytes done goes round as the right to write.
+	// The workers pass a token round, and only its holder writes. The token is the number of bytes written so far.
 	var turns [partsInMemory]chan int64
 	for worker := range turns {
 		turns[worker] = make(chan int64, 1)
@@ -73,7 +76,8 @@ func download(ctx context.Context, group *errgroup.Group, store storage.Store, b
 		group.Go(func() (err error) {
 			var content []byte
 			for index := worker; index < len(b.Parts); index += len(turns) {
-				if content, err = fetchPart(ctx, store, b, index, content); err != nil {
+				content, err = fetchPart(ctx, store, b, index, content)
+				if err != nil {
 					return err
 				}
 				var done int64
@@ -99,13 +103,13 @@ func download(ctx context.Context, group *errgroup.Group, store storage.Store, b
 	}
 }
 
-// fetchPart returns a part whose checksum is right, in buffer if that is large enough.
+// fetchPart downloads a part, and verifies its size and checksum. It reuses buffer if that is large enough.
 func fetchPart(ctx context.Context, store storage.Store, b Backup, index int, buffer []byte) ([]byte, error) {
 	part := b.Parts[index]
 	damaged := func(how string) error {
 		return Damagedf("the backup %s is damaged: %s %s", b.Path, partName(index), how)
 	}
-	// One byte more shows a part that is too long.
+	// The extra byte reveals a part that is too long.
 	buffer = slices.Grow(buffer[:0], int(part.Size)+1)[:part.Size+1]
 	err := retry(ctx, func() error {
 		file, err := store.Open(ctx, partKey(b.Path, index))
@@ -128,7 +132,8 @@ func fetchPart(ctx context.Context, store storage.Store, b Backup, index int, bu
 	return buffer[:part.Size], err
 }
 
-// fill reads until the buffer is full or the stream ends. Unlike io.ReadFull, it tells an end from a broken stream.
+// fill reads until the buffer is full or the stream ends. io.ReadFull would not do, because it gives the same error
+// for a short object as for a broken connection.
 func fill(from io.Reader, buffer []byte) (filled int, err error) {
 	for filled < len(buffer) && err == nil {
 		var n int

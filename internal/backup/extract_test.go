@@ -60,7 +60,7 @@ func TestExtractOverwritesNothing(t *testing.T) {
 	wantFailure(t, Extract(t.Context(), store, take(t, store, first, sampleManifest(), tree{"a": "x"}), dir, nil), "not empty")
 }
 
-// archive gives each entry as many zeros as its header says.
+// archive returns a tar stream in which each entry holds as many zeros as its header says.
 func archive(t *testing.T, headers ...tar.Header) []byte {
 	var stream bytes.Buffer
 	writer := tar.NewWriter(&stream)
@@ -79,7 +79,7 @@ func compress(t *testing.T, plain []byte, options ...zstd.EOption) []byte {
 	return encoder.EncodeAll(plain, nil)
 }
 
-// forge stores any stream under right checksums, as someone who can write to the storage could.
+// forge stores any stream with correct checksums, as anyone who can write to the storage could.
 func forge(t *testing.T, stream []byte, dataSize int64) (storage.Store, Backup) {
 	store, b := storage.NewDirectory(t.TempDir()), Backup{first, sampleManifest()}
 	b.DataSize = dataSize

@@ -44,7 +44,7 @@ func wantDamaged(t *testing.T, err error, text string) {
 	}
 }
 
-// wantFailure wants an error that does not condemn the backup.
+// wantFailure requires an error with this text that is not Damaged.
 func wantFailure(t *testing.T, err error, text string) {
 	t.Helper()
 	if err == nil || isDamaged(err) || !strings.Contains(err.Error(), text) {
@@ -93,7 +93,7 @@ func readTree(t *testing.T, dir string) tree {
 	return files
 }
 
-// noise does not compress, and fills a little less than so many parts.
+// noise returns data that does not compress, and that nearly fills the given number of parts.
 func noise(parts int) string {
 	content := make([]byte, parts*partSize-8<<10)
 	_, _ = rand.Read(content)
@@ -134,7 +134,7 @@ func flipByte(t *testing.T, store storage.Store, key string) {
 	put(t, store, key, content)
 }
 
-// keys are relative to the directory.
+// keys lists the objects below a directory, relative to it.
 func keys(t *testing.T, store storage.Store, dir string) (names []string) {
 	t.Helper()
 	objects, err := store.List(t.Context(), dir)
@@ -152,7 +152,8 @@ func wantNames(t *testing.T, got []string, want ...string) {
 	}
 }
 
-// hooked is a real store. An error from before fails the call, and one from after loses a Put's answer.
+// hooked wraps a real store. An error from before fails a call without making it. An error from after fails a Put
+// that has been made, as if its response were lost.
 type hooked struct {
 	storage.Store
 	before func(call, key string) error

@@ -1,5 +1,3 @@
-// Package backup writes, reads and prunes stored backups. A backup is a tar.zst stream cut into parts, and a manifest
-// that is written last.
 package backup
 
 import (
@@ -17,7 +15,7 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// The limits of format 1. A release that writes beyond one needs a new format.
+// The limits of format 1. Readers enforce them, so a release that exceeds any of them must write a new format.
 const (
 	format          = 1
 	maxManifestSize = 48 << 20
@@ -31,25 +29,28 @@ const (
 
 // Manifest describes a backup.
 type Manifest struct {
-	// Time is in whole seconds. The copy holds no transaction that committed later.
-	Time         time.Time `json:"time"`
-	GTIDs        gtid.Set  `json:"gtids"`
-	MysqlVersion string    `json:"mysqlVersion"`
-	Image        string    `json:"image"`
-	InitCnf      string    `json:"initCnf"`
-	// Automatic backups count for retention, and may be pruned.
+	// Time is a whole second. The backup holds no transaction that committed after it.
+	Time time.Time `json:"time"`
+	// GTIDs is gtid_executed of the server that verified the backup.
+	GTIDs gtid.Set `json:"gtids"`
+	// MysqlVersion and Image are the release and the image of that server.
+	MysqlVersion string `json:"mysqlVersion"`
+	Image        string `json:"image"`
+	// InitCnf holds the settings that are fixed when a data directory is initialized.
+	InitCnf string `json:"initCnf"`
+	// Automatic is true of a backup that counts for retention, and that Prune may delete.
 	Automatic bool `json:"automatic"`
 	// DataSize is the sum of the files' sizes.
 	DataSize int64  `json:"dataSize"`
 	Parts    []Part `json:"parts"`
 }
 
-// Part is a piece of the stream. Its name follows from its index.
+// Part is one stored piece of the stream. Its name follows from its index in Manifest.Parts.
 type Part struct {
 	Size int64 `json:"size"`
 	// SHA256 is in hex.
 	SHA256 string `json:"sha256"`
-	// Tag is what the storage called this content when it was written.
+	// Tag is the storage.Object.Tag that the part had when it was written.
 	Tag string `json:"tag"`
 }
 
@@ -61,7 +62,7 @@ func (m Manifest) StoredSize() (size int64) {
 	return size
 }
 
-// Damaged means that what is stored is wrong, as opposed to a storage that fails. Trying again does not help.
+// Damaged is the error for stored data that is wrong, as opposed to a storage that fails. Trying again does not help.
 type Damaged struct{ error }
 
 // Damagedf returns a Damaged error.
@@ -74,8 +75,8 @@ func digest(content []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// checksumTrailer returns the last field of a manifest: the SHA-256 of all lines before it. Nothing else would show a changed
-// digit in the time.
+// checksumTrailer returns the end of a manifest: a last field with the SHA-256 of all lines before it. Without it, a
+// changed digit in the manifest's time would go unnoticed.
 func checksumTrailer(body []byte) string { return fmt.Sprintf("  \"checksum\": %q\n}\n", digest(body)) }
 
 func (m Manifest) encode() ([]byte, error) {
@@ -90,7 +91,7 @@ func (m Manifest) encode() ([]byte, error) {
 	return append(body, checksumTrailer(body)...), nil
 }
 
-// decode returns a Damaged error for everything but a newer format.
+// decode parses and checks a manifest. Every error is Damaged, except the one for a format that is too new.
 func decode(content []byte) (Manifest, error) {
 	if len(content) > maxManifestSize {
 		return Manifest{}, Damagedf("it is larger than %d MiB", maxManifestSize>>20)
@@ -125,7 +126,8 @@ func decode(content []byte) (Manifest, error) {
 	return stored.Manifest, nil
 }
 
-// partList stops at the first bad part, since millions of empty ones would take far more memory than their text.
+// partList checks each part while it is decoded, and stops at the first bad one. Millions of empty parts would
+// otherwise take far more memory than their text.
 type partList []Part
 
 func (l *partList) UnmarshalJSON(content []byte) error {
@@ -158,7 +160,7 @@ func (p Part) validate(index int) error {
 	return nil
 }
 
-// validateMetadata checks what the caller of Write gives.
+// validateMetadata checks the fields that the caller of Write supplies.
 func (m Manifest) validateMetadata() error {
 	notWord := func(text string) bool {
 		return len(text) > maxNameLength || strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })

@@ -13,7 +13,7 @@ import (
 	"risso.dev/mysql-operator/internal/testkit"
 )
 
-// frozen is a backup in format 1. Users have such backups, so it is never written again, whatever the code becomes.
+// frozen is a backup in format 1. Users have such backups, so never regenerate it, however the code changes.
 const frozen = "testdata/format1"
 
 func frozenManifest(t *testing.T) []byte {

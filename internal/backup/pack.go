@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// The group may use the files, for a pod whose UID changes.
+	// The group may read and write the files, because a pod's UID can change while its volume stays.
 	fileMode      = 0o660
 	directoryMode = 0o770
 
@@ -64,9 +64,10 @@ func pack(ctx context.Context, to io.Writer, dir string, skip func(string) bool)
 	return p.size, errors.Wrap(err, "packing the data")
 }
 
-// add refuses what Extract would, so that a backup that is stored can be restored.
+// add writes one entry. It rejects whatever Extract would reject, so that every stored backup can be restored.
 func (p *packer) add(name string, entry fs.DirEntry) error {
-	if p.entries++; p.entries > maxEntries {
+	p.entries++
+	if p.entries > maxEntries {
 		return errors.Errorf("a backup holds at most %d files", maxEntries)
 	}
 	if !isLocal(name) {
@@ -92,7 +93,7 @@ func (p *packer) add(name string, entry fs.DirEntry) error {
 		return err
 	}
 	p.size += header.Size
-	// The tar writer notices a file that has grown or shrunk.
+	// The tar writer returns an error if the file has grown or shrunk since its header was written.
 	for read := int64(0); p.ctx.Err() == nil; {
 		n, err := file.Read(p.buffer)
 		if errors.Is(err, io.EOF) {
@@ -103,8 +104,9 @@ func (p *packer) add(name string, entry fs.DirEntry) error {
 		if _, err := p.archive.Write(p.buffer[:n]); err != nil {
 			return err
 		}
-		// Nothing is read twice, and filling the page cache costs more than the reading does.
-		if read += int64(n); read%uncacheInterval == 0 {
+		read += int64(n)
+		if read%uncacheInterval == 0 {
+			// Drop the pages: nothing is read twice, and filling the page cache costs more than the reading does.
 			_ = unix.Fadvise(int(file.Fd()), 0, read, unix.FADV_DONTNEED)
 		}
 	}

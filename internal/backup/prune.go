@@ -11,16 +11,28 @@ import (
 
 // Pruned is the outcome of Prune.
 type Pruned struct {
-	// Kept is every backup that remains and has a sound manifest, oldest first.
+	// Kept lists every remaining backup whose manifest is intact, oldest first.
 	Kept []Backup
-	// Before is the directory of the oldest automatic backup that was kept. It is empty while there are too few good ones.
+	// Before names the directory of the oldest automatic backup that was kept: all automatic backups before it have
+	// been deleted. It is empty if there are fewer intact automatic backups than were to be kept.
 	Before string
 	// Damaged lists the directories that were found damaged and remain, sorted.
 	Damaged []string
 }
 
-// Prune removes the automatic backups that are older than the newest keep good automatic ones. It removes nothing
-// unless it could judge those, and never a backup whose manifest it cannot read.
+// Prune applies retention to a history. It finds the newest keep automatic backups that are intact, and deletes the
+// automatic backups that are older than all of those.
+//
+// A damaged backup does not count, so it never pushes out an intact one. With keep = 2, oldest first:
+//
+//	A  automatic           deleted
+//	B  manual              kept, as every manual backup is
+//	C  automatic           kept, the second intact one
+//	D  automatic, damaged  kept, and reported
+//	E  automatic           kept, the first intact one
+//
+// When in doubt, Prune deletes nothing: if the storage fails while the backups are checked, or if a manifest has a
+// newer format. It never deletes a backup whose manifest it cannot read.
 func Prune(ctx context.Context, store storage.Store, history string, keep int) (Pruned, error) {
 	if err := checkHistory(history); err != nil {
 		return Pruned{}, err
@@ -32,17 +44,23 @@ func Prune(ctx context.Context, store storage.Store, history string, keep int) (
 	if err != nil {
 		return Pruned{}, err
 	}
-	// Judging may mean a download, so it stops at the oldest that is to be kept. With too few good ones, all are.
+	// Checking a backup may mean downloading it, so the loop stops at the oldest one to keep. If too few are intact,
+	// oldest stays 0 and every backup is kept.
 	pruned, oldest := Pruned{Damaged: damaged}, 0
 	for index, b := range slices.Backward(backups) {
 		if !b.Automatic {
 			continue
 		}
-		if err := verifyParts(ctx, store, b); isDamaged(err) {
+		err := verifyParts(ctx, store, b)
+		if isDamaged(err) {
 			pruned.Damaged = append(pruned.Damaged, baseName(b.Path))
-		} else if err != nil {
+			continue
+		}
+		if err != nil {
 			return Pruned{}, err
-		} else if keep--; keep == 0 {
+		}
+		keep--
+		if keep == 0 {
 			oldest, pruned.Before = index, baseName(b.Path)
 			break
 		}
@@ -59,7 +77,8 @@ func Prune(ctx context.Context, store storage.Store, history string, keep int) (
 	return pruned, nil
 }
 
-// verifyParts trusts a part whose size and tag are as written. A copied bucket or volume has other tags, so such a part is read.
+// verifyParts checks that every part of a backup is intact. It trusts a part whose size and tag match the manifest.
+// It downloads a part with another tag, because copying a bucket or a volume changes the tags and not the content.
 func verifyParts(ctx context.Context, store storage.Store, b Backup) error {
 	objects, err := listByKey(ctx, store, b.Path)
 	if err != nil {
@@ -72,7 +91,8 @@ func verifyParts(ctx context.Context, store storage.Store, b Backup) error {
 			return Damagedf("%s is missing, or has the wrong size", partKey(b.Path, index))
 		}
 		if object.Tag != part.Tag || part.Tag == "" {
-			if buffer, err = fetchPart(ctx, store, b, index, buffer); err != nil {
+			buffer, err = fetchPart(ctx, store, b, index, buffer)
+			if err != nil {
 				return err
 			}
 		}

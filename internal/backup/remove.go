@@ -10,10 +10,11 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// leftoverName matches a part, and a directory store's draft of a part or a manifest.
+// leftoverName matches the name of a part, and of a directory store's temporary file for a part or a manifest.
 var leftoverName = regexp.MustCompile(`^(data\.\d+|\.(data\.\d+|manifest\.json)\.\w+)$`)
 
-// Remove deletes a backup. The manifest goes first, so that what an interruption leaves is not taken for one.
+// Remove deletes a backup. It deletes the manifest first, so that an interruption leaves only loose parts, which
+// nothing takes for a backup.
 func Remove(ctx context.Context, store storage.Store, path string) error {
 	if err := checkPath(path); err != nil {
 		return err
@@ -28,7 +29,8 @@ func Remove(ctx context.Context, store storage.Store, path string) error {
 	return store.Delete(ctx, slices.Collect(maps.Keys(objects))...)
 }
 
-// Sweep removes what failed backups have left in a history. None may be running.
+// Sweep deletes the parts that failed backups have left in a history. No backup may be running, because its parts
+// look the same until its manifest is written.
 func Sweep(ctx context.Context, store storage.Store, history string) error {
 	if err := checkHistory(history); err != nil {
 		return err
@@ -48,7 +50,8 @@ func Sweep(ctx context.Context, store storage.Store, history string) error {
 	return nil
 }
 
-// sweepFolder removes the parts at a path, unless it has a manifest of any kind. What others put there stays.
+// sweepDirectory deletes the parts at a path, unless there is a manifest, even a damaged one. Objects with other
+// names are not ours, and stay.
 func sweepDirectory(ctx context.Context, store storage.Store, path string) (hasManifest bool, err error) {
 	objects, err := store.List(ctx, path)
 	if err != nil {

@@ -7,11 +7,11 @@ import (
 	"github.com/pkg/errors"
 )
 
-// retryBackoff lie between the attempts at one part, so that a short outage does not undo hours of work.
+// retryBackoff lists the waits between attempts at one part, so that a short outage does not undo hours of work.
 var retryBackoff = []time.Duration{time.Second, 3 * time.Second}
 
-// retry makes attempts until one succeeds. Damage is believed once it has been seen twice, since the way may have
-// done it.
+// retry calls attempt until it succeeds, or the backoff is used up. A Damaged error is returned only when it comes a
+// second time, because the first may have happened in transit.
 func retry(ctx context.Context, attempt func() error) error {
 	left, suspect := retryBackoff, false
 	for {

@@ -16,12 +16,13 @@ import (
 )
 
 const (
-	// maxOverhead bounds one entry's headers and padding, and what follows the last entry.
+	// maxOverhead bounds the bytes of one entry's headers and padding, and the bytes after the last entry.
 	maxOverhead   = 64 << 10
 	parallelSyncs = 16
 )
 
-// unpacker writes the entries of a tar stream that nobody vouches for.
+// unpacker writes the entries of an untrusted tar stream: whoever can write to the storage can forge one. It accepts
+// only regular files and directories below the root, ignores stored modes, and writes no more than the manifest says.
 type unpacker struct {
 	ctx     context.Context
 	root    *os.Root
@@ -38,13 +39,14 @@ func isLocal(name string) bool {
 	return len(name) <= maxNameLength && name != "." && fs.ValidPath(name) && !strings.ContainsRune(name, 0)
 }
 
-// unpack writes a tar.zst stream, whose files have exactly size bytes together, into root.
+// unpack writes a tar.zst stream into root. The sizes of its files must add up to exactly size.
 func unpack(ctx context.Context, from io.Reader, root *os.Root, size int64) error {
 	plain, err := zstd.NewReader(from, zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false))
 	if err != nil {
 		return errors.WithStack(err)
 	}
-	// Close waits for a read from the pipe, which ends only once this function's failure is known.
+	// Close waits for a pending read from the pipe, and that read ends only after this function has returned its
+	// error. So Close must not block the return.
 	defer func() { go plain.Close() }()
 	u := &unpacker{ctx: ctx, root: root, stream: &io.LimitedReader{R: plain}, buffer: make([]byte, chunkSize), left: size}
 	u.archive = tar.NewReader(u.stream)
@@ -115,7 +117,7 @@ func (u *unpacker) directory(name string) error {
 	if err != nil || info.Mode().Perm() == directoryMode {
 		return err
 	}
-	// A volume hands its group down through the setgid bit.
+	// Keep the setgid bit, through which a volume passes its group on to new files.
 	return u.root.Chmod(name, info.Mode()&fs.ModeSetgid|directoryMode)
 }
 
@@ -138,7 +140,7 @@ func (u *unpacker) file(name string, size int64) error {
 		if _, err := file.Write(chunk); err != nil {
 			return err
 		}
-		// A hint: the disk works while the rest arrives, and the final sync has little left to do.
+		// Start writing to disk while the rest arrives, so that the final sync has little to do. This is only a hint.
 		_ = unix.SyncFileRange(int(file.Fd()), offset, int64(len(chunk)), unix.SYNC_FILE_RANGE_WRITE)
 	}
 	return file.Chmod(fileMode)

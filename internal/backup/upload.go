@@ -10,25 +10,26 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// partsInMemory bounds the parts that are being filled, sent or fetched.
+// partsInMemory bounds how many parts are being filled, uploaded or downloaded at one time.
 const partsInMemory = 3
 
-// partSize is that of every part but the last.
+// partSize is the size of every part but the last. Tests lower it.
 var partSize = 16 << 20
 
-// uploader cuts a stream into parts, and stores each while the next is filled.
+// uploader splits a stream into parts, and stores each part while the next is being filled.
 type uploader struct {
 	ctx   context.Context
 	group *errgroup.Group
 	store storage.Store
 	path  string
 
+	// free holds the buffers that are not in use. A nil buffer has yet to be allocated.
 	free    chan []byte
 	filling []byte
 	parts   []*Part
 }
 
-// upload stores what produce writes. No request is under way when it returns.
+// upload stores what produce writes, and returns the parts. No request is in flight when it returns.
 func upload(ctx context.Context, store storage.Store, path string, produce func(*uploader) error) ([]Part, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	u := &uploader{ctx: ctx, group: group, store: store, path: path, free: make(chan []byte, partsInMemory)}
@@ -75,6 +76,7 @@ func (u *uploader) Write(p []byte) (written int, err error) {
 	return written, nil
 }
 
+// send starts to store the buffer that was being filled.
 func (u *uploader) send() error {
 	if len(u.parts) == maxParts {
 		return errors.Errorf("the data is too large: a backup holds at most %d GiB after compression", maxParts*int64(partSize)>>30)

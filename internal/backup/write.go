@@ -10,11 +10,17 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// cleanupTimeout fits in a pod's grace period. Sweep removes what is left after it.
+// cleanupTimeout bounds the cleanup after a failed Write, so that it fits in a pod's grace period. A later Sweep
+// deletes whatever is left.
 const cleanupTimeout = 10 * time.Second
 
-// Write stores a directory as the backup at path, and returns the manifest with its sizes and parts. Nothing may change
-// the directory meanwhile. skip, which may be nil, names the files and whole directories to leave out.
+// Write stores a directory as the backup at path, and returns the manifest with its sizes and parts filled in. The
+// directory must not change meanwhile. If skip is not nil, it selects files and whole directories to leave out.
+//
+// The manifest is written last, and only after a listing has shown every part with the right size and tag. So
+// whatever has a manifest is complete. Say that the pod is killed after storing data.000001 and data.000002 of three.
+// There is no manifest, so no restore chooses the backup and retention does not count it. The next Write or Sweep
+// deletes the two parts. A path that has a manifest is never written again.
 func Write(ctx context.Context, store storage.Store, path, dir string, skip func(relative string) bool, manifest Manifest) (Manifest, error) {
 	if err := checkPath(path); err != nil {
 		return Manifest{}, err
@@ -45,7 +51,7 @@ func Write(ctx context.Context, store storage.Store, path, dir string, skip func
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
 	if manifestSent {
-		// The manifest may have arrived although the answer did not.
+		// The manifest may have been stored although the response was lost, so it has to be deleted too.
 		_ = Remove(ctx, store, path)
 	} else {
 		_, _ = sweepDirectory(ctx, store, path)
@@ -53,7 +59,8 @@ func Write(ctx context.Context, store storage.Store, path, dir string, skip func
 	return Manifest{}, err
 }
 
-// writeParts completes the manifest, and returns it encoded once the storage lists every part.
+// writeParts stores the parts and adds them to the manifest. It returns the encoded manifest once the storage lists
+// every part.
 func writeParts(ctx context.Context, store storage.Store, path, dir string, skip func(string) bool, manifest *Manifest) ([]byte, error) {
 	var err error
 	manifest.Parts, err = upload(ctx, store, path, func(to *uploader) (err error) {
@@ -80,7 +87,7 @@ func writeParts(ctx context.Context, store storage.Store, path, dir string, skip
 	if err != nil {
 		return nil, err
 	}
-	// Nothing may be called a backup that Read would refuse.
+	// Never store a manifest that Read would reject.
 	if _, err := decode(content); err != nil {
 		return nil, errors.Errorf("the backup's manifest cannot be stored: %v", err)
 	}

@@ -17,7 +17,7 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// warnings are about what did not keep a backup from being taken.
+// warnings collects the problems that did not prevent a backup.
 type warnings []string
 
 func (w *warnings) add(err error) {
@@ -27,10 +27,13 @@ func (w *warnings) add(err error) {
 	}
 }
 
+// backUp takes the backup at a path, unless it exists already, and then applies retention. A failure to clean up or
+// to prune is only a warning.
 func (j *job) backUp(ctx context.Context, backupPath string, task protocol.BackupTask) (protocol.Result, error) {
 	var warned warnings
 	history := path.Dir(backupPath)
-	// This fails fast if the storage does not answer. It finds a backup if a pod was lost just before its last word.
+	// Reading first fails fast if the storage is unreachable. It also finds the backup of an earlier pod that was
+	// lost just before it could report its result.
 	stored, err := backup.Read(ctx, j.store, backupPath)
 	if errors.Is(err, storage.ErrNotFound) {
 		warned.add(j.step("removing what failed backups left", func() error { return backup.Sweep(ctx, j.store, history) }))
@@ -54,6 +57,11 @@ func (j *job) backUp(ctx context.Context, backupPath string, task protocol.Backu
 	return result, nil
 }
 
+// takeBackup clones a member, verifies the copy and stores it.
+//
+// A backup must hold only transactions that the leader has, because the archive comes from the leader's binlogs. Say
+// that the cloned follower has A:1-100 and the errant B:1. No position in the archive includes B:1, so no binlogs
+// could be replayed on that backup. The copy is then discarded, with its warnings, and the leader is cloned instead.
 func (j *job) takeBackup(ctx context.Context, backupPath string, task protocol.BackupTask, warned *warnings) (backup.Backup, error) {
 	earlier, before := *warned, j.readLeaderState(ctx, task.Leader)
 	manifest, err := j.verifiedCopy(ctx, task, warned)
@@ -72,6 +80,7 @@ func (j *job) takeBackup(ctx context.Context, backupPath string, task protocol.B
 	return backup.Backup{Path: backupPath, Manifest: manifest}, err
 }
 
+// verifiedCopy clones a member into the data directory, verifies the copy, and returns the manifest for it.
 func (j *job) verifiedCopy(ctx context.Context, task protocol.BackupTask, warned *warnings) (backup.Manifest, error) {
 	copied, err := j.clone(ctx, task)
 	if err != nil {
@@ -85,7 +94,8 @@ func (j *job) verifiedCopy(ctx context.Context, task protocol.BackupTask, warned
 	return manifest, err
 }
 
-// verifyCopy starts a server on the copy, which alone tells what that holds, and leaves it cleanly shut down.
+// verifyCopy starts a server on the copy and shuts it down cleanly. That shows that the copy can be opened, and is
+// the only way to learn exactly which transactions it holds.
 func (j *job) verifyCopy(ctx context.Context, myCnf string, manifest *backup.Manifest, warned *warnings) error {
 	var in *instance
 	err := j.step("starting a server on the copy", func() (err error) {
@@ -102,6 +112,8 @@ func (j *job) verifyCopy(ctx context.Context, myCnf string, manifest *backup.Man
 	return j.step("stopping the server on the copy", func() error { return in.shutDown(ctx) })
 }
 
+// inspectCopy rejects a copy that could not be restored, and warns of tables that the clone left empty. It drops the
+// donor's replication channel, and records the GTIDs and the version in the manifest.
 func inspectCopy(ctx context.Context, in *instance, manifest *backup.Manifest, warned *warnings) error {
 	encrypted, err := queryServer(ctx, in, in.client.EncryptedTablespaces)
 	if err != nil {

@@ -14,14 +14,16 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// cloneCnf starts a clone at its full speed. By default it begins with one thread, and may grow to load the donor with 16.
+// cloneCnf fixes a clone at four threads. By default it starts slowly with one, and may grow to load the donor with
+// 16.
 const cloneCnf = `
 [mysqld]
 loose_clone_autotune_concurrency = OFF
 loose_clone_max_concurrency = 4
 `
 
-// clone makes the data directory a copy of the first donor that works, and returns a time after all that it holds.
+// clone makes the data directory a copy of the first donor that works. It returns a time by which every transaction
+// in the copy had committed.
 func (j *job) clone(ctx context.Context, task protocol.BackupTask) (copied time.Time, err error) {
 	const roundBackoff = 2 * time.Second
 	if len(task.Donors) == 0 {
@@ -42,19 +44,24 @@ func (j *job) clone(ctx context.Context, task protocol.BackupTask) (copied time.
 			err := j.step("cloning "+host, func() error { return r.cloneFrom(ctx, host) })
 			if err == nil {
 				copied = time.Now()
-				r.kill() // its own data is of no use
+				r.kill() // The recipient's own data is discarded, so it needs no clean shutdown.
 				return copied, j.server.Volume.AdoptCopy()
 			}
 			if ctx.Err() != nil || errors.As(err, new(finalError)) {
 				return time.Time{}, err
 			}
 			slog.Warn("a clone failed", "error", err.Error())
-			if failures = append(failures, err.Error()); giveUp.IsZero() {
+			failures = append(failures, err.Error())
+			if giveUp.IsZero() {
 				giveUp = time.Now().Add(j.limits.donorRetryTimeout)
 			}
 		}
-		if time.Now().After(giveUp) || sleep(ctx, roundBackoff) != nil {
-			return time.Time{}, errors.Errorf("no member could be cloned: %s", strings.Join(failures, "; "))
+		allFailed := errors.Errorf("no member could be cloned: %s", strings.Join(failures, "; "))
+		if time.Now().After(giveUp) {
+			return time.Time{}, allFailed
+		}
+		if err := sleep(ctx, roundBackoff); err != nil {
+			return time.Time{}, allFailed
 		}
 	}
 }
@@ -73,7 +80,7 @@ func (j *job) readLeaderState(ctx context.Context, leader string) leaderState {
 	ctx, cancel := context.WithTimeout(ctx, j.limits.leaderTimeout)
 	defer cancel()
 	var state leaderState
-	err := j.writeCertificate() // That also stores the cluster's CA, by which the leader is verified.
+	err := j.writeCertificate() // This also writes the cluster's CA, which verifies the leader.
 	if err == nil {
 		state.serverUUID, err = j.donor(leader).ServerUUID(ctx)
 	}
@@ -87,40 +94,48 @@ func (j *job) readLeaderState(ctx context.Context, leader string) leaderState {
 	return state
 }
 
-// coveredSince reports whether a copy may hold a follower's errant transaction that the leader has covered only since.
-// The leader's binlog may then have it later than the copy's last one, and the archive would not lead on from the copy.
+// coveredSince reports whether the copy may hold an errant transaction that the leader covered only after the clone
+// began. A leader covers a harmless errant GTID by committing an empty transaction under it.
+//
+// Say that the copy has A:1-100 and B:1, and that the leader covers B:1 after A:105. The leader now holds all of the
+// copy, but its binlog never passes through the copy's set, so the archive would not lead on from the backup. The
+// leader's own later transactions are no such problem.
 func (before leaderState) coveredSince(copied gtid.Set) bool {
 	return before.serverUUID != "" && !copied.Minus(before.executed).WithoutServer(before.serverUUID).IsEmpty()
 }
 
-// leaderLacks reports whether a copy holds transactions that the leader does not, or did not when it was made,
-// as one of a follower that has diverged does. No archive would lead on from it.
-// If no leader answers, a backup is better than none.
+// leaderLacks reports whether the copy holds transactions that the leader lacks, or lacked when the copy was made. It
+// returns false if the leader never answers, because an unchecked backup is better than none.
 func (j *job) leaderLacks(ctx context.Context, leader string, before leaderState, copied gtid.Set) (lacks bool) {
 	ctx, cancel := context.WithTimeout(ctx, j.limits.leaderTimeout)
 	defer cancel()
 	for {
-		// A new leader may still be applying them.
+		// Ask until the timeout, because a new leader may still be applying the copy's last transactions.
 		executed, err := j.donor(leader).Executed(ctx)
-		if err != nil {
+		switch {
+		case err != nil:
 			slog.Warn("the copy cannot be compared with the leader", "error", err.Error())
-		} else if lacks = !executed.Contains(copied); !lacks {
+		case executed.Contains(copied):
 			return before.coveredSince(copied)
+		default:
+			lacks = true
 		}
-		if sleep(ctx, time.Second) != nil {
+		if err := sleep(ctx, time.Second); err != nil {
 			return lacks
 		}
 	}
 }
 
-// recipient is the blank server that makes the copy.
+// recipient is the blank server that runs the CLONE statement, and writes the copy to a directory beside its own
+// data.
 type recipient struct {
 	job               *job
 	myCnf, serverUUID string
-	// running is nil while there is no server that is fit for a clone.
+	// running is nil until the server is started, and after it was killed because a clone may still be running in it.
 	running *instance
 }
 
+// prepare removes what a failed clone has left, and starts the server if it is not running.
 func (r *recipient) prepare(ctx context.Context) error {
 	if err := r.job.server.Volume.RemoveCopy(); err != nil || r.running != nil {
 		return err
@@ -156,12 +171,12 @@ func (r *recipient) cloneFrom(ctx context.Context, host string) error {
 	default:
 		err = in.explain(err)
 	}
-	r.kill() // the statement may still run
+	r.kill() // The CLONE statement may still be running.
 	return err
 }
 
-// watchClone returns once the donor has been silent for too long. mysqld itself would wait for one that has vanished
-// for five minutes or more.
+// watchClone returns an error once the donor has sent nothing for the timeout. mysqld itself would wait five minutes
+// or more for a donor that has vanished.
 func watchClone(ctx context.Context, client *mysql.Client, timeout time.Duration) error {
 	var last mysql.CloneProgress
 	for moved := time.Now(); time.Since(moved) < timeout; {

@@ -18,7 +18,7 @@ import (
 
 const (
 	checkTimeout = 2 * time.Minute
-	// maxProblemBytes is what an Event's note may hold.
+	// maxProblemBytes keeps a problem's message short enough for an Event.
 	maxProblemBytes = 1000
 )
 
@@ -37,7 +37,8 @@ func CheckCommand() *cobra.Command {
 	}
 }
 
-// runCheck writes a result only if it has a verdict. A Problem is an error too.
+// runCheck writes a result only if the check came to a conclusion, and so not if mysqld was killed. If the result has
+// a Problem, it returns an error as well, so that the Job fails.
 func runCheck(ctx context.Context, server mysqld.Server, myCnfPath, resultPath string, out io.Writer) error {
 	myCnf, err := os.ReadFile(myCnfPath)
 	if err != nil {

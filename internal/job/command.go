@@ -1,5 +1,3 @@
-// Package job is what the operator's Jobs run: the check of an image, and the taking, finding, restoring and removing
-// of backups.
 package job
 
 import (
@@ -31,7 +29,7 @@ func Command() *cobra.Command {
 		Short: "Take, find, restore or remove a backup, in a Job's pod",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			syscall.Umask(0o007) // the group may use the volume's files, for a pod whose UID changes
+			syscall.Umask(0o007) // The group may use the volume's files, because a pod's UID can change.
 			slog.SetDefault(slog.New(slog.NewTextHandler(os.Stdout, nil)))
 			klog.SetSlogLogger(slog.Default())
 			ctx, release := signal.NotifyContext(command.Context(), syscall.SIGTERM, syscall.SIGINT)
@@ -98,22 +96,23 @@ func readTask(path string) (protocol.Task, error) {
 	return task, nil
 }
 
-// takeEnv keeps a secret from mysqld, which inherits the environment.
+// takeEnv reads a variable and unsets it, so that mysqld does not inherit a secret.
 func takeEnv(name string) string {
 	value := os.Getenv(name)
-	_ = os.Unsetenv(name) // it cannot fail on Linux
+	_ = os.Unsetenv(name) // Unsetenv cannot fail on Linux.
 	return value
 }
 
 var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
-// peakMemoryMiB is this process's own, without mysqld's. It is zero if the kernel does not say.
+// peakMemoryMiB returns the peak memory of this process, without mysqld's. It is zero if the kernel does not report
+// it.
 func peakMemoryMiB() int {
 	status, _ := os.ReadFile("/proc/self/status")
 	match := peakLine.FindSubmatch(status)
 	if match == nil {
 		return 0
 	}
-	kibibytes, _ := strconv.Atoi(string(match[1])) // the pattern admits only digits
+	kibibytes, _ := strconv.Atoi(string(match[1])) // The pattern admits only digits.
 	return kibibytes >> 10
 }

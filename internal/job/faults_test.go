@@ -30,7 +30,8 @@ func requireUnfinished(t *testing.T, j *job) {
 	}
 }
 
-// killMidway is as good as SIGKILL: a restore that is stopped kills its mysqld, and tidies nothing.
+// killMidway cancels a restore during the replay. That is as good as SIGKILL, because a cancelled restore kills its
+// mysqld and cleans up nothing.
 func (p *roundTrip) killMidway(t *testing.T, j *job) {
 	ctx, kill := context.WithCancel(bounded(t))
 	defer kill()
@@ -50,7 +51,7 @@ func (p *roundTrip) killMidway(t *testing.T, j *job) {
 	requireUnfinished(t, j)
 }
 
-// runAgain needs neither the storage nor mysqld.
+// runAgain requires that repeating a finished restore needs neither the storage nor mysqld.
 func (p *roundTrip) runAgain(t *testing.T, j *job, first protocol.Result) {
 	again := *j
 	again.store, again.server.Binary = storage.NewDirectory(t.TempDir()), "no-mysqld"
@@ -78,7 +79,7 @@ func (p *roundTrip) replayOddSegments(t *testing.T) {
 	testkit.Check(t, err)
 	defer in.kill()
 
-	// Each comes twice, as when a deposed leader's upload overlaps the next one's.
+	// Each segment comes twice, as when a deposed leader's upload overlaps its successor's.
 	reader, segment := plan.Open(p.store), []byte(nil)
 	var reached gtid.Set
 	twice := func(ctx context.Context, to io.Writer) (_ gtid.Set, err error) {
@@ -108,7 +109,7 @@ func (p *roundTrip) replayOddSegments(t *testing.T) {
 	requireFailure(t, in.requireExactly(ctx, plan.Backup.GTIDs), true, "does not hold exactly")
 }
 
-// refuseCorruptPart spoils the stored backup for any later step.
+// refuseCorruptPart damages and then purges the stored backup, so it must be the last step.
 func (p *roundTrip) refuseCorruptPart(t *testing.T) {
 	part := filepath.Join(p.storageDir, p.path, "data.000001")
 	content := testkit.Must(os.ReadFile(part))(t)

@@ -23,7 +23,7 @@ import (
 
 const (
 	timeout = 5 * time.Minute
-	// testCnf keeps several servers light, and turns on what would trip a careless Job.
+	// testCnf keeps the servers small, and turns on settings that could break a Job that relied on the defaults.
 	testCnf = "[mysqld]\nloose_mysqlx=OFF\ninnodb_buffer_pool_size=32M\ninnodb_redo_log_capacity=16M\ncharacter_set_server=utf8mb4\n" +
 		"autocommit=OFF\nsql_mode=ANSI,NO_BACKSLASH_ESCAPES\nrequire_secure_transport=ON\ninnodb_fast_shutdown=2\n" +
 		"replica_parallel_workers=4\nloose_binlog_transaction_dependency_tracking=WRITESET\n"
@@ -35,7 +35,7 @@ func bounded(t *testing.T) context.Context {
 	return ctx
 }
 
-// newJob returns one with an empty volume, whose mysqld's log is shown if the test fails.
+// newJob returns a job with an empty volume. Its mysqld's log is shown if the test fails.
 func newJob(t *testing.T, release string, store storage.Store) *job {
 	runDir := testkit.Must(os.MkdirTemp("", "run"))(t) // short enough for a socket's name
 	log := &testkit.Log{}

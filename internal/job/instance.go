@@ -13,12 +13,13 @@ import (
 )
 
 const (
-	// statementTimeout is generous, since nobody waits on a Job's server, and its disk may be slow.
+	// statementTimeout is generous, because no client waits for a Job's server, and its disk may be slow.
 	statementTimeout = 10 * time.Minute
 	shutdownTimeout  = time.Hour
 
-	// privateCnf follows the cluster's my.cnf, and so wins over it. A Job's server does nothing by itself, is reached
-	// only from its pod, and leaves data that needs no recovery. A crash voids that data, so torn pages do not matter.
+	// privateCnf is appended to the cluster's my.cnf, and so overrides it. A Job's server runs no events, can be
+	// reached only from its pod, and leaves data that needs no crash recovery. After a crash its data is discarded,
+	// so it needs no doublewrite buffer.
 	privateCnf = `
 [mysqld]
 event_scheduler = OFF
@@ -30,7 +31,7 @@ innodb_buffer_pool_load_at_startup = OFF
 innodb_doublewrite = OFF
 innodb_fast_shutdown = 1
 `
-	// smallCnf makes a server fit in 1 GiB, whatever the members' size.
+	// smallCnf makes a server fit in 1 GiB of memory, however large the members are.
 	smallCnf = `
 [mysqld]
 innodb_dedicated_server = OFF
@@ -54,7 +55,8 @@ type instance struct {
 	uuid, version string
 }
 
-// start has no deadline, because recovery and upgrades take as long as they take.
+// start starts mysqld and waits until it answers. It sets no deadline, because crash recovery and upgrades can take
+// any time.
 func (j *job) start(ctx context.Context, myCnf, serverUUID string) (*instance, error) {
 	if err := j.writeCertificate(); err != nil {
 		return nil, err
@@ -64,14 +66,16 @@ func (j *job) start(ctx context.Context, myCnf, serverUUID string) (*instance, e
 		return nil, err
 	}
 	in := &instance{process: process, client: client}
-	if in.uuid, in.version, err = mysqld.AwaitUp(ctx, process, client); err != nil {
+	in.uuid, in.version, err = mysqld.AwaitUp(ctx, process, client)
+	if err != nil {
 		in.kill()
 		return nil, err
 	}
 	return in, nil
 }
 
-// writeCertificate gives the server one that nobody else trusts, so that a Job needs no key of the cluster's.
+// writeCertificate gives the server a certificate from a throwaway CA, so that a Job needs none of the cluster's
+// keys. It also writes the CAs that verify the members.
 func (j *job) writeCertificate() error {
 	authority, err := pki.RenewAuthority(nil, nil, "job", time.Now())
 	if err != nil {
@@ -86,7 +90,7 @@ func (j *job) writeCertificate() error {
 	})
 }
 
-// kill returns once the process has ended. It may have already.
+// kill returns once the process has ended. It is safe to call on a process that has already ended.
 func (in *instance) kill() {
 	in.process.Kill()
 	<-in.process.Done()
@@ -95,7 +99,7 @@ func (in *instance) kill() {
 
 // shutDown succeeds only if mysqld has ended cleanly.
 func (in *instance) shutDown(ctx context.Context) error {
-	// mysqld sleeps for two seconds if it finds any session as it shuts down.
+	// mysqld sleeps for two seconds if any session is open when it shuts down, so let ours end first.
 	const sessionsEnd = 50 * time.Millisecond
 	in.client.Close()
 	time.Sleep(sessionsEnd)
@@ -105,7 +109,7 @@ func (in *instance) shutDown(ctx context.Context) error {
 	return in.process.Wait(ctx)
 }
 
-// do runs operations of the client in turn, each with a deadline.
+// do runs operations of the client in order, each with its own timeout, and stops at the first error.
 func (in *instance) do(ctx context.Context, operations ...func(context.Context) error) error {
 	for _, operation := range operations {
 		bounded, cancel := context.WithTimeout(ctx, statementTimeout)
@@ -118,7 +122,7 @@ func (in *instance) do(ctx context.Context, operations ...func(context.Context) 
 	return nil
 }
 
-// explain adds mysqld's end to an error that may have come of it.
+// explain adds to a connection error that mysqld has exited, if it has or does so within a moment.
 func (in *instance) explain(err error) error {
 	if mysql.IsServerError(err) {
 		return err
@@ -131,7 +135,7 @@ func (in *instance) explain(err error) error {
 	}
 }
 
-// queryServer is do for an operation with an answer.
+// queryServer is like do, for one operation that returns a value.
 func queryServer[T any](ctx context.Context, in *instance, question func(context.Context) (T, error)) (answer T, err error) {
 	err = in.do(ctx, func(ctx context.Context) (err error) {
 		answer, err = question(ctx)
@@ -140,10 +144,12 @@ func queryServer[T any](ctx context.Context, in *instance, question func(context
 	return answer, err
 }
 
-// requireExactly is what makes a restore exact: an applier can skip transactions with no error.
+// requireExactly fails unless the server has executed exactly the expected transactions. This check is what makes a
+// restore exact, because an applier can skip transactions without an error.
 func (in *instance) requireExactly(ctx context.Context, expected gtid.Set) error {
 	state, err := queryServer(ctx, in, in.client.State)
-	// Although it is read-only, mysqld logs one of its own when it first opens a MEMORY table, to say that it is empty.
+	// Ignore the server's own GTIDs. Even when read-only, mysqld logs a transaction to empty a MEMORY table when it
+	// first opens that table.
 	held := state.Executed.WithoutServer(in.uuid)
 	if err != nil || held.Equal(expected) {
 		return err

@@ -15,37 +15,43 @@ import (
 	"risso.dev/mysql-operator/internal/storage"
 )
 
-// job is all that a task has to work with.
+// job holds what the Job's pod has to work with, whatever its task.
 type job struct {
 	store storage.Store
-	// server gets its Volume from volumeDir, in a task that runs mysqld.
+	// server describes the private mysqld. A task that runs it first locks volumeDir, and sets server.Volume.
 	server    mysqld.Server
 	volumeDir string
 
-	// These are a backup's way into the members.
+	// A backup connects to the members with this port and password, and verifies them with these CAs.
 	donorPort                  int
 	clonePassword, authorities string
 
 	limits limits
-	// progress takes a sentence on how far the task has come. It does not block.
+	// progress receives a sentence that says how far the task has come. It does not block.
 	progress func(string)
 }
 
+// limits holds the timeouts and sizes that tests lower.
 type limits struct {
-	// donorRetryTimeout is for how long they are tried again after the first failure, since a failover or a rollout may be under way.
+	// donorRetryTimeout is how long the donors are retried after the first failure, since a failover or a rollout may
+	// be under way.
 	donorRetryTimeout time.Duration
-	// donorIdleTimeout is for how long a clone may receive nothing.
+	// donorIdleTimeout is how long a clone may receive nothing.
 	donorIdleTimeout time.Duration
-	// leaderTimeout is for how long it is given to show that it holds what was copied.
+	// leaderTimeout is how long the leader has to show that it holds what was copied.
 	leaderTimeout time.Duration
-	// applierIdleTimeout is for how long the applier may have nothing to do while transactions are missing.
+	// applierIdleTimeout is how long the applier may be idle while transactions are still missing.
 	applierIdleTimeout time.Duration
-	// batchBytes is the size of relay log after which it is applied.
+	// batchBytes is how much relay log is downloaded before it is applied.
 	batchBytes int64
 }
 
 var defaultLimits = limits{
-	donorRetryTimeout: 2 * time.Minute, donorIdleTimeout: time.Minute, leaderTimeout: 15 * time.Second, applierIdleTimeout: 10 * time.Second, batchBytes: 1 << 30,
+	donorRetryTimeout:  2 * time.Minute,
+	donorIdleTimeout:   time.Minute,
+	leaderTimeout:      15 * time.Second,
+	applierIdleTimeout: 10 * time.Second,
+	batchBytes:         1 << 30,
 }
 
 func (j *job) run(ctx context.Context, task protocol.Task) (protocol.Result, error) {
@@ -64,7 +70,7 @@ func (j *job) run(ctx context.Context, task protocol.Task) (protocol.Result, err
 	if err != nil {
 		return protocol.Result{}, err
 	}
-	defer func() { _ = volume.Unlock() }() // nothing is written to the lock
+	defer func() { _ = volume.Unlock() }() // The lock file holds no data, so an error loses nothing.
 	j.server.Volume = volume
 	if task.Backup != nil {
 		return j.backUp(ctx, task.Path, *task.Backup)
@@ -72,7 +78,7 @@ func (j *job) run(ctx context.Context, task protocol.Task) (protocol.Result, err
 	return j.restore(ctx, task.Path, *task.Restore)
 }
 
-// step does work under a name, which goes into the progress, the log and the error.
+// step runs one named stage of a task. The name goes into the progress, the log and any error.
 func (j *job) step(name string, work func() error) error {
 	j.progress(name)
 	slog.Info(name)

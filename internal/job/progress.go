@@ -21,20 +21,21 @@ const (
 	publishTimeout   = 3 * time.Second
 )
 
-// publisher shows a sentence somewhere, or removes it if it is empty.
+// publisher shows a sentence to the user. An empty sentence removes what was shown.
 type publisher func(ctx context.Context, sentence string) error
 
-// progress publishes the newest sentence in the background. No task waits for it, or fails because of it.
+// progress publishes the newest sentence in the background. The Job never waits for an update, or fails because of
+// one.
 type progress struct {
 	newest atomic.Value
-	// end returns once the sentence has been removed.
+	// end stops the publishing, and returns after the attempt to remove the sentence.
 	end func()
 }
 
 func (p *progress) set(sentence string) { p.newest.Store(sentence) }
 
 func publishProgress(ctx context.Context, publish publisher, interval time.Duration) *progress {
-	// A call is never cancelled, or it might land after the removal.
+	// A call is never cancelled, because a cancelled request might still take effect after the final removal.
 	show := func(sentence string) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), publishTimeout)
 		defer cancel()
@@ -71,6 +72,7 @@ func publishProgress(ctx context.Context, publish publisher, interval time.Durat
 	return p
 }
 
+// annotateInCluster returns the publisher for a cluster's Lease. If there is no API server, each of its calls fails.
 func annotateInCluster(namespace string, cluster protocol.Names) publisher {
 	var client *coordinationclient.CoordinationV1Client
 	config, err := rest.InClusterConfig()
@@ -83,7 +85,8 @@ func annotateInCluster(namespace string, cluster protocol.Names) publisher {
 	return annotate(client.Leases(namespace), cluster.Base())
 }
 
-// annotate publishes on a Lease. The members' Role allows no patch.
+// annotate returns a publisher that writes an annotation on a Lease, from which the operator copies it to the status.
+// It uses Update, because the Job runs with the members' Role, which does not allow Patch.
 func annotate(leases coordinationclient.LeaseInterface, name string) publisher {
 	return func(ctx context.Context, sentence string) error {
 		return errors.WithStack(retry.RetryOnConflict(retry.DefaultRetry, func() error {
@@ -91,7 +94,8 @@ func annotate(leases coordinationclient.LeaseInterface, name string) publisher {
 			if err != nil || lease.Annotations[protocol.ProgressAnnotation] == sentence {
 				return err
 			}
-			if metav1.SetMetaDataAnnotation(&lease.ObjectMeta, protocol.ProgressAnnotation, sentence); sentence == "" {
+			metav1.SetMetaDataAnnotation(&lease.ObjectMeta, protocol.ProgressAnnotation, sentence)
+			if sentence == "" {
 				delete(lease.Annotations, protocol.ProgressAnnotation)
 			}
 			_, err = leases.Update(ctx, lease, metav1.UpdateOptions{})

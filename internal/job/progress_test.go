@@ -15,7 +15,8 @@ import (
 	"risso.dev/mysql-operator/internal/testkit"
 )
 
-// flakyLease fails the first try to show and the first to remove, and has only the two verbs that a Job may use.
+// flakyLease fails the first attempt to show a sentence, and the first to remove it. It has only the two verbs that a
+// Job may use.
 type flakyLease struct {
 	coordinationclient.LeaseInterface
 	stored  atomic.Pointer[coordinationv1.Lease]
@@ -27,7 +28,8 @@ func (f *flakyLease) Get(ctx context.Context, _ string, _ metav1.GetOptions) (*c
 }
 
 func (f *flakyLease) Update(_ context.Context, lease *coordinationv1.Lease, _ metav1.UpdateOptions) (*coordinationv1.Lease, error) {
-	switch f.updates++; f.updates {
+	f.updates++
+	switch f.updates {
 	case 1:
 		return nil, apierrors.NewServiceUnavailable("later")
 	case 3:

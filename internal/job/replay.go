@@ -17,19 +17,25 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 )
 
-// replay applies the archive in batches, each as one relay log, so that the volume need not hold it all.
+// replay applies archived binlogs to a restored backup, through mysqld's own replication applier.
+//
+// It works in batches, so that the volume need not hold the whole archive at once. Each batch is downloaded as one
+// relay log and applied, and the server must then hold exactly the expected transactions. Say that the backup has
+// A:1-5, and three segments end at A:10, A:20 and A:30. A first batch of two segments must leave A:1-20, and the
+// second batch A:1-30.
 type replay struct {
 	job *job
 	in  *instance
-	// next is an archive.Reader's.
-	next           func(context.Context, io.Writer) (gtid.Set, error)
+	// next is archive.Reader.Next.
+	next func(context.Context, io.Writer) (gtid.Set, error)
+	// read counts the segments downloaded so far, and segments counts all in the plan.
 	read, segments int
-	// reached is what the data holds once all that was read is applied.
+	// reached is what the data holds once everything downloaded so far is applied.
 	reached    gtid.Set
 	incomplete *incompleteTables
 }
 
-// run returns what the data then holds.
+// run applies every batch, and returns the transactions that the data then holds.
 func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 	client := r.in.client
 	if err := r.in.do(ctx, client.RelaxDurability); err != nil {
@@ -44,7 +50,8 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 		if err != nil {
 			return gtid.Set{}, err
 		}
-		if more = !ended; r.reached.Equal(before) {
+		more = !ended
+		if r.reached.Equal(before) {
 			continue
 		}
 		if err := r.incomplete.readRelayLog(relayLog); err != nil {
@@ -53,7 +60,7 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 		if err := r.in.do(ctx, func(ctx context.Context) error { return client.Replay(ctx, filepath.Base(relayLog)) }); err != nil {
 			return gtid.Set{}, err
 		}
-		// A row that did not fit comes first, because it may be why the applier stopped later.
+		// A skipped row is reported in preference to a stopped applier, because it may be why the applier stopped.
 		stopped := r.awaitApplied(ctx, before, readBefore)
 		if err := cmp.Or(r.incomplete.requireOthersExact(), stopped); err != nil {
 			return gtid.Set{}, err
@@ -69,14 +76,15 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 	return r.reached, nil
 }
 
-// fetchBatch writes the next batch. It is one file, because the applier syncs the disk at the end of each.
+// fetchBatch downloads the next segments into a relay log, and reports whether they were the last. A batch is one
+// file, because the applier syncs the disk at the end of each file.
 func (r *replay) fetchBatch(ctx context.Context) (relayLog string, ended bool, err error) {
 	volume := r.job.server.Volume
 	space, err := volume.Space()
 	if err != nil {
 		return "", false, err
 	}
-	// The server's own binlog takes as much again, and the data grows.
+	// Use only a part of the free space: the server's own binlog takes as much again, and the data grows too.
 	limit := min(r.job.limits.batchBytes, int64(space.Free/8))
 	file, err := volume.OverwriteRelayLog()
 	if err != nil {
@@ -88,8 +96,8 @@ func (r *replay) fetchBatch(ctx context.Context) (relayLog string, ended bool, e
 		r.job.progress(fmt.Sprintf("downloading binlogs: segment %d of %d", min(r.read+1, r.segments), r.segments))
 		log.NextFile()
 		reached, err := r.next(ctx, log)
-		// Only the bare one is the archive's end. One that is wrapped is some connection's.
-		if ended = err == io.EOF; ended { //nolint:errorlint // as said
+		if err == io.EOF { //nolint:errorlint // Only a bare io.EOF is the archive's end. A wrapped one is a broken connection.
+			ended = true
 			break
 		}
 		if err != nil {
@@ -103,7 +111,8 @@ func (r *replay) fetchBatch(ctx context.Context) (relayLog string, ended bool, e
 	return file.Name(), ended, errors.Wrap(file.Close(), "writing the relay log")
 }
 
-// awaitApplied returns once the batch is applied, or surely never will be.
+// awaitApplied returns nil once the batch is applied, and an error once it is certain that it never will be. before
+// and readBefore are the values of reached and read at the start of the batch.
 func (r *replay) awaitApplied(ctx context.Context, before gtid.Set, readBefore int) error {
 	const interval, fullBytes = 50 * time.Millisecond, 8 << 20
 	for busy, lastMissing := time.Now(), int64(0); ; {
@@ -119,7 +128,8 @@ func (r *replay) awaitApplied(ctx context.Context, before gtid.Set, readBefore i
 		if missing.IsEmpty() {
 			return nil
 		}
-		// On a full disk mysqld may wait for ever, or fail in a way that a larger volume would cure.
+		// On a full disk mysqld may wait for ever, or fail with an error that would look final although a larger
+		// volume would help.
 		if space, err := r.job.server.Volume.Space(); err == nil && space.Free < fullBytes {
 			return errors.New("the volume is full, so raise its size")
 		}

@@ -16,20 +16,26 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 )
 
-// incompleteTables follows the tables whose rows a restore cannot make whole, because they are or were not InnoDB's.
-// A change that does not fit is passed over in those, and fails the restore in any other.
+// incompleteTables tracks the tables whose rows a restore cannot bring back in full, because they are not InnoDB
+// tables or once were not.
+//
+// A clone copies only InnoDB's data, so a MyISAM table is empty in the backup. An archived UPDATE of one of its older
+// rows then finds no row. Failing there would make the whole database unrestorable, so the applier skips the row, and
+// the restore ends with a warning that names the table. A skipped row in a table that has always been InnoDB means
+// that the backup and the archive disagree, and fails the restore.
 type incompleteTables struct {
 	skippedRows
-	// emptied are the tables that the backup has without their rows.
+	// emptied lists the tables that the backup has without their rows.
 	emptied []string
-	tables  binlog.Tables
+	// tables collects, from the relay logs, the renames and the tables that are not transactional.
+	tables binlog.Tables
 }
 
 func newIncompleteTables(log io.Writer) *incompleteTables {
 	return &incompleteTables{skippedRows: skippedRows{log: log, firstByTable: map[string]string{}}}
 }
 
-// readBackup must come before the replay.
+// readBackup notes which tables of the backup are not InnoDB tables. Call it before the replay.
 func (c *incompleteTables) readBackup(ctx context.Context, in *instance) error {
 	tables, err := queryServer(ctx, in, in.client.TablesOutsideInnoDB)
 	for _, table := range tables {
@@ -38,7 +44,7 @@ func (c *incompleteTables) readBackup(ctx context.Context, in *instance) error {
 	return err
 }
 
-// readRelayLog must come before that is applied.
+// readRelayLog notes what a relay log says about tables. Call it before that log is applied.
 func (c *incompleteTables) readRelayLog(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -48,11 +54,13 @@ func (c *incompleteTables) readRelayLog(path string) error {
 	return errors.Wrap(c.tables.Read(file), "reading the relay log")
 }
 
+// everOutsideInnoDB returns the tables in which a row may be skipped, under every name that they have had.
 func (c *incompleteTables) everOutsideInnoDB() map[string]bool {
 	return c.tables.WithNewNames(slices.AppendSeq(slices.Clone(c.emptied), maps.Keys(c.tables.NonTransactional))...)
 }
 
-// requireOthersExact judges what mysqld has logged so far, which is everything once it has ended.
+// requireOthersExact fails if the applier has skipped a row in any other table. It sees only what mysqld has logged
+// so far, so call it once more after mysqld has ended.
 func (c *incompleteTables) requireOthersExact() error {
 	first, sawNotes := c.found()
 	if !sawNotes {
@@ -68,7 +76,7 @@ func (c *incompleteTables) requireOthersExact() error {
 	return nil
 }
 
-// suspectTables returns the tables that may turn out to be incomplete, as they are after the replay.
+// suspectTables returns the tables that exist after the replay and may be incomplete.
 func (c *incompleteTables) suspectTables(ctx context.Context, in *instance) ([]mysql.Table, error) {
 	suspects := c.everOutsideInnoDB()
 	return queryServer(ctx, in, func(ctx context.Context) ([]mysql.Table, error) {
@@ -76,7 +84,8 @@ func (c *incompleteTables) suspectTables(ctx context.Context, in *instance) ([]m
 	})
 }
 
-// warning is empty if every table is whole. mysqld must have ended, which has emptied the MEMORY tables.
+// warning names the suspects that do lack rows, and is empty if none does. Call it after mysqld has ended. That
+// empties the MEMORY tables, so those are always named.
 func (c *incompleteTables) warning(suspects []mysql.Table) string {
 	const maxNamed = 20
 	first, _ := c.found()

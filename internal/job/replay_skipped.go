@@ -8,9 +8,10 @@ import (
 	"sync"
 )
 
-// replayCnf lets the applier pass over a row that is missing or is there already, as happens in tables that a backup
-// leaves empty. MySQL cannot do that for some tables only, so the log must name each case, and mismatches reads it.
-// The source has had the same MEMORY rows and engines, whatever this cluster's my.cnf allows.
+// replayCnf lets the applier skip a row that is missing (error 1032) or is there already (1062), as happens in tables
+// that a backup leaves empty. MySQL cannot limit that to some tables, so the error log is made to name each case, and
+// skippedRows reads it. The last two settings allow whatever MEMORY rows and engines the source had, even if this
+// cluster's my.cnf does not.
 const replayCnf = `
 [mysqld]
 replica_skip_errors = 1032,1062
@@ -28,16 +29,17 @@ var (
 	skippedGTID  = regexp.MustCompile(`executing transaction '([\w:-]+)'`)
 )
 
-// mismatches takes mysqld's log a line at a time, and keeps the errors that the applier has passed over.
-// It passes on all but the notes, which are many, and quote rows.
+// skippedRows receives mysqld's log, one line per Write, and records the tables in which the applier has skipped
+// rows. It forwards every entry except the notes, which are many and quote the values of rows.
 type skippedRows struct {
 	log io.Writer
 
 	lock sync.Mutex
-	// firstByTable has each table's first transaction that did not fit. What names no table is under "".
+	// firstByTable maps a table to the GTID of its first skipped row. An entry that names no table is under "".
 	firstByTable map[string]string
-	inNote       bool
-	// sawNotes shows that notes arrive, so that finding no mismatch means something.
+	// inNote is true while the current log entry is a note.
+	inNote bool
+	// sawNotes is true once any note has arrived. Until then, finding no skipped row proves nothing.
 	sawNotes bool
 }
 
@@ -45,7 +47,7 @@ func (m *skippedRows) Write(line []byte) (int, error) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	entry := logEntry.FindSubmatch(line)
-	if entry != nil { // Otherwise the entry before goes on.
+	if entry != nil { // Any other line continues the previous entry.
 		m.inNote = string(entry[1]) == "Note"
 	}
 	if !m.inNote {

@@ -17,7 +17,11 @@ import (
 	"risso.dev/mysql-operator/internal/version"
 )
 
-// restore fills the volume. Its state says NoData until the last step, so after a kill the next run starts over.
+// restore fills the first member's volume from a backup and the archive.
+//
+// The volume's state says NoData until the last step, markRestored. So no agent adopts half of a restore: if the pod
+// is killed during the replay, the next one deletes the data and starts over. If it is killed after the last step,
+// the next one finds the marker and returns the same result.
 func (j *job) restore(ctx context.Context, backupPath string, task protocol.RestoreTask) (protocol.Result, error) {
 	asked := restoreRequest{Path: backupPath, Until: task.Until, Cluster: task.Cluster}
 	earlier, err := earlierRestore(j.server.Volume)
@@ -57,7 +61,7 @@ func (j *job) restore(ctx context.Context, backupPath string, task protocol.Rest
 	return result, j.step("syncing the data", func() error { return markRestored(j.server.Volume, asked, result, restored.held, serverUUID) })
 }
 
-// canOpen returns why this release of mysqld must not be started on data of that one.
+// canOpen returns an error if this release of mysqld must not be started on data that dataRelease wrote.
 func canOpen(release, dataRelease string, allowDowngrade bool) error {
 	image, err := version.Parse(release)
 	if err != nil {
@@ -67,16 +71,14 @@ func canOpen(release, dataRelease string, allowDowngrade bool) error {
 	if err != nil {
 		return err
 	}
-	between, skips := data.Series().Skips(image.Series())
-	switch {
-	case skips:
+	switch step := data.StepTo(image); {
+	case step == version.SkipsSeries:
+		between, _ := data.Series().Skips(image.Series())
 		return errors.Errorf("the backup is of MySQL %s, and an upgrade to the image's %s cannot skip %s. Restore it on %s, then upgrade",
 			data, image, between, between)
-	case image.Compare(data) >= 0:
-		return nil
-	case !data.CanDowngradeTo(image):
+	case step == version.ImpossibleDowngrade:
 		return errors.Errorf("the backup is of MySQL %s, which the image's older %s cannot open. Use an image of %s or later", data, image, data)
-	case !allowDowngrade:
+	case step == version.Downgrade && !allowDowngrade:
 		return errors.Errorf("the backup is of MySQL %s, and the image has the older %s. Use an image of %s or later, or allow the downgrade",
 			data, image, data)
 	default:
@@ -84,9 +86,11 @@ func canOpen(release, dataRelease string, allowDowngrade bool) error {
 	}
 }
 
+// download replaces the data directory with the backup's files.
 func (j *job) download(ctx context.Context, stored backup.Backup) error {
 	volume := j.server.Volume
-	// The state goes first, or a directory that is left half-made would look like somebody else's, or like a whole one.
+	// Reset the state before touching the files. Otherwise a half-written directory would look like somebody else's
+	// data, or like a finished restore.
 	if err := volume.Store(election.Volume{}); err != nil {
 		return err
 	}
@@ -102,13 +106,13 @@ func (j *job) download(ctx context.Context, stored backup.Backup) error {
 	return err
 }
 
-// restoredData is the data after a replay.
+// restoredData describes the data after a replay.
 type restoredData struct {
 	held             gtid.Set
 	release, warning string
 }
 
-// rollForward takes the downloaded data to the plan's end, and leaves it cleanly shut down.
+// rollForward starts mysqld on the downloaded backup, replays the plan's segments, and shuts mysqld down cleanly.
 func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverUUID string) (restoredData, error) {
 	var in *instance
 	var incomplete *incompleteTables
@@ -156,11 +160,12 @@ func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverU
 	if err != nil {
 		return restoredData{}, err
 	}
-	// Only now has all of mysqld's log surely been read.
+	// Check the skipped rows again: only now has all of mysqld's log been read.
 	return restoredData{held, in.version, incomplete.warning(suspects)}, incomplete.requireOthersExact()
 }
 
-// startForReplay starts a server that passes over rows that do not fit, together with what judges those.
+// startForReplay starts a server whose applier skips rows that do not fit. It also returns the tracker that reads
+// that server's log, and decides which skipped rows are acceptable.
 func (j *job) startForReplay(ctx context.Context, myCnf, serverUUID string) (*instance, *incompleteTables, error) {
 	watched, incomplete := *j, newIncompleteTables(j.server.Log)
 	watched.server.Log = incomplete

@@ -12,24 +12,25 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// restoreRequest is what makes two restores the same.
+// restoreRequest identifies a restore. Two runs with equal requests are attempts at the same restore.
 type restoreRequest struct {
 	Path    string         `json:"path"`
 	Until   string         `json:"until"`
 	Cluster protocol.Names `json:"cluster"`
 }
 
-// restoreMarker is what a restore leaves on the volume for a second run.
+// restoreMarker is what a finished restore leaves on the volume, so that a second run can return the same result.
 type restoreMarker struct {
 	Request restoreRequest `json:"request"`
-	// History tells its record from that of a new cluster, which has the same stamp.
+	// History tells the restore's leadership record from that of a new cluster, which has the same stamp.
 	History string          `json:"history"`
 	Result  protocol.Result `json:"result"`
 }
 
 var firstStamp = protocol.Stamp{Term: 1, Revision: 1}
 
-// markRestored makes the volume the kept one of a cluster with one member, which the agents then adopt.
+// markRestored is the last step of a restore. It makes the volume look like one that was kept from a cluster with one
+// member and a new history, so that the agents adopt it as they would any kept volume. The state is written last.
 func markRestored(volume *mysqld.Volume, asked restoreRequest, result protocol.Result, held gtid.Set, serverUUID string) error {
 	if err := volume.SyncData(); err != nil {
 		return err
@@ -51,7 +52,8 @@ func markRestored(volume *mysqld.Volume, asked restoreRequest, result protocol.R
 	return volume.Store(election.Volume{Data: election.Member, ServerUUID: serverUUID, VoterID: voter.ID, Record: &record})
 }
 
-// earlierRestore returns an error unless the volume may be overwritten, and a note if a restore has filled it.
+// earlierRestore returns an error unless the volume may be overwritten. If an earlier restore has filled the volume,
+// and no agent has adopted it, it returns that restore's marker.
 func earlierRestore(volume *mysqld.Volume) (*restoreMarker, error) {
 	state, err := volume.Load()
 	if err != nil {
@@ -64,11 +66,13 @@ func earlierRestore(volume *mysqld.Volume) (*restoreMarker, error) {
 	return nil, requireNoData(state)
 }
 
-// notYetAdopted reports whether no agent has adopted what that restore made. None takes a write before it has.
+// notYetAdopted reports whether the volume's record is still the one that the restore wrote. An agent updates the
+// record before it accepts any write, so such a volume holds nothing new.
 func notYetAdopted(state election.Volume, last restoreMarker) bool {
 	return state.Data == election.Member && state.Record != nil && state.Record.History == last.History && state.Record.Stamp() == firstStamp
 }
 
+// requireNoData fails if the volume holds anything that a restore would destroy.
 func requireNoData(state election.Volume) error {
 	const advice = "Nothing was changed; delete its claim to restore, or remove spec.restoreFrom"
 	switch {

@@ -13,18 +13,18 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// maxResultBytes is where Kubernetes cuts a termination message.
+// maxResultBytes is the size at which Kubernetes truncates a termination message.
 const maxResultBytes = 4096
 
-// finalError is a failure that the same task would meet again.
+// finalError is a failure that another attempt at the same task would meet again.
 type finalError struct{ error }
 
 func finalf(format string, args ...any) error { return finalError{errors.Errorf(format, args...)} }
 
-// failure returns the Result of a task that was not done.
+// failure returns the Result of a task that failed. Its Final field tells the operator that a retry would not help.
 func failure(ctx context.Context, err error) protocol.Result {
 	if ctx.Err() != nil {
-		// Whatever went wrong then may have done so only because of that.
+		// The stop itself may have caused the error, so the failure is never final.
 		return protocol.Result{Failure: "the Job was stopped before it had finished: " + err.Error()}
 	}
 	return protocol.Result{
@@ -34,8 +34,8 @@ func failure(ctx context.Context, err error) protocol.Result {
 	}
 }
 
-// writeResult writes a termination message. It lowers the limit on each text until the whole fits, since JSON may
-// write one byte as six.
+// writeResult writes a termination message. It lowers the limit on each text until the whole message fits. The limit
+// cannot be computed in advance, because JSON may escape one byte as six.
 func writeResult[M protocol.Message](path string, message M, shorten func(message M, limit int) M) error {
 	for limit := maxResultBytes; limit > 0; limit = limit * 3 / 4 {
 		text, err := protocol.Encode(shorten(message, limit))

@@ -14,10 +14,10 @@ import (
 	"risso.dev/mysql-operator/test/tools"
 )
 
-// faultyRelease is the one on which things also go wrong.
+// faultyRelease is the release on which the tests also inject faults.
 var faultyRelease = tools.MysqlVersions()[1]
 
-// roundTrip is a backup and an archive, and what the source held at a moment in that.
+// roundTrip is a stored backup and archive, and what the source held at the moment to restore to.
 type roundTrip struct {
 	release, storageDir, path string
 	store                     storage.Store

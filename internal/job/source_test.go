@@ -99,7 +99,7 @@ func (s *source) archive(t *testing.T) {
 	testkit.Check(t, s.archiver.Flush(bounded(t), archive.Progress{History: s.history, Term: 1, Secured: state.Executed, Purged: state.Purged, AsOf: asOf}))
 }
 
-// backupJob has a way into the source.
+// backupJob returns a job that has the port, the password and the CA to clone the source.
 func (s *source) backupJob(t *testing.T, release string) *job {
 	j := newJob(t, release, s.store)
 	j.donorPort, j.clonePassword = s.server.Port, s.accounts.ClonePassword
@@ -107,8 +107,8 @@ func (s *source) backupJob(t *testing.T, release string) *job {
 	return j
 }
 
-// faultyDonor listens at another loopback address, passes on so many of the source's bytes, and then is silent.
-// With none, it hangs up at once. It counts the connections that it has cut.
+// faultyDonor proxies the source at another loopback address, and falls silent after the given number of bytes. With
+// zero bytes it hangs up at once. It returns a count of the connections that it has cut.
 func (s *source) faultyDonor(t *testing.T, host string, port int, bytes int64) *atomic.Int64 {
 	cut := new(atomic.Int64)
 	listener := testkit.Must(new(net.ListenConfig).Listen(t.Context(), "tcp", net.JoinHostPort(host, strconv.Itoa(port))))(t)
@@ -139,7 +139,7 @@ func (s *source) faultyDonor(t *testing.T, host string, port int, bytes int64) *
 	return cut
 }
 
-// contents stands for every row and column.
+// contents returns a checksum of the rows and a list of the columns, for comparing two servers.
 func contents(t *testing.T, db *sql.DB) string {
 	t.Helper()
 	return query(t, db, `SELECT CONCAT_WS(' ', (SELECT CONCAT(COUNT(*), ':', SUM(CRC32(CONCAT(id, body)))) FROM item),

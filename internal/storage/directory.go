@@ -13,10 +13,12 @@ import (
 	"github.com/pkg/errors"
 )
 
-// NewDirectory returns the store in a directory, which must exist when it is used. No link leads out of it.
+// NewDirectory returns a store that keeps each object as a file below root, which must exist when the store is used.
+// It follows no symbolic link out of root.
 //
-// An object is written as ".NAME.RANDOM" and then renamed. Such drafts are listed, so that those of a killed process
-// can be deleted. A call ends with its context, unless the kernel holds it, as on a hard NFS mount with no server.
+// An object is written to a temporary file, ".NAME.RANDOM", and then renamed. Listings include temporary files, so
+// that those of a killed process can be deleted. A call ends with its context, unless it is blocked in the kernel, as
+// on a hard NFS mount whose server is down.
 func NewDirectory(root string) Store { return directoryStore{root: root, maxListed: maxListed} }
 
 type directoryStore struct {
@@ -24,7 +26,7 @@ type directoryStore struct {
 	maxListed int
 }
 
-// inRoot does work in the root, and words its failure without the names that differ between attempts.
+// inRoot opens the root and calls work. It describes a failure without file names, which differ between attempts.
 func (f directoryStore) inRoot(ctx context.Context, doing string, work func(*os.Root) error) error {
 	if err := ctx.Err(); err != nil {
 		return errors.WithStack(err)
@@ -60,7 +62,7 @@ func (f directoryStore) Open(ctx context.Context, key string) (content io.ReadCl
 		return nil, err
 	}
 	err = f.inRoot(ctx, "reading from", func(root *os.Root) error {
-		// Without O_NONBLOCK, a pipe in an object's place would hold the call for ever.
+		// Without O_NONBLOCK, opening a named pipe would block for ever.
 		file, err := root.OpenFile(key, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if isAbsent(err) {
 			return notFound(key)
@@ -133,7 +135,8 @@ func (f directoryStore) Directories(ctx context.Context, dir string) ([]string, 
 	return names, nil
 }
 
-// entries visits what is directly in a directory and could have a key. A missing directory is an empty one.
+// entries visits a directory's direct entries, except those whose path is not a valid key. A missing directory counts
+// as empty.
 func (f directoryStore) entries(ctx context.Context, root *os.Root, dir string, visit func(fs.FileInfo)) error {
 	file, err := root.OpenFile(path.Clean(dir), os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if isAbsent(err) {
@@ -154,7 +157,7 @@ func (f directoryStore) entries(ctx context.Context, root *os.Root, dir string, 
 		}
 		count += len(batch)
 		for _, info := range batch {
-			// Only root may read a volume's lost+found.
+			// Skip a volume's lost+found, which only root may read.
 			if key := path.Join(dir, info.Name()); key != "lost+found" && CheckKey(key) == nil {
 				visit(info)
 			}

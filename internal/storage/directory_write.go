@@ -55,10 +55,12 @@ func writeTempFile(ctx context.Context, root *os.Root, name string, content io.R
 	return file.Close()
 }
 
-// create tries again if a concurrent Delete takes away a directory that is still empty.
+// create makes a file and its directories. It retries, because a concurrent Delete may remove a directory that is
+// still empty.
 func create(root *os.Root, name string) (file *os.File, err error) {
 	for range 100 {
-		if err = root.MkdirAll(path.Dir(name), 0o770); err == nil {
+		err = root.MkdirAll(path.Dir(name), 0o770)
+		if err == nil {
 			file, err = root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o660)
 		}
 		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
@@ -78,7 +80,7 @@ func (f directoryStore) Delete(ctx context.Context, keys ...string) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			// A directory is no object.
+			// ENOTEMPTY means that the key names a directory, so there is no such object.
 			if err := root.Remove(key); err != nil && !isAbsent(err) && !errors.Is(err, syscall.ENOTEMPTY) {
 				return err
 			}
@@ -94,20 +96,23 @@ func (f directoryStore) Delete(ctx context.Context, keys ...string) error {
 	})
 }
 
-// removeEmpty removes a directory and those above it, as far as they are empty.
+// removeEmpty removes a directory and then its parents, until it meets one that is not empty.
 func removeEmpty(root *os.Root, dir string) {
 	for ; dir != "."; dir = path.Dir(dir) {
 		info, err := root.Lstat(dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if err != nil || !info.IsDir() || root.Remove(dir) != nil {
+		if err != nil || !info.IsDir() {
+			return
+		}
+		if err := root.Remove(dir); err != nil {
 			return
 		}
 	}
 }
 
-// syncUpwards syncs a directory and all above it, since any of them may be new.
+// syncUpwards syncs a directory and all of its parents, since any of them may be new.
 func syncUpwards(root *os.Root, dir string) error {
 	for ; ; dir = path.Dir(dir) {
 		file, err := root.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)

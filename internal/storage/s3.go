@@ -16,16 +16,18 @@ import (
 
 const (
 	parallelDeletes = 16
-	// maxSinglePut is below the 5 GiB that S3 takes in one request.
+	// maxSinglePut is the size above which Put uses a multipart upload. S3 takes at most 5 GiB in one request.
 	maxSinglePut = 4 << 30
 )
 
+// s3Store keeps objects below a prefix in an S3 bucket.
 type s3Store struct {
 	client       *minio.Core
 	host, bucket string
 	// prefix is empty, or ends in a slash.
 	prefix string
 
+	// These limits come from the constants of the same names. Tests lower them.
 	idleTimeout  time.Duration
 	maxListed    int
 	maxSinglePut int64
@@ -77,7 +79,8 @@ func (s *s3Store) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 	return &download{ctx: ctx, store: s, dog: dog, body: body}, nil
 }
 
-// download is watched only during a Read: the time between two is the reader's, not the server's.
+// download is the body of an object. Its watchdog runs only during a Read, because the time between two reads is the
+// caller's delay and not the server's.
 type download struct {
 	ctx   context.Context
 	store *s3Store
@@ -103,7 +106,7 @@ func (d *download) Close() error {
 func (s *s3Store) List(ctx context.Context, dir string) ([]Object, error) {
 	var objects []Object
 	err := s.list(ctx, dir, true, func(name string, info minio.ObjectInfo) {
-		// This leaves out the markers that consoles make for directories.
+		// CheckKey leaves out the empty objects, ending in a slash, that web consoles create as directory markers.
 		if key := withSlash(dir) + name; CheckKey(key) == nil {
 			objects = append(objects, Object{Key: key, Size: info.Size, Tag: tagOf(info.ETag)})
 		}
@@ -129,7 +132,7 @@ func (s *s3Store) Directories(ctx context.Context, dir string) ([]string, error)
 	return slices.Compact(names), nil
 }
 
-// list gives each entry's name below the directory.
+// list visits each entry below a directory, with its name relative to that directory.
 func (s *s3Store) list(ctx context.Context, dir string, recursive bool, visit func(string, minio.ObjectInfo)) error {
 	if err := checkDirectory(dir); err != nil {
 		return err
@@ -142,21 +145,22 @@ func (s *s3Store) list(ctx context.Context, dir string, recursive bool, visit fu
 		if info.Err != nil {
 			return s.explain(ctx, "listing", info.Err)
 		}
-		if count++; count > s.maxListed {
+		count++
+		if count > s.maxListed {
 			return tooMany(dir, s.maxListed)
 		}
 		if name, below := strings.CutPrefix(info.Key, options.Prefix); below {
 			visit(name, info)
 		}
 	}
-	// A listing that is cut short ends like a whole one.
+	// The iterator ends without an error when its context ends, so a partial listing would pass for a whole one.
 	if err := ctx.Err(); err != nil {
 		return s.explain(ctx, "listing", err)
 	}
 	return nil
 }
 
-// Delete sends a request for each object, since not every server knows the bulk form.
+// Delete sends one request for each object, because not every server supports bulk deletion.
 func (s *s3Store) Delete(ctx context.Context, keys ...string) error {
 	if err := checkKeys(keys); err != nil {
 		return err

@@ -8,16 +8,18 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// NewS3 returns the store at a place in a bucket. It does not contact the server.
-func NewS3(location protocol.S3, credentials Credentials) (Store, error) {
+// NewS3 returns the store below a prefix in a bucket. It does not contact the server.
+func NewS3(location protocol.S3, secret Credentials) (Store, error) {
 	endpoint, err := parseEndpoint(location.Endpoint)
 	if err != nil {
 		return nil, err
@@ -29,11 +31,11 @@ func NewS3(location protocol.S3, credentials Credentials) (Store, error) {
 	if err := checkDirectory(prefix); err != nil {
 		return nil, errors.Wrap(err, "the prefix")
 	}
-	signer, err := credentials.signer(location.WorkloadIdentity)
+	signer, err := secret.s3Signer(location.WorkloadIdentity)
 	if err != nil {
 		return nil, err
 	}
-	roots, err := credentials.roots()
+	roots, err := secret.roots()
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +45,7 @@ func NewS3(location protocol.S3, credentials Credentials) (Store, error) {
 		Region:       location.Region,
 		BucketLookup: addressing(location, endpoint),
 		MaxRetries:   3,
-		// A call is ended by its watchdog. These deadlines only end a dial that has outlived its call.
+		// The watchdog ends each call. The timeouts here only end a dial that has outlived its call.
 		Transport: watchedTransport{&http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
@@ -63,7 +65,8 @@ func NewS3(location protocol.S3, credentials Credentials) (Store, error) {
 	}, nil
 }
 
-// parseEndpoint quotes nothing, since a URL may hold a password.
+// parseEndpoint accepts a URL or a bare host, and defaults to AWS. Its error does not quote the text, because a URL
+// may hold a password.
 func parseEndpoint(text string) (*url.URL, error) {
 	text = cmp.Or(text, "s3.amazonaws.com")
 	if !strings.Contains(text, "://") {
@@ -77,10 +80,11 @@ func parseEndpoint(text string) (*url.URL, error) {
 	return endpoint, nil
 }
 
-// addressing puts the bucket in the host's name where that can work, as AWS's own clients do.
+// addressing chooses between virtual-hosted style (bucket.host) and path style (host/bucket). Like AWS's own clients,
+// it takes the first wherever that can work.
 func addressing(location protocol.S3, endpoint *url.URL) minio.BucketLookupType {
 	noHostName := location.Bucket != strings.ToLower(location.Bucket) || strings.ContainsAny(location.Bucket, "_:")
-	// A wildcard certificate covers one label.
+	// A wildcard certificate covers only one label, so it does not match a bucket with a dot in its name.
 	noCertificate := endpoint.Scheme == "https" && strings.Contains(location.Bucket, ".")
 	if location.ForcePathStyle || noHostName || noCertificate || net.ParseIP(endpoint.Hostname()) != nil {
 		return minio.BucketLookupPath
@@ -88,9 +92,17 @@ func addressing(location protocol.S3, endpoint *url.URL) minio.BucketLookupType 
 	return minio.BucketLookupDNS
 }
 
-func withSlash(dir string) string {
-	if dir == "" {
-		return ""
+// s3Signer returns what signs the requests. Keys in the Secret take precedence over the pod's workload identity.
+func (c Credentials) s3Signer(workloadIdentity bool) (*credentials.Credentials, error) {
+	switch {
+	case workloadIdentity && c.AccessKeyID == "" && c.SecretAccessKey == "":
+		return credentials.New(&credentials.IAM{Client: &http.Client{Timeout: 10 * time.Second}}), nil
+	case c.AccessKeyID == "" || c.SecretAccessKey == "":
+		return nil, errors.Errorf("the storage's Secret needs both %s and %s",
+			protocol.AccessKeyIDKey, protocol.SecretAccessKeyKey)
+	case strings.ContainsFunc(c.AccessKeyID+c.SessionToken, unicode.IsControl):
+		return nil, errors.Errorf("%s or %s in the storage's Secret holds a line break or another control character",
+			protocol.AccessKeyIDKey, protocol.SessionTokenKey)
 	}
-	return dir + "/"
+	return credentials.NewStaticV4(c.AccessKeyID, c.SecretAccessKey, c.SessionToken), nil
 }

@@ -18,16 +18,18 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// isMissing believes only S3's own answer. The client takes any 404 for it, even that of a proxy with no backend.
+// isMissing reports whether S3 itself said that the object does not exist. The client library reports any 404 as
+// NoSuchKey, even one from a proxy that has no backend.
 func isMissing(err error) bool {
 	var response minio.ErrorResponse
 	return errors.As(err, &response) && response.Code == minio.NoSuchKey && isFromS3(response)
 }
 
+// isFromS3 reports whether the response had S3's XML error body.
 func isFromS3(response minio.ErrorResponse) bool { return response.XMLName.Local == "Error" }
 
-// explain words the failure of a watched call. It leaves out what differs between attempts: the key, request ids,
-// resolved addresses and local ports.
+// explain describes the failure of a call that ran under a watchdog, with advice. It leaves out what differs between
+// attempts: the key, request ids, resolved addresses and local ports.
 func (s *s3Store) explain(ctx context.Context, doing string, err error) error {
 	var response minio.ErrorResponse
 	switch cause := context.Cause(ctx); {
@@ -117,7 +119,8 @@ func describeConnection(err error, host string) string {
 	return fmt.Sprintf("%.300s", err)
 }
 
-// isDropped knows the many forms of one event. Which of them comes depends on timing, and some exist only as text.
+// isDropped reports whether the connection was dropped. Which error that gives depends on timing, and some of those
+// errors can be recognized only by their text.
 func isDropped(err error) bool {
 	for _, known := range []error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.EPIPE, net.ErrClosed} {
 		if errors.Is(err, known) {

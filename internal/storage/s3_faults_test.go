@@ -75,13 +75,14 @@ func TestAHangingServer(t *testing.T) {
 	})
 }
 
-// Each takes longer than the patience, in steps that are far shorter.
+// Each transfer takes longer than the idle timeout, but makes progress far more often.
 func TestSlownessIsNoHang(t *testing.T) {
 	const idleTimeout, step, steps = 3 * time.Second, 50 * time.Millisecond, 70
 	t.Parallel()
 	slow := func(t *testing.T) storage.Store {
 		store := serve(t, func(w http.ResponseWriter, r *http.Request) {
-			if _, _ = io.Copy(io.Discard, r.Body); r.Method == http.MethodPut {
+			_, _ = io.Copy(io.Discard, r.Body)
+			if r.Method == http.MethodPut {
 				return
 			}
 			beginObject(w, steps)
@@ -119,7 +120,8 @@ func TestSlownessIsNoHang(t *testing.T) {
 	}
 }
 
-// slowAfterChecksum is read whole once, and then gives a byte each step.
+// slowAfterChecksum gives all of its content to the first read, which is for the checksum, and then one byte per
+// step.
 type slowAfterChecksum struct {
 	step time.Duration
 	read atomic.Bool
@@ -172,7 +174,9 @@ func TestARefusedConnection(t *testing.T) {
 func TestAPassingFailureIsRetried(t *testing.T) {
 	var requests atomic.Int64
 	put(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if content, _ := io.ReadAll(r.Body); requests.Add(1) == 1 || string(content) != "whole" {
+		content, _ := io.ReadAll(r.Body)
+		attempt := requests.Add(1)
+		if attempt == 1 || string(content) != "whole" {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	}), "x", "whole")

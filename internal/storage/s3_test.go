@@ -21,7 +21,8 @@ func connect(t *testing.T, location protocol.S3, credentials storage.Credentials
 	return store
 }
 
-// wantAllFail has each call fail with one text, for any key, that gives no secret away.
+// wantAllFail requires every method to fail with this text. The error must be the same for any key, and hold no
+// secret.
 func wantAllFail(t *testing.T, store storage.Store, text string) {
 	t.Helper()
 	results := make(chan error)
@@ -147,7 +148,7 @@ func TestCredentialsFrom(t *testing.T) {
 	}
 }
 
-// fickle gives other bytes each time it is read.
+// fickle returns different bytes each time it is read.
 type fickle struct{ reads atomic.Int64 }
 
 func (f *fickle) ReadAt(p []byte, _ int64) (int, error) {

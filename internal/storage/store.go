@@ -1,4 +1,3 @@
-// Package storage keeps objects in an S3 bucket or in a directory.
 package storage
 
 import (
@@ -13,36 +12,42 @@ import (
 
 const (
 	maxKeyLength = 1024
-	maxListed    = 2_000_000
+	// maxListed bounds the entries of one listing, and so the memory that it takes.
+	maxListed = 2_000_000
 )
 
 // ErrNotFound means that the storage works, and has no such object.
 var ErrNotFound = errors.New("not found in the storage")
 
-// Object is what a listing tells of a stored object.
+// Object describes a stored object.
 type Object struct {
 	Key  string
 	Size int64
-	// Tag changes when the content is replaced.
+	// Tag is an opaque value, such as an ETag, that changes when the content is replaced.
 	Tag string
 }
 
-// Store is a place for objects, safe for concurrent use. Its errors read the same on each attempt, so that they can
-// stand in a status. Where a directory is asked for, "" is the top.
+// Store holds objects under keys such as "a/b/c", in which each slash ends a directory's name. The directory "" is
+// the top. A Store is safe for concurrent use.
+//
+// Its errors go into a cluster's status, so one cause must give the same text on every attempt. A text with a request
+// id or a local port would make each retry update the status.
 type Store interface {
-	// Put stores the whole content durably, or nothing.
+	// Put stores the whole content durably. If it fails, it stores no partial object.
 	Put(ctx context.Context, key string, content io.ReaderAt, size int64) (Object, error)
-	// Open returns ErrNotFound at once if the object is missing. The context also governs the reading.
+	// Open returns an object's content, or ErrNotFound if there is no such object. Reads fail once the context ends.
 	Open(ctx context.Context, key string) (io.ReadCloser, error)
-	// List returns everything below a directory, sorted by key.
+	// List returns all objects below a directory, at any depth, sorted by key.
 	List(ctx context.Context, dir string) ([]Object, error)
-	// Folders returns the names of a directory's direct subdirectories, sorted. Some servers go on naming an emptied one.
+	// Directories returns the names of a directory's direct subdirectories, sorted. Some servers still list a
+	// directory after its last object has been deleted.
 	Directories(ctx context.Context, dir string) ([]string, error)
-	// Delete removes the objects in any order. A missing one is no error.
+	// Delete removes the objects, in any order. A missing object is not an error.
 	Delete(ctx context.Context, keys ...string) error
 }
 
-// CheckKey refuses a key that could lead out of the storage, or that has two spellings.
+// CheckKey rejects a key that could lead out of the storage, such as "../x", or that is a second spelling of another
+// key, such as "a//b".
 func CheckKey(key string) error {
 	if len(key) > maxKeyLength {
 		return errors.Errorf("a path in the storage has at most %d bytes", maxKeyLength)
@@ -69,6 +74,14 @@ func checkDirectory(dir string) error {
 	return CheckKey(dir)
 }
 
+// withSlash returns the prefix that the keys below a directory share.
+func withSlash(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	return dir + "/"
+}
+
 func notFound(key string) error { return errors.Wrap(ErrNotFound, key) }
 
 func tooMany(dir string, limit int) error {
@@ -92,6 +105,7 @@ func copyContent(ctx context.Context, to io.Writer, content io.ReaderAt, size in
 	return errors.WithStack(err)
 }
 
+// contextReader fails once its context has ended.
 type contextReader struct {
 	ctx  context.Context
 	from io.Reader

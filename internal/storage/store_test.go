@@ -74,7 +74,7 @@ func random(size int) string {
 	return string(content)
 }
 
-// calls makes each call of a Store on a key, which also stands for a directory.
+// calls returns a call of each Store method. The key also serves as the directory.
 func calls(ctx context.Context, store storage.Store, key string) map[string]func() error {
 	return map[string]func() error{
 		"Put":         func() error { _, err := store.Put(ctx, key, strings.NewReader("x"), 1); return err },

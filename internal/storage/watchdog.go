@@ -11,11 +11,12 @@ import (
 )
 
 const (
-	// patience is how long a call may go without moving a byte.
+	// idleTimeout is how long a call may go without sending or receiving a byte.
 	idleTimeout = 30 * time.Second
-	// maxResponseBytes bounds every answer but an object's content. A page of a listing has about a megabyte at most.
+	// maxResponseBytes bounds every response except an object's content. One page of a listing has about a megabyte
+	// at most.
 	maxResponseBytes = 16 << 20
-	// maxRequests ends a listing whose pages never do.
+	// maxRequests bounds the requests of one call, which ends a listing whose pages go on for ever.
 	maxRequests = 50_000
 )
 
@@ -24,7 +25,8 @@ var (
 	errEndless  = errors.New("the server's answer does not end: check that the endpoint is an S3 server")
 )
 
-// watchdog ends a call that makes no progress. A fixed deadline would also end a large transfer on a slow line.
+// watchdog cancels a call that makes no progress. A fixed deadline would also cancel a large transfer over a slow
+// link.
 type watchdog struct {
 	cancel      context.CancelCauseFunc
 	timer       *time.Timer
@@ -34,15 +36,18 @@ type watchdog struct {
 
 type watchdogKey struct{}
 
+// startWatchdog returns the context for one call. Requests made with it through a watchedTransport reset the
+// watchdog.
 func startWatchdog(ctx context.Context, idleTimeout time.Duration) (context.Context, *watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	dog := &watchdog{cancel: cancel, idleTimeout: idleTimeout, timer: time.AfterFunc(idleTimeout, func() { cancel(errTimedOut) })}
 	return context.WithValue(ctx, watchdogKey{}, dog), dog
 }
 
+// reset starts the timeout again.
 func (w *watchdog) reset() { w.timer.Reset(w.idleTimeout) }
 
-// pause lasts until the next feed.
+// pause stops the timeout until the next reset.
 func (w *watchdog) pause() { w.timer.Stop() }
 
 func (w *watchdog) stop() {
@@ -50,7 +55,7 @@ func (w *watchdog) stop() {
 	w.cancel(nil)
 }
 
-// watchedTransport tells a request's watchdog of the bytes that pass either way.
+// watchedTransport resets a request's watchdog whenever bytes pass in either direction.
 type watchedTransport struct{ http.RoundTripper }
 
 func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -58,7 +63,8 @@ func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	if !watched {
 		return t.RoundTripper.RoundTrip(request)
 	}
-	if dog.requests.Add(1) > maxRequests {
+	requests := dog.requests.Add(1)
+	if requests > maxRequests {
 		dog.cancel(errEndless)
 	}
 	if request.Body != nil && request.Body != http.NoBody {
@@ -75,6 +81,7 @@ func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	return response, nil
 }
 
+// watchedBody resets the watchdog on each read. If it is bounded, it cancels the call after maxResponseBytes.
 type watchedBody struct {
 	io.ReadCloser
 	dog     *watchdog
