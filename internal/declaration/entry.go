@@ -14,10 +14,11 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// all is a spec's word for every database, or every table.
+// all is how a spec names every database, or every table.
 const all = "*"
 
-// entry has a revision that no other object, generation, password or cluster shares.
+// entry returns the item's name and revision. The revision changes with the cluster, the object, its generation, its
+// password and its deletion, so the leader's report on a revision is about exactly this state.
 func (i *Item) entry(clusterUID string) protocol.Entry {
 	sum := sha256.Sum256(fmt.Append(nil, clusterUID, "/", i.GetUID(), "/", i.GetGeneration(), "/", i.Secret.Version, "/", i.deleted()))
 	return protocol.Entry{Revision: hex.EncodeToString(sum[:8]), Name: i.name, Drop: i.deleted()}
@@ -47,7 +48,8 @@ func userOf(entry protocol.Entry, spec v1alpha1.MysqlUserSpec, password string) 
 			permission.Tables, level = nil, privilege.Database
 		}
 		var err error
-		if permission.Privileges, err = privilege.Parse(asked.Privileges, level); err != nil {
+		permission.Privileges, err = privilege.Parse(asked.Privileges, level)
+		if err != nil {
 			return user, errors.Wrapf(err, "spec.permissions[%d].privileges", index)
 		}
 		user.Permissions = append(user.Permissions, permission)

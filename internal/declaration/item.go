@@ -1,5 +1,10 @@
-// Package declaration turns a cluster's MysqlUsers and MysqlDatabases into what its leader is to keep in place, and the
-// leader's answer into their statuses. It does no I/O and reads no clock.
+// Package declaration turns a cluster's MysqlUsers and MysqlDatabases into one protocol.Declaration, which the
+// leader's agent applies to MySQL. It also turns the leader's report into those objects' statuses. It does no I/O and
+// reads no clock.
+//
+// The controller calls [Items] to learn which object manages each name (item.go), and fills in what takes an API
+// call. [NewPlan] then builds the declaration and one [Step] for each object (plan.go, entry.go). The controller
+// carries that out, and [Step.SetStatus] updates each status (status.go).
 package declaration
 
 import (
@@ -19,7 +24,7 @@ type Object interface {
 	runtime.Object
 }
 
-// Item is one object, with what is known of it. Exactly one of User and Database is set.
+// Item is one object, and what the plan needs to know about it. Exactly one of User and Database is set.
 type Item struct {
 	Object
 	User     *v1alpha1.MysqlUser
@@ -27,14 +32,17 @@ type Item struct {
 	// Status points into the object.
 	Status *v1alpha1.DeclarationStatus
 
-	// Secret is for the caller to fill in, if the item NeedsSecret.
+	// Secret must be filled in by the caller if NeedsSecret is true.
 	Secret Secret
-	// Spared is for the caller to set, if the item WouldDrop although its cluster or namespace is going.
+	// Spared cancels a drop. If WouldDrop is true, the caller sets it when the cluster or the namespace is being
+	// deleted too.
 	Spared bool
 
+	// kind is the object's Kubernetes kind, and name is the user's or the database's name in MySQL.
 	kind, name string
 	policy     v1alpha1.DeletionPolicy
-	// managedBy is what manages the name instead, in words.
+	// managedBy describes what else already manages this name, such as "the MysqlUser app". It is empty if nothing
+	// does.
 	managedBy string
 }
 
@@ -42,12 +50,15 @@ type Item struct {
 type Secret struct {
 	// Password is empty if there is no such Secret. Version changes whenever the password does.
 	Password, Version string
-	// Problem says why it is not as the spec asks, and Reason is its Stalled reason.
+	// Problem says why the Secret is not as the spec asks, and Reason is the reason for the Stalled condition.
 	Reason, Problem string
 }
 
-// Items decides which object manages each name: the one that has done so, or else the oldest.
-// The cluster itself manages ownUser.
+// Items decides which object manages each name in MySQL. The cluster itself manages the user ownUser.
+//
+// A name has only one manager: the object that already has the finalizer, or else the oldest. If the MysqlUsers a and
+// b both ask for "app", and a has been applied, b gets NameTaken. When a is deleted, b takes the name over, and the
+// account is not dropped.
 func Items(users []v1alpha1.MysqlUser, databases []v1alpha1.MysqlDatabase, ownUser string) []*Item {
 	var items []*Item
 	for i := range databases {
@@ -65,14 +76,16 @@ func Items(users []v1alpha1.MysqlUser, databases []v1alpha1.MysqlDatabase, ownUs
 	managers := map[[2]string]string{{"MysqlUser", ownUser}: "the cluster's spec.mysqlOpts.user"}
 	for _, item := range items {
 		key := [2]string{item.kind, item.name}
-		if item.managedBy = managers[key]; item.managedBy == "" && !item.deleted() {
+		item.managedBy = managers[key]
+		if item.managedBy == "" && !item.deleted() {
 			managers[key] = "the " + item.kind + " " + item.GetName()
 		}
 	}
 	return items
 }
 
-// rank puts those that are deleted last, so that nothing is dropped which another object asks for.
+// rank orders the claims to a name. Deleted objects come last, so that nothing is dropped that another object asks
+// for.
 func (i *Item) rank() int {
 	switch {
 	case i.deleted():
@@ -85,14 +98,15 @@ func (i *Item) rank() int {
 
 func (i *Item) deleted() bool { return i.GetDeletionTimestamp() != nil }
 
-// hasFinalizer reports whether it has the finalizer, and so has been declared.
+// hasFinalizer reports whether the object has the drop finalizer, which it gets before it is first declared.
 func (i *Item) hasFinalizer() bool { return slices.Contains(i.GetFinalizers(), v1alpha1.DropFinalizer) }
 
-// NeedsSecret reports whether it is a user that manages its name.
+// NeedsSecret reports whether the item is a user that manages its name, and so needs a password.
 func (i *Item) NeedsSecret() bool { return i.User != nil && i.managedBy == "" && !i.deleted() }
 
-// WouldDrop reports whether its deletion is to take something out of MySQL. A user that MySQL refused may be there
-// in part, but a database that was never this object's is somebody's data.
+// WouldDrop reports whether the object is being deleted, and its user or database is to be dropped with it. A user is
+// dropped even if MySQL rejected it, because it may exist in part. A database that was never applied is not dropped,
+// because it may hold somebody else's data.
 func (i *Item) WouldDrop() bool {
 	return i.deleted() && i.hasFinalizer() && i.managedBy == "" && i.policy == v1alpha1.Delete && !i.Spared && (i.User != nil || i.Status.WasApplied)
 }

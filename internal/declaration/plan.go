@@ -12,18 +12,24 @@ import (
 // Cluster is what the plan needs to know of the items' cluster.
 type Cluster struct {
 	Name string
-	// UID is empty if there is none, or it is being deleted.
+	// UID is empty if the cluster does not exist, or is being deleted.
 	UID    string
 	Paused bool
-	// Leader is empty while none serves, and Answer is its own.
+	// Leader names the leader's pod. It is empty while no leader serves.
 	Leader string
+	// Answer is the leader's report of which revisions it has applied, and which have failed.
 	Answer protocol.Declared
 }
 
-// Plan is carried out in this order: add finalizers, store the text, remove finalizers, store the statuses.
-// So nothing is in MySQL without a finalizer, and no drop is left in the text once its object has gone.
+// Plan must be carried out in this order: add finalizers, store the text, remove finalizers, store the statuses.
+//
+// In this order nothing is in MySQL without a finalizer, and no drop stays in the text after its object has gone. Say
+// that a MysqlUser with the policy Delete is deleted. The first plan keeps its finalizer, and puts a drop in the
+// text. Once the leader reports that drop as applied, the next plan takes it out of the text, and then removes the
+// finalizer.
 type Plan struct {
-	// Text is the encoded Declaration, or empty if there is nothing to declare. It is not to be stored while paused.
+	// Text is the encoded protocol.Declaration, or empty if there is nothing to declare. Do not store it while the
+	// cluster is paused.
 	Text  string
 	Steps []Step
 }
@@ -31,19 +37,20 @@ type Plan struct {
 // Step is what becomes of one item.
 type Step struct {
 	*Item
-	// Hold says whether it is to have the finalizer.
+	// Hold is true if the object must have the finalizer.
 	Hold    bool
 	outcome outcome
 }
 
-// planner fills a declaration.
+// planner builds a declaration, and counts its bytes.
 type planner struct {
 	Cluster
 	declaration protocol.Declaration
 	bytes       int
 }
 
-// NewPlan decides for every item of a cluster.
+// NewPlan decides what becomes of every item of a cluster. The items must be in the order that Items returned, so
+// that those already in MySQL get room in the declaration first.
 func NewPlan(cluster Cluster, items []*Item) (plan Plan, err error) {
 	p := &planner{Cluster: cluster}
 	for _, item := range items {
@@ -54,12 +61,15 @@ func NewPlan(cluster Cluster, items []*Item) (plan Plan, err error) {
 	if p.bytes == 0 {
 		return plan, nil
 	}
-	// In an order that a new finalizer does not change, and with the oldest database first.
+	// Sort the users, so that adding a finalizer does not change the text. The databases keep the items' order,
+	// oldest first.
 	slices.SortFunc(p.declaration.Users, func(a, b protocol.User) int { return strings.Compare(a.Revision, b.Revision) })
 	plan.Text, err = protocol.Encode(p.declaration)
 	return plan, err
 }
 
+// decide adds the item to the declaration if it belongs there. It returns whether the object must have the finalizer,
+// and what its status is to say.
 func (p *planner) decide(item *Item) (finalizer bool, result outcome) {
 	switch {
 	case p.UID == "":
@@ -78,7 +88,8 @@ func (p *planner) decide(item *Item) (finalizer bool, result outcome) {
 		return item.hasFinalizer(), stalled(item.Secret.Reason, "%s", item.Secret.Problem)
 	}
 	entry := item.entry(p.UID)
-	if problem := p.add(item, entry); problem != nil {
+	problem := p.add(item, entry)
+	if problem != nil {
 		return item.hasFinalizer(), *problem
 	}
 	if item.Secret.Problem != "" {
@@ -87,12 +98,14 @@ func (p *planner) decide(item *Item) (finalizer bool, result outcome) {
 	return true, p.progress(item, entry.Revision)
 }
 
+// drop is decide for an object that is being deleted.
 func (p *planner) drop(item *Item) (finalizer bool, result outcome) {
 	entry := item.entry(p.UID)
 	if !item.WouldDrop() || slices.Contains(p.Answer.Applied, entry.Revision) {
 		return false, outcome{}
 	}
-	if problem := p.add(item, entry); problem != nil {
+	problem := p.add(item, entry)
+	if problem != nil {
 		return true, *problem
 	}
 	result = p.progress(item, entry.Revision)
@@ -102,7 +115,7 @@ func (p *planner) drop(item *Item) (finalizer bool, result outcome) {
 	return true, result
 }
 
-// add puts the item in the declaration, or says why not.
+// add puts the item in the declaration, and returns nil. If it cannot, it returns the outcome that says why.
 func (p *planner) add(item *Item, entry protocol.Entry) *outcome {
 	if item.Database != nil {
 		return addIfRoom(p, &p.declaration.Databases, databaseOf(entry, item.Database.Spec))
@@ -116,7 +129,7 @@ func (p *planner) add(item *Item, entry protocol.Entry) *outcome {
 
 func addIfRoom[E protocol.User | protocol.Database](p *planner, entries *[]E, entry E) *outcome {
 	const room = protocol.MaxMessageBytes - 1<<10
-	text, _ := json.Marshal(entry) // these types always encode
+	text, _ := json.Marshal(entry) // These types always encode.
 	if p.bytes+len(text)+1 > room {
 		return new(stalled("TooMany", "the users and databases of the cluster %s take more than %d KiB. Delete some, or list fewer tables", p.Name, room>>10))
 	}
@@ -124,7 +137,8 @@ func addIfRoom[E protocol.User | protocol.Database](p *planner, entries *[]E, en
 	return nil
 }
 
-// progress leaves the status as it is if an earlier leader has answered for this very revision.
+// progress returns the outcome for a declared item, from the leader's report. If the present leader has not reported
+// on this revision but an earlier one has, the status stays as it is, so that a failover does not make it flap.
 func (p *planner) progress(item *Item, revision string) outcome {
 	if slices.Contains(p.Answer.Applied, revision) {
 		return outcome{ready: true, reason: "Applied", message: fmt.Sprintf("MySQL has %q as it is declared", item.name), revision: revision}

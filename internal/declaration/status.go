@@ -13,11 +13,11 @@ import (
 
 const maxMessageBytes = 2048
 
-// outcome is what a status is to say. The zero value leaves it as it is.
+// outcome is what an object's status is to say. The zero value leaves the status as it is.
 type outcome struct {
 	ready, stalled  bool
 	reason, message string
-	// revision is set if it is a leader's answer.
+	// revision is set if the outcome comes from a leader's report on that revision.
 	revision string
 }
 

@@ -10,11 +10,11 @@ import (
 type ClusterSample struct {
 	Namespace, Name string
 	Created         time.Time
-	// Conditions says of each type whether it is true.
+	// Conditions maps each condition's type to whether it is true.
 	Conditions                   map[string]bool
 	DesiredMembers, ReadyMembers int
 
-	// The times are zero for what has not happened, or is not planned.
+	// Each time is zero if the event has not happened, or is not planned.
 	LastBackup, NextBackup, LastVersionCheck time.Time
 	// BackupFailed is true if the newest backup that has ended did not succeed.
 	BackupFailed       bool
@@ -22,7 +22,7 @@ type ClusterSample struct {
 	RejectedImages     int
 }
 
-// Clusters collects the operator's metrics. It keeps nothing, so a cluster's series go with the cluster.
+// Clusters collects the operator's metrics. It keeps no state, so a deleted cluster's series disappear with it.
 type Clusters struct {
 	family
 	sample func() ([]ClusterSample, error)
@@ -63,7 +63,8 @@ func (c *Clusters) Collect(to chan<- prometheus.Metric) {
 		s.timestamp(c.lastBackup, sample.LastBackup)
 		s.timestamp(c.nextBackup, sample.NextBackup)
 		s.flag(c.backupFailed, sample.BackupFailed)
-		if s.timestamp(c.lastCheck, sample.LastVersionCheck); !sample.LastVersionCheck.IsZero() {
+		s.timestamp(c.lastCheck, sample.LastVersionCheck)
+		if !sample.LastVersionCheck.IsZero() {
 			s.flag(c.checkFailed, sample.VersionCheckFailed)
 		}
 		s.gauge(c.rejected, float64(sample.RejectedImages))

@@ -10,27 +10,28 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// MemberSample is a member at one moment.
+// MemberSample is the state of a member at one moment.
 type MemberSample struct {
 	protocol.Stats
 	Role    protocol.Role
 	Ready   bool
 	Term    uint64
 	Crashes int
-	// ArchiveDelaySeconds is nil unless it leads a cluster that archives.
+	// ArchiveDelaySeconds is nil unless the member leads a cluster that archives its binlogs.
 	ArchiveDelaySeconds *float64
 	Expiries            Expiries
 	// BacklogSeconds is how long a follower would need to apply its relay log. It is nil on other members.
 	BacklogSeconds *float64
-	// CommitDelay and CommitsHeld are what a leader does to let a successor catch up.
+	// CommitDelay and CommitsHeld say how a leader is slowing its commits, to let a successor catch up.
 	CommitDelay time.Duration
 	CommitsHeld bool
 }
 
-// Expiries says when the certificates that a member uses end. Own is zero unless the user brings one.
+// Expiries says when the certificates that a member uses expire: the cluster's certificate, its CA, and the user's
+// own certificate. Own is zero unless the user brings one.
 type Expiries struct{ Cluster, Authority, Own time.Time }
 
-// Member collects one agent's metrics. It never waits for the agent or for mysqld.
+// Member collects one agent's metrics. A scrape reads the last sample, and never waits for the agent or for mysqld.
 type Member struct {
 	family
 	identity []string
@@ -62,7 +63,7 @@ func NewMember(namespace, cluster, pod string) *Member {
 		ConstLabels: prometheus.Labels{namespaceLabel: namespace, clusterLabel: cluster, "member": pod},
 		Buckets:     []float64{0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128},
 	}, []string{"kind"})
-	// They start at zero, so that the first change shows as an increase.
+	// Create both series at zero, so that the first change of leader shows as an increase.
 	m.changes.WithLabelValues(switchover)
 	m.changes.WithLabelValues(failover)
 	m.Set(MemberSample{Role: protocol.Unknown})
@@ -72,7 +73,7 @@ func NewMember(namespace, cluster, pod string) *Member {
 // Set replaces the sample.
 func (m *Member) Set(sample MemberSample) { m.latest.Store(&sample) }
 
-// Vitals returns those of the last sample.
+// Vitals returns the stats of the last sample.
 func (m *Member) Vitals() protocol.Stats { return m.latest.Load().Stats }
 
 // NoteLeaderChange counts an election that this member has won.

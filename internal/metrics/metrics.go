@@ -1,4 +1,5 @@
-// Package metrics defines all that the operator and the agents tell Prometheus. The names are part of the API.
+// Package metrics defines the Prometheus metrics that Risso adds. [Clusters] is the operator's collector, and
+// [Member] is each agent's. Dashboards and alerts depend on the names and labels, so those are part of the API.
 package metrics
 
 import (
@@ -7,10 +8,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 )
 
-// The labels that name a cluster. Plain "cluster" is, by custom, the Kubernetes cluster.
+// The labels that identify a cluster. The plain label "cluster" is avoided, because by custom it names the Kubernetes
+// cluster.
 const namespaceLabel, clusterLabel = "namespace", "mysql_cluster"
 
-// family is the metrics of one collector, which all begin with the same labels.
+// family holds the descriptions of one collector's metrics, which all start with the same labels.
 type family struct {
 	labels       []string
 	descriptions []*prometheus.Desc
@@ -55,7 +57,7 @@ func (s series) flag(description *prometheus.Desc, isSet bool, labels ...string)
 	s.gauge(description, value, labels...)
 }
 
-// timestamp leaves out a time that is not known.
+// timestamp writes a time in Unix seconds. It writes nothing for the zero time.
 func (s series) timestamp(description *prometheus.Desc, moment time.Time, labels ...string) {
 	if !moment.IsZero() {
 		s.gauge(description, float64(moment.Unix()), labels...)

@@ -22,13 +22,14 @@ type Authority struct {
 	key         crypto.PrivateKey
 }
 
-// RenewAuthority returns the stored CA, or a new one if that is missing, damaged or due.
+// RenewAuthority returns the stored CA. It returns a new CA if the stored one is missing, damaged or due for renewal.
 func RenewAuthority(certificate, key []byte, name string, now time.Time) (*Authority, error) {
 	if stored, err := parseAuthority(certificate, key); err == nil && now.Before(stored.renewsAt()) {
 		return stored, nil
 	}
 	made, err := sign(&x509.Certificate{
-		// OpenSSL looks up issuers by subject, and during a renewal two are trusted.
+		// The subject must be unique, because OpenSSL looks up issuers by subject, and two CAs are trusted during a
+		// rotation.
 		Subject:        pkix.Name{CommonName: name + " CA", SerialNumber: rand.Text()},
 		IsCA:           true,
 		MaxPathLenZero: true,
@@ -40,7 +41,7 @@ func RenewAuthority(certificate, key []byte, name string, now time.Time) (*Autho
 	return parseAuthority(made.Certificate, made.Key)
 }
 
-// renewsAt is when RenewAuthority will replace it.
+// renewsAt returns when RenewAuthority will replace this CA.
 func (a *Authority) renewsAt() time.Time { return renewalTime(a.certificate) }
 
 func parseAuthority(certificate, key []byte) (*Authority, error) {

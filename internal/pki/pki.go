@@ -1,4 +1,9 @@
-// Package pki issues and renews a cluster's certificates, and checks those that a user brings.
+// Package pki issues and renews a cluster's certificates, and verifies those that a user brings. It works on PEM text
+// and a given time: the caller stores the results, and calls again when it is told to.
+//
+// [RenewAuthority] keeps the cluster's CA current (authority.go). [Authority.Renew] keeps the members' certificate
+// and their list of trusted CAs current, also while the CA is rotated (renew.go). [Bundle.Verify] checks any
+// certificate.
 package pki
 
 import (
@@ -22,8 +27,9 @@ const (
 // Bundle is a certificate with its key, and the CAs that its holder trusts. All are PEM.
 type Bundle struct{ Certificate, Key, Authorities []byte }
 
-// Verify checks that the key matches, and that the chain leads to one of the bundle's CAs and is fit for a server.
-// It also returns when time alone will change the answer, or zero. Its errors quote nothing from the key.
+// Verify checks that the key matches the certificate, and that the chain leads to one of the bundle's CAs and is
+// valid for a server. changesAt is when the passing of time will change the result, or zero if it never will. No
+// error quotes the key.
 func (b Bundle) Verify(now time.Time) (changesAt time.Time, err error) {
 	if _, err := tls.X509KeyPair(b.Certificate, b.Key); err != nil {
 		return time.Time{}, errors.Wrap(err, "the certificate and the key are not a pair")
@@ -37,7 +43,8 @@ func (b Bundle) Verify(now time.Time) (changesAt time.Time, err error) {
 	}
 	chains, err := chain[0].Verify(x509.VerifyOptions{Roots: pool(authorities), Intermediates: pool(chain[1:]), CurrentTime: now})
 	if invalid := (x509.CertificateInvalidError{}); errors.As(err, &invalid) && invalid.Reason == x509.Expired {
-		// The library's message holds the time of day, so a status that quoted it would never settle.
+		// The library's message includes the current time, so a status that quoted it would change on every
+		// reconcile.
 		return time.Time{}, errors.Errorf("the certificate of %q is valid only from %s to %s",
 			invalid.Cert.Subject, invalid.Cert.NotBefore.Format(time.RFC3339), invalid.Cert.NotAfter.Format(time.RFC3339))
 	}
@@ -54,7 +61,7 @@ func (b Bundle) Verify(now time.Time) (changesAt time.Time, err error) {
 	return changesAt, nil
 }
 
-// sign makes a key and a certificate for it, which signs itself if there is no issuer.
+// sign makes a new key and a certificate for it. With a nil issuer, the certificate is self-signed.
 func sign(template *x509.Certificate, issuer *Authority, now time.Time, lifetime time.Duration) (Bundle, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
@@ -85,7 +92,7 @@ func encodeCertificate(der []byte) []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
 }
 
-// parseCertificates skips whatever is not a certificate.
+// parseCertificates returns the certificates in PEM text, and skips any other block.
 func parseCertificates(text []byte) []*x509.Certificate {
 	var certificates []*x509.Certificate
 	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
@@ -111,7 +118,7 @@ func earliest(a, b time.Time) time.Time {
 	return a
 }
 
-// Expiry returns when the first certificate in this PEM text ends, or zero if there is none.
+// Expiry returns when the first certificate in this PEM text expires, or zero if there is none.
 func Expiry(text []byte) time.Time {
 	if certificates := parseCertificates(text); len(certificates) > 0 {
 		return certificates[0].NotAfter

@@ -15,7 +15,7 @@ var (
 	names = []string{"db-mysql", "db-leader"}
 )
 
-// issuer is the operator's part: it keeps a CA and a bundle.
+// issuer plays the operator's part: it stores a CA and a bundle.
 type issuer struct {
 	authority Authority
 	bundle    Bundle
@@ -28,7 +28,8 @@ func (i *issuer) renew(t *testing.T, now time.Time, names []string) (next time.T
 		t.Fatal(err)
 	}
 	i.authority = *authority
-	if i.bundle, next, err = authority.Renew(i.bundle, names, now); err != nil {
+	i.bundle, next, err = authority.Renew(i.bundle, names, now)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return next
@@ -55,7 +56,8 @@ func TestRenewingOnlyWhenAskedNeverBreaksTrust(t *testing.T) {
 			t.Fatalf("trust breaks at %v", now)
 		}
 		after := i.bundle
-		if i.renew(t, next.Add(-time.Second), names); !bytes.Equal(after.Certificate, i.bundle.Certificate) || !bytes.Equal(after.Authorities, i.bundle.Authorities) {
+		i.renew(t, next.Add(-time.Second), names)
+		if !bytes.Equal(after.Certificate, i.bundle.Certificate) || !bytes.Equal(after.Authorities, i.bundle.Authorities) {
 			t.Fatalf("the bundle changes before %v", next)
 		}
 		authorities[string(i.authority.Certificate)] = true
@@ -66,7 +68,7 @@ func TestRenewingOnlyWhenAskedNeverBreaksTrust(t *testing.T) {
 	}
 }
 
-func TestDamageIsMended(t *testing.T) {
+func TestDamageIsRepaired(t *testing.T) {
 	for name, tc := range map[string]struct {
 		damage func(*issuer)
 		later  time.Duration
@@ -97,7 +99,8 @@ func TestVerify(t *testing.T) {
 		var issuer *Authority
 		var err error
 		if parent != nil {
-			if issuer, err = parseAuthority(parent.Certificate, parent.Key); err != nil {
+			issuer, err = parseAuthority(parent.Certificate, parent.Key)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

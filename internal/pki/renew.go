@@ -10,12 +10,22 @@ import (
 
 const (
 	certificateLifetime = 365 * day
-	// overlap is how long a new CA is trusted before it signs, and how long the old one is trusted after that.
+	// overlap is how long a new CA is trusted before it signs, and how long the old CA stays trusted after that.
 	overlap = 30 * day
 )
 
-// Renew returns the bundle to use now, which is the stored one if that is still right, and when to call again.
-// The certificate serves as both server and client. Its first name is also its subject.
+// Renew returns the bundle to use now, and when to call again. That is the stored bundle if nothing has to change.
+// The certificate is valid for both a server and a client, and its first DNS name is also its subject.
+//
+// Members and clients load a new bundle at different moments. So a CA is rotated in three steps, such that each
+// bundle trusts the certificate of the one before and the one after. Counting from the day the new CA is made:
+//
+//	day  certificate signed by  trusted CAs
+//	0    the old CA             new and old
+//	30   the new CA             new and old
+//	60   the new CA             new
+//
+// The second step comes earlier if the old certificate is about to expire.
 func (a *Authority) Renew(stored Bundle, dnsNames []string, now time.Time) (Bundle, time.Time, error) {
 	bundle, reissue := stored, a.reissueTime(stored, dnsNames, now)
 	if !now.Before(reissue) {
@@ -49,7 +59,7 @@ func (a *Authority) Renew(stored Bundle, dnsNames []string, now time.Time) (Bund
 
 // reissueTime returns when the bundle needs a new certificate.
 func (a *Authority) reissueTime(bundle Bundle, dnsNames []string, now time.Time) time.Time {
-	// A damaged list of CAs is mended without a new certificate.
+	// Verify with this CA added, so that a damaged list of CAs is repaired without a new certificate.
 	bundle.Authorities = slices.Concat(encodeCertificate(a.certificate.Raw), bundle.Authorities)
 	expires, err := bundle.Verify(now)
 	if err != nil {
@@ -62,6 +72,7 @@ func (a *Authority) reissueTime(bundle Bundle, dnsNames []string, now time.Time)
 	if certificate.CheckSignatureFrom(a.certificate) == nil {
 		return renewalTime(certificate)
 	}
-	// An older CA signed it. Clients get as much of the overlap to learn the new one as its life allows.
+	// An older CA signed the certificate. Keep it until the overlap ends, so that clients can learn the new CA, but
+	// replace it a day before it expires.
 	return earliest(a.certificate.NotBefore.Add(overlap), expires.Add(-day))
 }

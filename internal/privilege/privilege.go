@@ -1,4 +1,5 @@
-// Package privilege knows MySQL's privileges, and at which level each can be granted.
+// Package privilege knows MySQL's privileges, and at which level each can be granted. Privileges cannot be quoted in
+// a GRANT statement, so [Parse] is what keeps other text out of one.
 package privilege
 
 import (
@@ -9,7 +10,7 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Level is what a grant is on.
+// Level is what a grant applies to.
 type Level int
 
 // The levels, each within the next.
@@ -22,7 +23,7 @@ const (
 // All stands for every privilege of a level.
 const All = "ALL"
 
-// LevelOf returns the level of a grant on this table of this database, where empty means all.
+// LevelOf returns the level of a grant on a table of a database. An empty name means all of them.
 func LevelOf(database, table string) Level {
 	switch {
 	case database == "":
@@ -33,7 +34,7 @@ func LevelOf(database, table string) Level {
 	return Table
 }
 
-// added lists the privileges that each level has beyond those of the one before.
+// added lists, for each level, the privileges that it has in addition to those of the level before.
 var added = [...][]string{
 	Table:    {"ALTER", "CREATE", "CREATE VIEW", "DELETE", "DROP", "INDEX", "INSERT", "REFERENCES", "SELECT", "SHOW VIEW", "TRIGGER", "UPDATE"},
 	Database: {"ALTER ROUTINE", "CREATE ROUTINE", "CREATE TEMPORARY TABLES", "EVENT", "EXECUTE", "LOCK TABLES"},
@@ -51,14 +52,15 @@ var dynamic = regexp.MustCompile(`^[A-Z]+(_[A-Z]+)+$`)
 // IsDynamic reports whether a name has the form of a privilege that a server or a plugin defines, such as BACKUP_ADMIN.
 func IsDynamic(name string) bool { return dynamic.MatchString(name) }
 
-// Parse returns the privileges as MySQL spells them, sorted, and safe to put in a statement. With All there is no other.
+// Parse returns the privileges as MySQL spells them, sorted, and safe to put in a statement. If one of them is All,
+// it returns only that.
 func Parse(texts []string, level Level) ([]string, error) {
 	var names []string
 	for _, text := range texts {
 		switch name := strings.ToUpper(strings.Join(strings.Fields(text), " ")); {
 		case name == All || name == "ALL PRIVILEGES":
 			names = append(names, All)
-		case name == "USAGE": // MySQL's word for none
+		case name == "USAGE": // This is MySQL's name for no privileges.
 		case name == "GRANT OPTION":
 			return nil, errors.Errorf("%q is given by spec.withGrantOption", text)
 		case slices.Contains(level.Static(), name), level == Server && IsDynamic(name):

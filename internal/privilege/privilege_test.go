@@ -7,9 +7,9 @@ import (
 
 func TestParse(t *testing.T) {
 	for _, tc := range []struct {
-		given         string
-		level         Level
-		want, refusal string
+		given           string
+		level           Level
+		want, wantError string
 	}{
 		{"update, Select,SELECT,show  view", Table, "SELECT,SHOW VIEW,UPDATE", ""},
 		{"insert,all privileges", Database, "ALL", ""},
@@ -23,8 +23,8 @@ func TestParse(t *testing.T) {
 		{"A_B ON C_D", Server, "", "no privilege here"},
 	} {
 		names, err := Parse(strings.Split(tc.given, ","), tc.level)
-		if got := strings.Join(names, ","); got != tc.want || (err != nil) != (tc.refusal != "") || err != nil && !strings.Contains(err.Error(), tc.refusal) {
-			t.Errorf("%s gave %q and %v, want %q and %q", tc.given, got, err, tc.want, tc.refusal)
+		if got := strings.Join(names, ","); got != tc.want || (err != nil) != (tc.wantError != "") || err != nil && !strings.Contains(err.Error(), tc.wantError) {
+			t.Errorf("%s gave %q and %v, want %q and %q", tc.given, got, err, tc.want, tc.wantError)
 		}
 	}
 }

@@ -1,7 +1,11 @@
-// Package guide runs beside each HAProxy. It asks the agents who leads, and tells HAProxy through its runtime API.
+// Package proxysidecar runs beside each HAProxy, in the container and as the subcommand named "guide". It learns from
+// the agents which member leads, and points HAProxy at the members through its runtime API.
 //
-// HAProxy's own checks would need the members' names from DNS, which may give a replaced pod's old address for half a
-// minute. A rollout hands over to just such a pod.
+// HAProxy's own health checks would find the members through DNS, which may return a replaced pod's old address for
+// half a minute. A rollout hands the leadership to just such a pod.
+//
+// The sidecar subscribes to each agent's stream of routes (sidecar.go), works out where sessions should go (plan.go),
+// and sends HAProxy the commands that make it so (haproxy.go).
 package proxysidecar
 
 import (
@@ -19,7 +23,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// Command returns the subcommand that guides the HAProxy in its pod.
+// Command returns the subcommand that runs the sidecar.
 func Command() *cobra.Command {
 	var cluster string
 	command := &cobra.Command{

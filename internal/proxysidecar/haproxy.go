@@ -14,16 +14,17 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// haproxy is its runtime API. What it has is read each time, because it may have started again. Its answers to
-// commands are not read, since their words differ between versions.
+// haproxy is a client of HAProxy's runtime API. It reads HAProxy's state on every call, because HAProxy may have
+// restarted. It judges commands by that state too, because the wording of their responses differs between versions.
 type haproxy struct{ socket string }
 
-// server is one of HAProxy's.
+// server is the state of one server in an HAProxy backend.
 type server struct {
 	address netip.Addr
 	ready   bool
 }
 
+// apply sends the commands that bring HAProxy to the plan, and checks that they took effect.
 func (h haproxy) apply(ctx context.Context, p plan) error {
 	servers, err := h.servers(ctx)
 	commands := p.commands(servers)
@@ -40,14 +41,19 @@ func (h haproxy) apply(ctx context.Context, p plan) error {
 	return err
 }
 
-// commands leaves open sessions alone, except those with a leader that has a successor.
+// commands returns what takes the servers from their current state to the plan.
+//
+// Open sessions are closed only when writes move to another address. If the leader's agent merely falls silent, its
+// server goes into maintenance, which holds new sessions and leaves the open ones alone. If the same agent comes
+// back, nothing was lost. If another member takes over, the sessions with the old leader are closed.
 func (p plan) commands(servers map[string]server) (commands []string) {
 	point := func(name string, address netip.Addr) {
 		switch is := servers[name]; {
 		case !address.IsValid() && is.ready:
 			commands = append(commands, "set server "+name+" state maint")
 		case address.IsValid() && is.address != address:
-			// Before the address changes, so that it is tried again until it has been done.
+			// Close the sessions before the address changes. If this is interrupted, the address still differs, and
+			// the next attempt closes them.
 			if name == protocol.ProxyWriter {
 				commands = append(commands, "set server "+name+" state maint", "shutdown sessions server "+name)
 			}
@@ -69,7 +75,7 @@ func (h haproxy) servers(ctx context.Context) (map[string]server, error) {
 	servers := map[string]server{}
 	for line := range strings.Lines(answer) {
 		if fields := strings.Fields(line); len(fields) > adminStateField && fields[0] != "#" {
-			address, _ := netip.ParseAddr(fields[addressField]) // none is one that differs
+			address, _ := netip.ParseAddr(fields[addressField]) // A server with no address differs from any planned one.
 			state, err := strconv.Atoi(fields[adminStateField])
 			servers[fields[backendField]+"/"+fields[nameField]] = server{address, err == nil && state&forcedMaintenance == 0}
 		}

@@ -17,34 +17,39 @@ import (
 )
 
 const (
-	// reconnectBackoff follows a stream that has ended, and maxStreams leaves room for the old addresses of replaced pods.
+	// reconnectBackoff is the wait before an address is tried again after its stream has ended.
 	reconnectBackoff = 250 * time.Millisecond
-	maxStreams       = 4 * protocol.MaxMembers
+	// maxStreams bounds the subscriptions. It leaves room for the old addresses of replaced pods.
+	maxStreams = 4 * protocol.MaxMembers
 )
 
-// sidecar is one proxy's. Only run touches its fields, apart from the atomic one.
+// sidecar steers one HAProxy. Only the goroutine of run changes its fields. The others send it what they learn.
 type sidecar struct {
 	names     protocol.Names
 	namespace string
 	agentPort uint16
 	lookUp    func(ctx context.Context, host string) ([]string, error)
 	haproxy   haproxy
-	// interval is how often DNS is asked, and HAProxy told, although nothing has changed.
+	// interval is how often DNS is asked, and how often HAProxy is checked even if nothing has changed.
 	interval time.Duration
 
-	// ready is true once an agent has been heard, for as long as HAProxy takes commands. It does not depend on there
-	// being a leader, or the Service would refuse the very sessions that are to be held.
+	// ready is true once any agent has sent a route, for as long as HAProxy accepts commands. It does not require a
+	// leader: during an election the Service must still deliver new sessions, so that HAProxy can hold them.
 	ready atomic.Bool
 
-	routes        routes
-	streams       map[netip.Addr]bool
+	routes routes
+	// streams holds the addresses that have a subscription, or are in their backoff.
+	streams map[netip.Addr]bool
+	// resolved holds the members' addresses from the last DNS answer.
 	resolved      []string
 	everConnected bool
-	applied       plan
-	lastFailure   string
+	// applied is the plan that was last sent to HAProxy.
+	applied plan
+	// lastFailure keeps the same error from being logged again.
+	lastFailure string
 }
 
-// streamEvent is a route, or with an error the end of a stream.
+// streamEvent is what a subscription tells the main loop: a new route, or with err set, that the stream has ended.
 type streamEvent struct {
 	from  netip.Addr
 	route protocol.Route
@@ -102,11 +107,12 @@ func (s *sidecar) apply(ctx context.Context, next plan) {
 	}
 }
 
-// resolveMembers asks for the headless Service, which the pod's search path completes.
+// resolveMembers looks up the members' headless Service at every interval. The pod's DNS search path completes the
+// name.
 func (s *sidecar) resolveMembers(ctx context.Context, resolved chan<- []string) {
 	for ctx.Err() == nil {
 		call, cancel := context.WithTimeout(ctx, 5*time.Second)
-		if addresses, err := s.lookUp(call, s.names.Base()); err == nil { // otherwise the last answer stands
+		if addresses, err := s.lookUp(call, s.names.Base()); err == nil { // After a failure, the last answer stands.
 			send(ctx, resolved, addresses)
 		}
 		cancel()
@@ -114,7 +120,8 @@ func (s *sidecar) resolveMembers(ctx context.Context, resolved chan<- []string) 
 	}
 }
 
-// subscribeAll starts a stream from each address that DNS or an agent names.
+// subscribeAll subscribes to each new address that DNS or an agent has named. Agents know a new pod's address before
+// DNS does.
 func (s *sidecar) subscribeAll(ctx context.Context, events chan<- streamEvent) {
 	var candidates []string
 	for _, route := range s.routes {
@@ -128,6 +135,8 @@ func (s *sidecar) subscribeAll(ctx context.Context, events chan<- streamEvent) {
 	}
 }
 
+// subscribe forwards one agent's routes until its stream ends. It checks whose they are, because a member's old
+// address may have gone to a pod of another cluster.
 func (s *sidecar) subscribe(ctx context.Context, address netip.Addr, events chan<- streamEvent) {
 	err := route.Subscribe(ctx, netip.AddrPortFrom(address, s.agentPort).String(), func(latest protocol.Route) error {
 		if latest.Namespace != s.namespace || !slices.Contains(s.names.AllPods(), latest.Pod) {

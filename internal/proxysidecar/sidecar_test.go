@@ -75,7 +75,7 @@ func listen(t *testing.T, network, address string) net.Listener {
 	return listener
 }
 
-// The scenarios in the sandbox have the real HAProxy. This is about which agents are believed.
+// This tests which agents the sidecar believes, against a fake HAProxy. The sandbox scenarios use the real one.
 func TestItFindsMembersThatDNSDoesNotKnow(t *testing.T) {
 	var port uint16
 	for ordinal, said := range []protocol.Route{

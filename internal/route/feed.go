@@ -1,4 +1,8 @@
-// Package route carries each member's protocol.Route from its agent to the proxies, as a stream of lines over HTTP.
+// Package route carries each member's protocol.Route from its agent to the proxy sidecars, as a stream of lines over
+// HTTP. The agent publishes to a [Feed], and each sidecar calls [Subscribe].
+//
+// A route is sent when it changes, and repeated four times within its Timeout. So silence means that the agent is
+// gone: with a Timeout of 4 s a line comes every second, and a subscriber drops the route 4 s after the last one.
 package route
 
 import (
@@ -12,10 +16,10 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// maxSubscribers is several times what a rollout of the most proxies needs.
+// maxSubscribers is several times what the largest number of proxies needs, even while they are being replaced.
 const maxSubscribers = 256
 
-// Feed is an agent's end.
+// Feed is the agent's end of the streams. It is safe for concurrent use.
 type Feed struct {
 	subscribers atomic.Int32
 
@@ -25,10 +29,10 @@ type Feed struct {
 	changed chan struct{}
 }
 
-// NewFeed returns a feed that says nothing until the first Publish.
+// NewFeed returns a feed that turns subscribers away until the first Publish.
 func NewFeed() *Feed { return &Feed{changed: make(chan struct{})} }
 
-// Publish sends the route to every proxy, if it is new.
+// Publish sends the route to every subscriber, unless it equals the last one.
 func (f *Feed) Publish(route protocol.Route) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
@@ -50,27 +54,25 @@ func (f *Feed) current() (protocol.Route, <-chan struct{}) {
 	return f.latest, f.changed
 }
 
-// Followed reports whether any proxy listens.
+// Followed reports whether any proxy is subscribed.
 func (f *Feed) Followed() bool { return f.subscribers.Load() > 0 }
 
-// ServeHTTP repeats the route well within its timeout, so that silence means something.
+// ServeHTTP streams routes to one subscriber, until that disconnects or stops reading.
 func (f *Feed) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	subscribers := f.subscribers.Add(1)
 	defer f.subscribers.Add(-1)
-	if f.subscribers.Add(1) > maxSubscribers || f.Latest().Timeout <= 0 {
+	if subscribers > maxSubscribers || f.Latest().Timeout <= 0 {
 		http.Error(w, "the agent is starting, or has too many listeners", http.StatusServiceUnavailable)
 		return
 	}
 	control := http.NewResponseController(w)
-	if control.SetReadDeadline(time.Time{}) != nil {
+	// The server's read timeout would end the stream.
+	if err := control.SetReadDeadline(time.Time{}); err != nil {
 		return
 	}
 	for {
 		route, changed := f.current()
-		line, err := protocol.Encode(route)
-		if err != nil || control.SetWriteDeadline(time.Now().Add(route.Timeout)) != nil {
-			return
-		}
-		if _, err := io.WriteString(w, line+"\n"); err != nil || control.Flush() != nil {
+		if err := writeRoute(w, control, route); err != nil {
 			return
 		}
 		select {
@@ -80,4 +82,19 @@ func (f *Feed) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		case <-time.After(route.Timeout / 4):
 		}
 	}
+}
+
+// writeRoute sends one line. It fails if the subscriber does not take the line within the route's timeout.
+func writeRoute(w io.Writer, control *http.ResponseController, route protocol.Route) error {
+	line, err := protocol.Encode(route)
+	if err != nil {
+		return err
+	}
+	if err := control.SetWriteDeadline(time.Now().Add(route.Timeout)); err != nil {
+		return err
+	}
+	if _, err := io.WriteString(w, line+"\n"); err != nil {
+		return err
+	}
+	return control.Flush()
 }

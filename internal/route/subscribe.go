@@ -16,7 +16,8 @@ const (
 	maxLineBytes     = 4 << 10
 )
 
-// Follow passes on each route of the agent at this address, until it falls silent, heard fails, or the context ends.
+// Subscribe calls handle with each route that the agent at this address sends. It returns an error when the agent
+// falls silent, the stream ends, handle fails or the context ends.
 func Subscribe(ctx context.Context, hostPort string, handle func(protocol.Route) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -26,7 +27,7 @@ func Subscribe(ctx context.Context, hostPort string, handle func(protocol.Route)
 	if err != nil {
 		return errors.WithStack(err)
 	}
-	// This transport follows no redirect, and knows no proxy.
+	// A bare transport follows no redirects, and ignores HTTP_PROXY.
 	response, err := (&http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: maxLineBytes}).RoundTrip(request)
 	if err != nil {
 		return errors.WithStack(err)

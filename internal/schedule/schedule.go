@@ -1,10 +1,11 @@
-// Package schedule reads cron schedules, and wakes those who wait for them.
+// Package schedule runs the operator's cron entries: each cluster's version check and backup schedule. [Parse]
+// validates a cron expression and its time zone, and a [Scheduler] calls a function whenever an entry is due.
 package schedule
 
 import (
 	"strings"
 	"time"
-	_ "time/tzdata" // the image has no zone files
+	_ "time/tzdata" // The operator's image has no time zone files.
 
 	"github.com/pkg/errors"
 	"github.com/robfig/cron/v3"
@@ -16,14 +17,14 @@ const (
 	fieldsHint    = `minute, hour, day of month, month and day of week, such as "0 4 * * *"`
 )
 
-// Schedule is a series of times. The zero value has none.
+// Schedule is a series of times. The zero value is never due.
 type Schedule struct {
 	expression, zone string
 	times            cron.Schedule
 }
 
-// Parse reads five-field cron, @daily and its kin, or @every, in a time zone that is UTC if empty.
-// An error starts with the name of the field at fault, "schedule: " or "timeZone: ".
+// Parse reads a five-field cron expression, a descriptor such as @daily, or @every. An empty time zone means UTC. An
+// error starts with the name of the field at fault, "schedule: " or "timeZone: ".
 func Parse(expression, timeZone string) (Schedule, error) {
 	expression = strings.Join(strings.Fields(expression), " ")
 	times, err := parseExpression(expression)
@@ -57,7 +58,7 @@ func parseExpression(expression string) (cron.Schedule, error) {
 	switch {
 	case len(expression) > maxExpression:
 		return nil, errors.Errorf("it is longer than %d characters", maxExpression)
-	case strings.Contains(strings.ToUpper(expression), "TZ="): // the library would obey it, or panic
+	case strings.Contains(strings.ToUpper(expression), "TZ="): // The cron library would obey it, or panic.
 		return nil, errors.New("TZ= and CRON_TZ= are not allowed: set timeZone instead")
 	case strings.HasPrefix(expression, "@every"):
 		return parseInterval(expression)
@@ -75,7 +76,8 @@ func parseExpression(expression string) (cron.Schedule, error) {
 	return parseFields(expression)
 }
 
-// parseInterval refuses what the library would silently round up to a second.
+// parseInterval reads "@every DURATION". It rejects less than a second, which the cron library would silently round
+// up.
 func parseInterval(expression string) (cron.Schedule, error) {
 	interval, err := time.ParseDuration(strings.TrimPrefix(expression, "@every "))
 	if err != nil || interval < time.Second {
@@ -102,7 +104,7 @@ func parseFields(expression string) (cron.Schedule, error) {
 	return times, nil
 }
 
-// loadZone refuses the host's own zone, which would change with the node that the operator runs on.
+// loadZone rejects the host's local zone, which would change with the node that the operator runs on.
 func loadZone(name string) (*time.Location, error) {
 	if len(name) <= maxZone && name != "Local" && name != "localtime" {
 		if location, err := time.LoadLocation(name); err == nil {

@@ -8,7 +8,8 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
-// Scheduler calls each entry's tick when it is due. Its methods are safe from any goroutine, and before Start.
+// Scheduler calls each entry's tick function when that is due. Its methods are safe for concurrent use, and may be
+// called before Start.
 type Scheduler struct {
 	cron *cron.Cron
 
@@ -27,7 +28,7 @@ func NewScheduler() *Scheduler {
 	return &Scheduler{cron: cron.New(cron.WithLogger(cron.DiscardLogger)), entries: map[string]entry{}}
 }
 
-// Start ticks until ctx ends.
+// Start runs the entries until ctx ends.
 func (s *Scheduler) Start(ctx context.Context) error {
 	s.cron.Start()
 	<-ctx.Done()
@@ -35,11 +36,15 @@ func (s *Scheduler) Start(ctx context.Context) error {
 	return nil
 }
 
-// NeedLeaderElection makes a manager start the scheduler only in the elected operator.
+// NeedLeaderElection makes controller-runtime start the scheduler only in the operator replica that is elected.
 func (*Scheduler) NeedLeaderElection() bool { return true }
 
-// Set adds or replaces an entry, unless its schedule and first are unchanged. It ticks at first, if that is still
-// ahead, and from then on by the schedule. A tick must not block.
+// Set adds or replaces the entry with this key. It does nothing if the schedule and first are unchanged, so a
+// reconciler can call it every time. tick is called at first, if that is still in the future, and from then on by the
+// schedule. It must not block.
+//
+// first lets a caller keep its own rhythm. With "@every 1h" and first at 12:20, an operator that restarts at 12:15
+// ticks at 12:20 and 13:20, and not at 13:15.
 func (s *Scheduler) Set(key string, schedule Schedule, first time.Time, tick func()) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -63,14 +68,15 @@ func (s *Scheduler) Remove(key string) {
 	}
 }
 
-// startingAt puts one time in front of a schedule. The library asks once for each tick, from one goroutine.
+// startingAt is a schedule with one extra time in front. It can keep state without a lock, because the cron library
+// calls Next once for each tick, from one goroutine.
 type startingAt struct {
 	first   time.Time
 	pending bool
 	then    Schedule
 }
 
-// Next gives first even if it has passed since Set, so that the tick comes late rather than never.
+// Next returns first even if that has passed since Set, so that the tick comes late rather than never.
 func (s *startingAt) Next(after time.Time) time.Time {
 	if s.pending {
 		s.pending = false

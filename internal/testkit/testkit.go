@@ -1,4 +1,5 @@
-// Package testkit is what the tests that start real servers on this host share.
+// Package testkit holds what several packages' tests share: short checks (check.go), and ports and logs for the real
+// servers that they start.
 package testkit
 
 import (
@@ -12,15 +13,21 @@ import (
 
 var portsTaken sync.Map
 
-// FreePort picks from below the range that the kernel gives to outgoing connections, which could take the port first.
+// FreePort returns a port that is free, and that it has not returned before. The port is below the kernel's ephemeral
+// range, where an outgoing connection could take it before the server listens.
 func FreePort(t *testing.T) int {
 	t.Helper()
 	for range 100 {
 		port := 10000 + rand.IntN(20000)
-		if _, taken := portsTaken.LoadOrStore(port, true); taken {
+		_, taken := portsTaken.LoadOrStore(port, true)
+		if taken {
 			continue
 		}
-		if listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil && listener.Close() == nil {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:"+strconv.Itoa(port))
+		if err != nil {
+			continue
+		}
+		if err := listener.Close(); err == nil {
 			return port
 		}
 	}
@@ -28,7 +35,7 @@ func FreePort(t *testing.T) int {
 	return 0
 }
 
-// Log collects what a server prints, and may be read meanwhile.
+// Log collects what a server prints. It may be read while the server writes to it.
 type Log struct {
 	lock sync.Mutex
 	text bytes.Buffer

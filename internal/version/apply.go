@@ -11,8 +11,8 @@ import (
 type Apply struct {
 	enabled bool
 	latest  bool
-	series  []int  // major and minor, if it names them
-	exact   string // the version, if it names one
+	series  []int  // The major and minor version, if the text names them.
+	exact   string // The exact version, if the text names one.
 }
 
 var (
@@ -20,7 +20,7 @@ var (
 	exactPattern   = regexp.MustCompile(`^(\d{1,4}\.\d{1,4})\.\d{1,4}(?:-\d[-.\w]{0,40})?$`)
 )
 
-// ParseApply reads upgradeOptions.apply, in any case.
+// ParseApply reads upgradeOptions.apply. It ignores upper and lower case.
 func ParseApply(text string) (Apply, error) {
 	lower := strings.ToLower(text)
 	if lower == "" || lower == "disabled" || lower == "never" {
@@ -36,10 +36,11 @@ func ParseApply(text string) (Apply, error) {
 		"%.40q is not disabled, never, recommended, latest, a series such as 8.4-recommended or 8.4-latest, or a version such as 8.4.2", text)
 }
 
-// Enabled reports whether anything is to be chosen.
+// Enabled reports whether automatic upgrades are on.
 func (a Apply) Enabled() bool { return a.enabled }
 
-// Series returns the series that a names, by itself or through a version.
+// Series returns the series that the text names: 8.4 for both "8.4-latest" and "8.4.2". It returns false for a plain
+// "latest" or "recommended".
 func (a Apply) Series() (Series, bool) {
 	if len(a.series) == 0 {
 		return Series{}, false

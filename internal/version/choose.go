@@ -9,21 +9,41 @@ import (
 type Current struct {
 	// Image is the image in effect, or the operator's default for a fresh cluster.
 	Image string
-	// Version is what the servers say.
+	// Version is the release that the servers report, or zero if that is not known yet.
 	Version Version
-	// Fresh is a cluster with no data yet, which may start on anything.
+	// Fresh is true for a new cluster. It has no data yet, and so may start on any supported release.
 	Fresh bool
 }
 
-// Choice is the image to move to, and its key in the catalogue. Both are empty to stay. Why is always set.
-type Choice struct{ Image, Version, Why string }
+// Choice is the outcome of choosing an image.
+type Choice struct {
+	// Image is the image to move to, and Version is its key in the catalogue. Both are empty if the cluster is to stay.
+	Image, Version string
+	// Why explains the outcome to the user. It is always set.
+	Why string
+}
 
 const (
 	whyDisabled = "upgrades are disabled"
 	whyPinned   = "the image is pinned by digest: remove the digest to let it move"
 )
 
-// ChooseMysql picks a cluster's next MySQL image. It asks rejected, which may be nil, about images as it would return them.
+// ChooseMysql picks a cluster's next MySQL image. rejected, which may be nil, reports the images to pass over. It is
+// asked about each image under the name that the Choice would have.
+//
+// The choice is the newest offer that apply allows. A running cluster never moves to an older release or to another
+// repository, and leaves its series only if apply names another, which must not skip an LTS series. Say that the
+// service offers 8.4.8 and 8.4.10 as recommended, and 8.4.11 and 9.6.0 as available:
+//
+//	running  apply        choice
+//	8.4.5    recommended  8.4.10, or 8.4.8 if 8.4.10 was rejected
+//	8.4.5    latest       8.4.11
+//	8.4.5    9.6-latest   9.6.0
+//	8.4.11   recommended  none: it would be a downgrade
+//	8.0.33   9.6-latest   none: it would skip 8.4
+//
+// A new cluster starts in the series that apply names. Otherwise it starts in that of the default image, if the
+// service offers it.
 func ChooseMysql(offers []Offer, apply Apply, current Current, rejected func(image string) bool) Choice {
 	if !apply.Enabled() {
 		return Choice{Why: whyDisabled}
@@ -59,13 +79,15 @@ func ChooseMysql(offers []Offer, apply Apply, current Current, rejected func(ima
 	case skips:
 		return Choice{Why: fmt.Sprintf("%s is more than one series from %s: name %s first", named, running, between)}
 	}
-	if s.running = current.Version.release(); slices.Equal(tag.numbers, s.running.numbers) {
-		s.running = tag // only the tag shows the build
+	s.running = current.Version.release()
+	if slices.Equal(tag.numbers, s.running.numbers) {
+		s.running = tag // The tag also shows the build, which a Version does not.
 	}
 	return s.choose(usable)
 }
 
-// ChooseCompanion picks the next image of a sidecar or a proxy, within the major version that its tag shows.
+// ChooseCompanion picks the next image of a program that accompanies MySQL, such as a sidecar or a proxy. It stays
+// within the major version of the current tag. Of apply it heeds only whether it is enabled and asks for the latest.
 func ChooseCompanion(offers []Offer, apply Apply, image string, rejected func(image string) bool) Choice {
 	current := splitImage(image)
 	running, isVersion := parseRelease(current.tag)
@@ -77,7 +99,8 @@ func ChooseCompanion(offers []Offer, apply Apply, image string, rejected func(im
 	case !isVersion:
 		return Choice{Why: "the image's tag is not a version, so nothing is known to be newer"}
 	}
-	// Some images are numbered apart from the program in them, and what runs is known only by its tag.
+	// Compare tags where possible, and not the catalogue's keys. Some images are numbered differently from the
+	// program in them, and the running image is known only by its tag.
 	usable := candidates(offers)
 	for i, c := range usable {
 		if tag, isVersion := parseRelease(c.image.tag); isVersion {

@@ -43,7 +43,7 @@ type choiceTest struct {
 
 func (test choiceTest) rejects(image string) bool { return slices.Contains(test.rejected, image) }
 
-// check tries both orders, because a matrix has none.
+// check tries the offers in both orders, because a version service's matrix is unordered.
 func (test choiceTest) check(t *testing.T, usual []version.Offer, choose func([]version.Offer) version.Choice) {
 	t.Helper()
 	if test.offers != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 )
 
-// imageReference is an image's name in parts, each as it was written.
+// imageReference is an image's name in parts, each exactly as it was written.
 type imageReference struct{ repository, tag, digest string }
 
 func splitImage(image string) imageReference {
@@ -30,7 +30,8 @@ func (r imageReference) String() string {
 	return image
 }
 
-// baseName is the part of a name that every mirror keeps.
+// baseName returns the last element of the repository, which every mirror keeps: "percona-server" for both
+// percona/percona-server and mirror.example/hub/percona-server. It identifies the program or distribution.
 func (r imageReference) baseName() string { return path.Base(r.repository) }
 
 func (r imageReference) namesRegistry() bool {
@@ -38,14 +39,15 @@ func (r imageReference) namesRegistry() bool {
 	return hasPath && (first == "localhost" || strings.ContainsAny(first, ".:"))
 }
 
-// validImage also asks for a tag or a digest: without one, a node would pull whatever is latest.
+// validImage reports whether the name is well formed and has a tag or a digest. Without either, a node would pull
+// whatever is latest.
 func validImage(image string) bool {
 	r := splitImage(image)
 	_, err := name.ParseReference(image)
 	return err == nil && !strings.Contains(image, "//") && r.String() == image && r.tag+r.digest != ""
 }
 
-// TagVersion returns the release that an image's tag spells. A tag such as 8.4 or latest spells none.
+// TagVersion returns the release that an image's tag names. It returns false for a tag such as 8.4 or latest.
 func TagVersion(image string) (Version, bool) {
 	tag, _ := parseRelease(splitImage(image).tag)
 	if len(tag.numbers) < 3 {
@@ -54,7 +56,7 @@ func TagVersion(image string) (Version, bool) {
 	return Version{tag.numbers[0], tag.numbers[1], tag.numbers[2]}, true
 }
 
-// OlderImage reports whether both images are one program, and their tags show that the first is older.
+// OlderImage reports whether both images are of the same program, and their tags show that the first is older.
 func OlderImage(image, than string) bool {
 	first, second := splitImage(image), splitImage(than)
 	firstTag, _ := parseRelease(first.tag)

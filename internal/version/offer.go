@@ -19,7 +19,7 @@ const (
 // Offer is one entry of a version service's matrix: its key, imagePath and status.
 type Offer struct{ Version, Image, Status string }
 
-// Check says what makes the offer malformed, if anything does.
+// Check returns an error if the offer is malformed.
 func (o Offer) Check() error {
 	if _, isVersion := parseRelease(o.Version); !isVersion {
 		return errors.New("the key must be a version, such as 8.4.2 or 2.8.18-1")
@@ -44,7 +44,8 @@ type candidate struct {
 	release release
 }
 
-// candidates drops what is disabled or has no version. The tag often shows a finer build than the key.
+// candidates drops the offers that are disabled or whose key is not a version. It takes the build from the tag where
+// that has one, because the tag is often more precise: the key 8.4.10-10 may have the tag 8.4.10-10.1.
 func candidates(offers []Offer) []candidate {
 	var usable []candidate
 	for _, offer := range offers {
@@ -69,6 +70,7 @@ func (c candidate) matchesVersion(version string) bool {
 	})
 }
 
+// filter returns the wanted candidates in a new slice.
 func filter(all []candidate, wanted func(candidate) bool) []candidate {
 	return slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !wanted(c) })
 }

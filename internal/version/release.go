@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// release is a version of any program, as a tag or a catalogue spells it: 8.4.10-10.1 has the numbers 8, 4 and 10,
-// and the build 10, 1. The zero value is text that spells none.
+// release is a version of any program, as a tag or a catalogue writes it: 8.4.10-10.1 has the numbers 8, 4 and 10,
+// and the build 10, 1. The zero value stands for text that is not a version.
 type release struct{ numbers, build []int }
 
 var releasePattern = regexp.MustCompile(`^v?(\d{1,9}(?:\.\d{1,9}){1,3})(?:[-_+]([-\w.+]{1,100}))?$`)
@@ -22,7 +22,7 @@ func parseRelease(text string) (release, bool) {
 	return release{leadingNumbers(match[1]), leadingNumbers(match[2])}, true
 }
 
-// leadingNumbers stops at the first word, because a flavour such as oraclelinux9 has no order.
+// leadingNumbers returns the numbers up to the first word, because a flavour such as oraclelinux9 has no order.
 func leadingNumbers(text string) []int {
 	var numbers []int
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '.' || r == '-' }) {
@@ -46,7 +46,8 @@ func (r release) compare(other release) int {
 	return cmp.Or(slices.Compare(r.numbers, other.numbers), slices.Compare(r.build, other.build))
 }
 
-// olderThan holds only when it is certain: 2.7 may stand for any 2.7.x, and 8.4.10 for any of its builds.
+// olderThan reports whether r is certainly older than other. 2.7 is not older than 2.7.3, because that tag may stand
+// for any 2.7.x. Likewise 8.4.10 may stand for any of its builds.
 func (r release) olderThan(other release) bool {
 	shared := min(len(r.numbers), len(other.numbers))
 	if order := slices.Compare(r.numbers[:shared], other.numbers[:shared]); order != 0 {

@@ -8,12 +8,15 @@ import (
 
 // search holds the rules that MySQL and its companions share.
 type search struct {
+	// current is the image in effect, and running is the release that a candidate must be newer than.
 	current  imageReference
 	running  release
 	fresh    bool
 	rejected func(image string) bool
 
-	prefix          []int // the numbers that a release must start with
+	// prefix holds the numbers that a release must start with, such as 8 and 4.
+	prefix []int
+	// exact is the one version that is wanted, or empty.
 	exact           string
 	onlyRecommended bool
 }
@@ -26,7 +29,8 @@ func (s search) choose(usable []candidate) Choice {
 	if len(usable) == 0 {
 		return Choice{Why: "the service offers no usable release"}
 	}
-	// A malformed name says nothing of its distribution: best reports it for what it is.
+	// Keep the cluster's own distribution. A malformed name stays too, so that firstUsable can report it as
+	// malformed.
 	ours := filter(usable, func(c candidate) bool {
 		return s.fresh || c.image.baseName() == s.current.baseName() || !validImage(c.Image)
 	})
@@ -57,7 +61,7 @@ func (s search) choose(usable []candidate) Choice {
 	return Choice{Why: s.reasonFor(wanted[0])}
 }
 
-// firstUsable takes the first of these that can be used.
+// firstUsable chooses the first candidate whose image is well formed and has not been rejected.
 func (s search) firstUsable(newestFirst []candidate) Choice {
 	var obstacle string
 	for _, c := range newestFirst {
@@ -76,7 +80,8 @@ func (s search) firstUsable(newestFirst []candidate) Choice {
 	return Choice{Why: obstacle}
 }
 
-// isOlder looks at the tags too, which are ahead of the servers during a rollout.
+// isOlder compares with the current tag as well as with the running release, because during a rollout the tag is
+// ahead of the servers.
 func (s search) isOlder(c candidate) bool {
 	return !s.fresh && (c.release.olderThan(s.running) || OlderImage(c.Image, s.current.String()))
 }
@@ -85,8 +90,9 @@ func (s search) isNewer(c candidate) bool {
 	return s.fresh || s.running.olderThan(c.release) && !s.isOlder(c) && s.imageOf(c) != s.current.String()
 }
 
-// imageOf keeps the repository in use, so that a mirror stays, and no service can send a cluster to another publisher.
-// A fresh cluster has none in use, and keeps only the default's mirror.
+// imageOf returns the image to use for a candidate: its tag and digest, in the cluster's current repository. So a
+// mirror stays in use, and no service can send a cluster to another publisher. A new cluster takes the offered
+// repository, unless the default image is a mirror of it.
 func (s search) imageOf(c candidate) string {
 	image := c.image
 	mirrored := s.current.namesRegistry() && !image.namesRegistry() && image.baseName() == s.current.baseName()
@@ -96,6 +102,7 @@ func (s search) imageOf(c candidate) string {
 	return image.String()
 }
 
+// reasonFor says why a candidate is the best.
 func (s search) reasonFor(c candidate) string {
 	switch {
 	case s.exact != "":

@@ -9,10 +9,11 @@ import (
 // Series is a line of releases, such as 8.4.
 type Series struct{ Major, Minor int }
 
-// ltsSeries lists the series that an upgrade cannot skip, and that stay compatible with themselves.
+// ltsSeries lists the long-term support series. An upgrade cannot skip one, and a downgrade is possible only within
+// one.
 var ltsSeries = []Series{{8, 0}, {8, 4}, {9, 7}}
 
-// Series returns the line that v belongs to.
+// Series returns the series that v belongs to.
 func (v Version) Series() Series { return Series{v.Major, v.Minor} }
 
 func (s Series) String() string { return fmt.Sprintf("%d.%d", s.Major, s.Minor) }
@@ -32,7 +33,8 @@ func (s Series) Skips(target Series) (Series, bool) {
 	return Series{}, false
 }
 
-// CanDowngradeTo reports whether the older release opens data of v: in a long-term series, and in 8.0 from 8.0.34.
+// CanDowngradeTo reports whether the older release can open data that v wrote. It can within one LTS series, but in
+// 8.0 only down to 8.0.34.
 func (v Version) CanDowngradeTo(older Version) bool {
 	return v.Series() == older.Series() && slices.Contains(ltsSeries, v.Series()) && older.Compare(Version{8, 0, 34}) >= 0
 }
@@ -43,7 +45,7 @@ type Step int
 const (
 	// Forward is the same release, or an upgrade that MySQL supports.
 	Forward Step = iota
-	// SkipsSeries is an upgrade that has to pass through a long-term series first. Series.Skips names it.
+	// SkipsSeries is an upgrade that has to pass through an LTS series first. Series.Skips names it.
 	SkipsSeries
 	// Downgrade is an older release that can open the data. Risso starts it only if it is asked to.
 	Downgrade
@@ -51,7 +53,8 @@ const (
 	ImpossibleDowngrade
 )
 
-// StepTo classifies starting the target release on data of v.
+// StepTo classifies starting the target release on data that v wrote. From 8.0.42, for example, 8.4.2 is Forward,
+// 9.6.0 is SkipsSeries, 8.0.40 is Downgrade and 8.0.33 is ImpossibleDowngrade.
 func (v Version) StepTo(target Version) Step {
 	_, skips := v.Series().Skips(target.Series())
 	switch {

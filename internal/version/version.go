@@ -1,4 +1,12 @@
-// Package version orders MySQL releases, and knows which of them work together.
+// Package version orders MySQL releases, knows which of them work together, and chooses the image that a cluster
+// moves to. It does no I/O.
+//
+// [Version] and [Series] describe a release as a server reports it (version.go), and [Version.StepTo] classifies an
+// upgrade or a downgrade (step.go).
+//
+// [ChooseMysql] and [ChooseCompanion] pick an image (choose.go, search.go) from what a version service offers
+// (offer.go), as upgradeOptions.apply asks (apply.go). They compare the looser versions that image tags spell
+// (release.go, image.go).
 package version
 
 import (
@@ -22,7 +30,7 @@ func Parse(text string) (Version, error) {
 		return Version{}, errors.Errorf("%.40q is not a MySQL version", text)
 	}
 	number := func(digits string) int {
-		value, _ := strconv.Atoi(digits) // the pattern admits only a few digits
+		value, _ := strconv.Atoi(digits) // The pattern admits only a few digits.
 		return value
 	}
 	return Version{number(match[1]), number(match[2]), number(match[3])}, nil
@@ -38,7 +46,8 @@ func (v Version) Compare(other Version) int {
 // Oldest returns the oldest release that is supported.
 func Oldest() Version { return Version{8, 0, 32} }
 
-// CanClone reports whether v can clone from donor: within a series, and before 8.0.37 only from its own release.
+// CanClone reports whether a server of release v can clone from donor. MySQL allows that only within a series, and if
+// either is older than 8.0.37, only between equal releases.
 func (v Version) CanClone(donor Version) bool {
 	lenient := Version{8, 0, 37}
 	return v == donor ||

@@ -10,20 +10,21 @@ import (
 	"strings"
 
 	"github.com/pkg/errors"
-	"go.yaml.in/yaml/v3" // unlike Kubernetes' YAML, it keeps the key 2.10 from becoming 2.1
+	"go.yaml.in/yaml/v3" // Unlike Kubernetes' YAML library, it does not turn the key 2.10 into 2.1.
 
 	"risso.dev/mysql-operator/internal/version"
 )
 
 const (
-	// shortRelease is the one release that a catalogue in the short form is served as.
+	// shortRelease is the product release under which a catalogue in the short form is served.
 	shortRelease = "1.0.0"
 	shortHint    = "expected COMPONENT: {VERSION: {imagePath: IMAGE, status: STATUS}}"
 )
 
-// parseCatalogue reads YAML or JSON: a reply of the service, or a bare matrix, which is the short form.
+// parseCatalogue reads a catalogue in YAML or JSON. It is either a saved reply of a version service, or in the short
+// form, which is a bare matrix.
 func parseCatalogue(text []byte) (reply, error) {
-	if json.Valid(text) { // some writers of JSON escape the slash, which the YAML library does not know
+	if json.Valid(text) { // Some JSON encoders escape a slash, and the YAML library rejects that escape.
 		text = []byte(strings.NewReplacer(`\\`, `\\`, `\/`, `/`).Replace(string(text)))
 	}
 	var top map[string]yaml.Node
@@ -51,7 +52,7 @@ func parseCatalogue(text []byte) (reply, error) {
 	return reply{}, errors.New("it lists no image")
 }
 
-// parseReply lets unknown fields and components pass, so that a saved reply of a later service still works.
+// parseReply ignores unknown fields and components, so that a saved reply of a newer service still works.
 func parseReply(text []byte) (reply, error) {
 	var catalogue reply
 	if err := decode(text, &catalogue, false); err != nil {
@@ -68,6 +69,8 @@ func parseReply(text []byte) (reply, error) {
 	return catalogue, nil
 }
 
+// parseShort reads a bare matrix, and files each component under its product. It rejects unknown fields and
+// components.
 func parseShort(text []byte) (reply, error) {
 	var all matrix
 	if err := decode(text, &all, true); err != nil {
@@ -90,7 +93,7 @@ func parseShort(text []byte) (reply, error) {
 	}}, checkMatrix(all)
 }
 
-// checkMatrix refuses the entries that a client would pass over in silence.
+// checkMatrix rejects the entries that a client would silently ignore, so that a typo is noticed.
 func checkMatrix(m matrix) error {
 	for _, component := range Components() {
 		for _, offer := range m.offers(component) {
@@ -106,7 +109,7 @@ func checkMatrix(m matrix) error {
 	return nil
 }
 
-// decode reads the one document that text may hold.
+// decode reads the first YAML document of text, and fails if a later one has any content.
 func decode[Value map[string]yaml.Node | reply | matrix](text []byte, value *Value, strict bool) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(strict)
@@ -117,7 +120,8 @@ func decode[Value map[string]yaml.Node | reply | matrix](text []byte, value *Val
 	}
 	for err == nil {
 		var further map[string]yaml.Node
-		if err = decoder.Decode(&further); len(further) > 0 {
+		err = decoder.Decode(&further)
+		if len(further) > 0 {
 			return errors.New("it holds several documents: merge them")
 		}
 	}

@@ -10,49 +10,51 @@ import (
 	"github.com/pkg/errors"
 )
 
-// catalogueFile is a catalogue file, and the last good thing that it said.
+// catalogueFile is a catalogue's file, and the last valid content that it had.
 type catalogueFile struct {
 	path string
 
 	mutex     sync.Mutex
 	text      []byte
 	catalogue reply
-	problem   string // the last one logged
+	problem   string // The error that was last logged, so that it is not logged again.
 }
 
-// current reads the file every time: requests are rare, and no watch sees every way of replacing a file.
-func (s *catalogueFile) current() reply {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	switch err := s.load(); {
+// current returns the catalogue, or the last valid one if the file is now invalid. It reads the file every time,
+// because requests are rare, and no file watch sees every way of replacing a file.
+func (f *catalogueFile) current() reply {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	err := f.load()
+	switch {
 	case err == nil:
-		s.problem = ""
-	case err.Error() != s.problem:
-		s.problem = err.Error()
-		slog.Error("Still serving the last good catalogue", "problem", s.problem)
+		f.problem = ""
+	case err.Error() != f.problem:
+		f.problem = err.Error()
+		slog.Error("Still serving the last good catalogue", "problem", f.problem)
 	}
-	return s.catalogue
+	return f.catalogue
 }
 
-func (s *catalogueFile) load() error {
-	text, err := readFile(s.path)
+func (f *catalogueFile) load() error {
+	text, err := readFile(f.path)
 	if err != nil {
 		return errors.Wrap(err, "reading the catalogue")
 	}
-	if s.text != nil && bytes.Equal(text, s.text) {
+	if f.text != nil && bytes.Equal(text, f.text) {
 		return nil
 	}
 	catalogue, err := parseCatalogue(text)
 	if err != nil {
-		return errors.Wrapf(err, "the catalogue %s", s.path)
+		return errors.Wrapf(err, "the catalogue %s", f.path)
 	}
-	s.text, s.catalogue = text, catalogue
-	slog.Info("Read the catalogue", "path", s.path)
+	f.text, f.catalogue = text, catalogue
+	slog.Info("Read the catalogue", "path", f.path)
 	return nil
 }
 
 func readFile(path string) ([]byte, error) {
-	// Opening a pipe could wait for ever.
+	// Opening a named pipe could block for ever.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.Errorf("%s is not a regular file", path)
 	}

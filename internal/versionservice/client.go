@@ -25,10 +25,10 @@ const (
 
 var errRedirect = errors.Errorf("it redirects to another scheme, or more than %d times", maxRedirects)
 
-// Client asks version services what they offer. It is safe from any goroutine.
+// Client asks version services what they offer. It is safe for concurrent use.
 type Client struct{ http http.Client }
 
-// NewClient returns a client that honours HTTPS_PROXY and its kin.
+// NewClient returns a client that honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
 func NewClient() *Client {
 	return &Client{http.Client{
 		// Calls are hours apart, so a connection is not worth keeping.
@@ -37,8 +37,9 @@ func NewClient() *Client {
 	}}
 }
 
-// Offers returns what the newest release of each component's product lists for it. A request names only the product.
-// With an error come the offers that were had before it.
+// Offers returns the offers for each component, from the newest release of that component's product. A request names
+// only the product, and says nothing about the cluster. After an error, the map still holds the offers that were
+// fetched before it.
 func (c *Client) Offers(ctx context.Context, endpoint string, components []string) (map[string][]version.Offer, error) {
 	service, err := parseEndpoint(endpoint)
 	if err != nil {
@@ -123,10 +124,11 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if len(earlier) > maxRedirects || next.URL.Scheme != earlier[0].URL.Scheme {
 		return errRedirect
 	}
-	next.Header.Del("Referer") // it holds the endpoint's query
+	next.Header.Del("Referer") // It would pass on the endpoint's query, which may hold a secret.
 	return nil
 }
 
+// statusError describes a response other than 200. It quotes the server's message only if that cannot echo a secret.
 func statusError(service serviceURL, status int, body []byte) error {
 	text := strings.TrimSpace(fmt.Sprintf("it answered %d %s", status, http.StatusText(status)))
 	var reason errorReply
@@ -136,7 +138,7 @@ func statusError(service serviceURL, status int, body []byte) error {
 	return errors.New(text)
 }
 
-// explain shortens an error of net/http, which quotes the whole URL.
+// explain describes an error of net/http without the URL that it quotes, which may hold a secret.
 func explain(ctx context.Context, service serviceURL, err error) error {
 	var withURL *url.Error
 	if errors.As(err, &withURL) {

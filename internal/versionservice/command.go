@@ -44,7 +44,7 @@ func Command() *cobra.Command {
 	return command
 }
 
-// serve returns once ctx has ended and the requests under way have been answered.
+// serve returns once ctx has ended and the requests in flight have been answered.
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
 		Handler:        handler,

@@ -9,10 +9,11 @@ import (
 
 const maxEndpoint = 2048
 
-// serviceURL is an endpoint, with its path cut down to the prefix of the API.
+// serviceURL is a parsed endpoint. Its path is what comes before /versions/v1.
 type serviceURL struct{ base url.URL }
 
-// CheckEndpoint says why an endpoint cannot be used, without quoting it: it may hold a secret.
+// CheckEndpoint returns an error if an endpoint cannot be used. The error does not quote the endpoint, which may hold
+// a secret.
 func CheckEndpoint(endpoint string) error {
 	_, err := parseEndpoint(endpoint)
 	return err
@@ -23,7 +24,7 @@ func parseEndpoint(endpoint string) (serviceURL, error) {
 	if err != nil || len(endpoint) > maxEndpoint || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return serviceURL{}, errors.New("the version service's endpoint must be an http or https URL, such as https://versions.example.com")
 	}
-	// Manifests written for Percona's older operators end it in /versions.
+	// Manifests that were written for Percona's older operators end the endpoint in /versions.
 	prefix := func(path string) string {
 		return strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(path, "/"), "/versions/v1"), "/versions")
 	}
@@ -31,12 +32,13 @@ func parseEndpoint(endpoint string) (serviceURL, error) {
 	return serviceURL{*base}, nil
 }
 
-func (a serviceURL) forProduct(product string) string {
-	return a.base.JoinPath(apiPath, product).String()
+func (u serviceURL) forProduct(product string) string {
+	return u.base.JoinPath(apiPath, product).String()
 }
 
 // String leaves out every part that could be a secret.
-func (a serviceURL) String() string { return a.base.Scheme + "://" + a.base.Host }
+func (u serviceURL) String() string { return u.base.Scheme + "://" + u.base.Host }
 
-// hasSecret tells when the server's own words must not be repeated, because they may echo the request.
-func (a serviceURL) hasSecret() bool { return a.base.User != nil || a.base.RawQuery != "" }
+// hasSecret reports whether the URL has a user or a query. If so, errors must not quote the server's response,
+// because that may echo the request.
+func (u serviceURL) hasSecret() bool { return u.base.User != nil || u.base.RawQuery != "" }

@@ -7,9 +7,11 @@ import (
 	"slices"
 )
 
+// codeNotFound is gRPC's NOT_FOUND.
 const codeNotFound = 5
 
-// Handler serves a catalogue file. It follows changes to the file, and keeps the last good content through a bad one.
+// Handler serves a catalogue file. It picks up changes to the file, and goes on serving the last valid content while
+// the file is invalid.
 func Handler(cataloguePath string) (http.Handler, error) {
 	file := &catalogueFile{path: cataloguePath}
 	if err := file.load(); err != nil {
@@ -17,7 +19,7 @@ func Handler(cataloguePath string) (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		file.current() // so that a bad edit is logged now, and not at the next night's check
+		file.current() // Log a bad edit at the next probe, and not only at the next version check.
 		_, _ = fmt.Fprintln(w, "ok")
 	})
 	mux.HandleFunc("GET "+apiPath+"{product}", func(w http.ResponseWriter, r *http.Request) {
@@ -45,5 +47,5 @@ func notFound(w http.ResponseWriter, message string) {
 func send[Body reply | errorReply](w http.ResponseWriter, status int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // it fails only when the client has gone
+	_ = json.NewEncoder(w).Encode(body) // This fails only if the client has gone.
 }

@@ -1,4 +1,12 @@
-// Package versionservice speaks the protocol of Percona's version service, as a client and as a server.
+// Package versionservice implements the protocol of Percona's version service, which lists the images that a cluster
+// may upgrade to. Package version chooses among them.
+//
+// The operator's version check uses [Client] (client.go, endpoint.go). The version-service subcommand is a server for
+// the same protocol (command.go, handler.go), whose content is a catalogue file that you maintain (catalogue.go,
+// catalogue_file.go). protocol.go has the messages that both share.
+//
+// The service is organized by product, which is one of Percona's operators. Each release of a product has a matrix,
+// which lists the images of each component, such as mysql or haproxy, by version.
 package versionservice
 
 import (
@@ -17,7 +25,8 @@ const (
 	pxcOperator = "pxc-operator"
 )
 
-// productOf says where each component is listed. It leaves out pxc, whose images are Galera builds.
+// productOf maps each component to the product that lists it. It leaves out the component pxc, whose images are
+// Galera builds.
 var productOf = map[string]string{
 	"mysql":        psOperator,
 	"haproxy":      psOperator,
@@ -31,9 +40,10 @@ var productOf = map[string]string{
 	"logCollector": pxcOperator,
 }
 
-// Components returns the names that can be asked for, sorted.
+// Components returns the names of the components that can be asked for, sorted.
 func Components() []string { return slices.Sorted(maps.Keys(productOf)) }
 
+// reply is the body of a successful response.
 type reply struct {
 	Versions []release `json:"versions" yaml:"versions"`
 }
@@ -56,7 +66,7 @@ type entry struct {
 	Critical       bool   `json:"critical" yaml:"critical"`
 }
 
-// errorReply is the body of an error. Its code is gRPC's.
+// errorReply is the body of a failed response. Its code is a gRPC status code.
 type errorReply struct {
 	Code    int        `json:"code"`
 	Message string     `json:"message"`
@@ -72,7 +82,7 @@ func (m matrix) offers(component string) []version.Offer {
 	return offers
 }
 
-// releasesOf returns a product's releases, and never nil, which JSON would spell as null.
+// releasesOf returns a product's releases. The result is never nil, which JSON would encode as null.
 func (r reply) releasesOf(product string) []release {
 	return slices.DeleteFunc(append([]release{}, r.Versions...), func(r release) bool { return r.Product != product })
 }

@@ -69,7 +69,7 @@ func TestTheLastGoodCatalogueIsServed(t *testing.T) {
 		{"broken", write("mysql: ["), "8.4.3"},
 		{"emptied", write(""), "8.4.3"},
 		{"removed", func() error { return os.Remove(path) }, "8.4.3"},
-		{"mended", write(short), "8.4.2"},
+		{"repaired", write(short), "8.4.2"},
 	} {
 		testkit.Check(t, step.change())
 		got, err := NewClient().Offers(t.Context(), endpoint, []string{"mysql"})

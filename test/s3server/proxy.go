@@ -22,7 +22,7 @@ import (
 	"github.com/pkg/errors"
 )
 
-// tlsProxy is a TLS proxy that counts writes and can fail.
+// tlsProxy terminates TLS in front of SeaweedFS. It counts writes, and can drop connections.
 type tlsProxy struct {
 	server    *httptest.Server
 	forward   *httputil.ReverseProxy
@@ -41,7 +41,7 @@ func startProxy(host, backend string) (*tlsProxy, error) {
 		return nil, err
 	}
 	quiet := log.New(io.Discard, "", 0)
-	// It passes the Host header on, which the signature covers.
+	// This kind of reverse proxy keeps the Host header, which a request's signature covers.
 	p := &tlsProxy{authority: authority, forward: httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: backend})}
 	p.forward.ErrorLog = quiet
 	p.forward.Transport = &http.Transport{MaxIdleConnsPerHost: 32, IdleConnTimeout: 10 * time.Second, DisableCompression: true}
@@ -64,14 +64,15 @@ func (p *tlsProxy) ServeHTTP(response http.ResponseWriter, request *http.Request
 	p.forward.ServeHTTP(response, request)
 }
 
-// Fail drops the front's connections, those under way too, until heal is called. It affects every user of the server.
+// Fail drops all connections to the proxy, including those in flight, until endOutage is called. It affects every
+// user of the server.
 func (s *Server) Fail() (endOutage func()) {
 	s.proxy.failures.Add(1)
 	s.proxy.server.CloseClientConnections()
 	return sync.OnceFunc(func() { s.proxy.failures.Add(-1) })
 }
 
-// Writes returns how many PUT, POST and DELETE requests have passed the front.
+// Writes returns how many PUT, POST and DELETE requests have passed the proxy.
 func (s *Server) Writes() int64 { return s.proxy.writes.Load() }
 
 // issueCertificate returns a certificate for an address, and the new CA that signed it, in PEM.

@@ -1,4 +1,5 @@
-// Package s3server runs a real S3 server, SeaweedFS, for tests.
+// Package s3server runs a real S3 server, SeaweedFS, for tests. weed.go runs its process, and proxy.go puts a TLS
+// proxy in front of it, which can count writes and simulate an outage.
 package s3server
 
 import (
@@ -27,7 +28,7 @@ const (
 
 var errExited = errors.New("SeaweedFS has exited")
 
-// Server has one empty bucket, behind a TLS front with a private CA.
+// Server is an S3 server with one bucket, behind a TLS proxy whose certificate is from a private CA.
 type Server struct {
 	Place       protocol.S3
 	Credentials storage.Credentials
@@ -36,8 +37,8 @@ type Server struct {
 	proxy *tlsProxy
 }
 
-// Start returns a server that takes writes, and dies with this process. It listens on host, which is an IP address.
-// SeaweedFS adds the same ports on loopback, and has no setting against that.
+// Start returns a server that is ready for writes, and that dies with this process. It listens on host, which must be
+// an IP address. SeaweedFS also opens the same ports on loopback, which cannot be turned off.
 func Start(host string) (*Server, error) {
 	if address := net.ParseIP(host); address == nil || address.IsUnspecified() {
 		return nil, errors.Errorf("%q is not one IP address", host)
@@ -46,10 +47,12 @@ func Start(host string) (*Server, error) {
 	// Another process may take a port between its choice and its use.
 	err := errExited
 	for attempt := 0; attempt < 3 && errors.Is(err, errExited); attempt++ {
-		if s.weed, err = startWeed(host, s.Credentials); err != nil {
+		s.weed, err = startWeed(host, s.Credentials)
+		if err != nil {
 			return nil, err
 		}
-		if err = s.awaitBucket(); err != nil {
+		err = s.awaitBucket()
+		if err != nil {
 			err = errors.Wrapf(err, "starting SeaweedFS, whose log ends with\n%s\n", s.weed.logTail())
 			s.weed.stop()
 		}
@@ -57,7 +60,8 @@ func Start(host string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.proxy, err = startProxy(host, s.weed.address); err != nil {
+	s.proxy, err = startProxy(host, s.weed.address)
+	if err != nil {
 		s.weed.stop()
 		return nil, err
 	}
@@ -120,7 +124,7 @@ func (s *Server) Store(t *testing.T) storage.Store {
 	return store
 }
 
-// Plain returns the same place without the front, so that a benchmark does not measure the proxy.
+// Plain returns the bucket's location without the TLS proxy, so that a benchmark does not measure the proxy.
 func (s *Server) Plain() protocol.S3 {
 	location := s.Place
 	location.Endpoint = "http://" + s.weed.address

@@ -23,7 +23,7 @@ type weed struct {
 	address, dir string
 	process      *os.Process
 	done         chan struct{}
-	// sockets are those that it always puts in /tmp.
+	// sockets lists the Unix sockets that SeaweedFS always creates in /tmp, so that stop can remove them.
 	sockets []string
 }
 
@@ -33,7 +33,8 @@ func startWeed(host string, keys storage.Credentials) (_ *weed, err error) {
 		return nil, err
 	}
 	w := &weed{done: make(chan struct{})}
-	if w.dir, err = os.MkdirTemp("", "risso-s3-"); err != nil {
+	w.dir, err = os.MkdirTemp("", "risso-s3-")
+	if err != nil {
 		return nil, errors.WithStack(err)
 	}
 	defer func() {
@@ -44,7 +45,7 @@ func startWeed(host string, keys storage.Credentials) (_ *weed, err error) {
 	if err := writeIdentity(filepath.Join(w.dir, "s3.json"), keys); err != nil {
 		return nil, err
 	}
-	// One volume holds 30 GB. By default it would add seven at once, which prolongs the start.
+	// One volume holds 30 GB. By default SeaweedFS adds seven at once, which slows its start.
 	if err := os.WriteFile(filepath.Join(w.dir, "master.toml"), []byte("[master.volume_growth]\ncopy_1 = 1\n"), 0o600); err != nil {
 		return nil, errors.WithStack(err)
 	}
@@ -73,7 +74,7 @@ func startWeed(host string, keys storage.Credentials) (_ *weed, err error) {
 	defer log.Close()
 	command := exec.CommandContext(context.Background(), filepath.Join(bin, "weed"), args...)
 	command.Dir, command.Stdout, command.Stderr = w.dir, log, log
-	// It inherits no proxy, cloud credentials or address for crash reports.
+	// SeaweedFS must inherit no proxy, cloud credentials or address for crash reports.
 	command.Env = []string{"HOME=" + w.dir, "TMPDIR=" + w.dir}
 	// A test that times out runs no cleanup.
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
@@ -119,7 +120,7 @@ func freePorts(host string, count int) (ports []int, err error) {
 		if err != nil {
 			return nil, err
 		}
-		// All are held to the end, so that they differ.
+		// Each port stays open until the function returns, so that all of them differ.
 		defer listener.Close()
 		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
 	}
