@@ -47,7 +47,7 @@ func Command() *cobra.Command {
 		Short: "Turn MysqlCluster objects into running clusters",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := f.check(); err != nil {
+			if err := f.validate(); err != nil {
 				return err
 			}
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
@@ -57,15 +57,15 @@ func Command() *cobra.Command {
 	}
 	set := command.Flags()
 	set.StringVar(&f.Defaults.AgentImage, "agent-image", "", "image that supplies the agent, normally the operator's own (required)")
-	set.StringVar(&f.Defaults.MysqlImage, "mysql-image", defaultMysqlImage, "image of a new cluster that names none")
+	set.StringVar(&f.Defaults.MysqlImage, "mysql-image", defaultMysqlImage, "MySQL image for a new cluster that does not name one")
 	set.StringVar(&f.Defaults.ExporterImage, "exporter-image", defaultExporterImage, "mysqld_exporter's image, unless a cluster names one")
 	set.StringVar(&f.Defaults.ProxyImage, "haproxy-image", defaultProxyImage, "HAProxy's image, unless a cluster names one")
 	set.StringVar(&f.Defaults.ImageRegistry, "image-registry", "", "prefix for images that name no registry, unless a cluster has its own")
-	set.StringVar(&f.Defaults.VersionService, "version-service-endpoint", defaultVersionService, "version service of a cluster that names none")
-	set.IntVar(&f.MaxConcurrentUpgrades, "max-concurrent-upgrades", 5, "how many clusters the version job may be upgrading at once")
+	set.StringVar(&f.Defaults.VersionService, "version-service-endpoint", defaultVersionService, "version service for a cluster that does not name one")
+	set.IntVar(&f.MaxConcurrentUpgrades, "max-concurrent-upgrades", 5, "how many clusters the version check may upgrade at once")
 	set.StringVar(&f.Namespace, "namespace", "", "the only namespace to watch; empty for all")
 	set.BoolVar(&f.WatchNodes, "watch-nodes", true, "move a leader off a cordoned node; needs the right to watch nodes")
-	set.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig file; by default $KUBECONFIG, ~/.kube/config or the pod's account")
+	set.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig file; by default $KUBECONFIG, ~/.kube/config or the pod's service account")
 	set.BoolVar(&f.leaderElect, "leader-elect", false, "work only while holding a Lease in the operator's namespace")
 	set.StringVar(&f.metricsAddress, "metrics-bind-address", ":8080", "address of /metrics; 0 for none")
 	set.StringVar(&f.probeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 for none")
@@ -74,7 +74,8 @@ func Command() *cobra.Command {
 	return command
 }
 
-func (f flags) check() error {
+// validate returns an error that names the first invalid flag.
+func (f flags) validate() error {
 	if f.Defaults.AgentImage == "" {
 		return errors.New("--agent-image is required")
 	}

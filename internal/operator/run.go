@@ -21,7 +21,7 @@ import (
 
 const readinessTimeout = 500 * time.Millisecond
 
-// run returns when ctx ends, or when leadership is lost.
+// run runs the operator until ctx ends, or until this process loses the operator's own leader election.
 func run(ctx context.Context, f flags) error {
 	logger := zap.New(zap.Level(logLevels[f.logLevel]), zap.StacktraceLevel(zapcore.PanicLevel))
 	log.SetLogger(logger)
@@ -34,7 +34,7 @@ func run(ctx context.Context, f flags) error {
 	if err != nil {
 		return errors.Wrap(err, "finding the API server")
 	}
-	// The API server's own fairness does the limiting.
+	// The client's rate limit is turned off, because the API server's Priority and Fairness already limits requests.
 	restConfig.QPS = -1
 	ownNamespace, _, err := kubeconfig.Namespace()
 	if err != nil {
@@ -57,13 +57,14 @@ func run(ctx context.Context, f flags) error {
 	if err := mgr.AddHealthzCheck("process", healthz.Ping); err != nil {
 		return errors.Wrap(err, "serving /healthz")
 	}
-	if err := mgr.AddReadyzCheck("cache", cacheFilled(mgr)); err != nil {
+	if err := mgr.AddReadyzCheck("cache", cacheSynced(mgr)); err != nil {
 		return errors.Wrap(err, "serving /readyz")
 	}
 	return errors.Wrap(mgr.Start(ctx), "running the operator")
 }
 
-// leaseName keeps operators that share a namespace, but watch different ones, from waiting for each other.
+// leaseName names the Lease for the operator's own leader election. The name includes the watched namespace, so that operators
+// that run in one namespace but watch different ones do not wait for each other.
 func leaseName(watched string) string {
 	if watched == "" {
 		return "mysql-operator"
@@ -71,7 +72,8 @@ func leaseName(watched string) string {
 	return "mysql-operator." + watched
 }
 
-func cacheFilled(mgr manager.Manager) healthz.Checker {
+// cacheSynced is the readiness check. It passes once the manager's cache has listed everything that the operator watches.
+func cacheSynced(mgr manager.Manager) healthz.Checker {
 	return func(request *http.Request) error {
 		ctx, cancel := context.WithTimeout(request.Context(), readinessTimeout)
 		defer cancel()
