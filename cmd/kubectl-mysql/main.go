@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
-	_ "k8s.io/client-go/plugin/pkg/client/auth" // the providers that kubectl has
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // This registers the same authentication providers that kubectl has.
 
 	"risso.dev/mysql-operator/internal/plugin"
 )
 
 func main() {
 	command := plugin.Command(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
-	// kubectl completes a plugin's arguments by running a program of this name.
+	// To complete a plugin's arguments, kubectl runs kubectl_complete-mysql, which is a link to this program.
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl_complete-") {
 		command.SetArgs(append([]string{cobra.ShellCompRequestCmd}, os.Args[1:]...))
 	}

@@ -21,39 +21,40 @@ const progressInterval = 5 * time.Second
 type checker struct {
 	*plugin
 	databases, tables []string
-	patience          time.Duration
-	// wanted holds the databases and tables of the flags. Empty is all.
+	// timeout is how long a member may lag or be unreachable before the rest of its tables are skipped.
+	timeout time.Duration
+	// wanted holds the databases and tables that the flags name. If it is empty, everything is compared.
 	wanted []compare.Name
-	// The counts are over all the followers.
+	// These counters show the progress, summed over all the followers.
 	listed, done, rows atomic.Int64
 }
 
 func (p *plugin) checkCommand() *cobra.Command {
 	c := &checker{plugin: p}
 	command := &cobra.Command{
-		Use: "check [CLUSTER]", Short: "Compare each follower's rows with the leader's, while they are in use", Args: cobra.MaximumNArgs(1),
+		Use: "check [CLUSTER]", Short: "Compare each follower's rows with the leader's, while the cluster is in use", Args: cobra.MaximumNArgs(1),
 		Long: "Compare each follower's tables with the leader's, in chunks, and name those that differ. It writes nothing.\n" +
-			"It exits with 0 only if everything was compared, and is equal.",
+			"It exits with 0 only if everything was compared and is equal.",
 		Example: "  kubectl mysql check sample\n  kubectl mysql check sample --database shop --table billing.invoices",
 		PreRunE: func(*cobra.Command, []string) error { return c.readFlags() },
 	}
-	command.Flags().StringArrayVar(&c.databases, "database", nil, "only this database; may be repeated")
-	command.Flags().StringArrayVar(&c.tables, "table", nil, "only this DATABASE.TABLE; may be repeated")
-	command.Flags().DurationVar(&c.patience, "patience", 30*time.Second, "how long a member may be behind or out of reach")
-	return p.verb(command, func(command *cobra.Command, t *target, _ []string) error {
-		result, err := c.run(command.Context(), t)
+	command.Flags().StringArrayVar(&c.databases, "database", nil, "compare only this database; may be repeated")
+	command.Flags().StringArrayVar(&c.tables, "table", nil, "compare only this DATABASE.TABLE; may be repeated")
+	command.Flags().DurationVar(&c.timeout, "patience", 30*time.Second, "how long a member may lag or be unreachable before its check is given up")
+	return p.verb(command, func(ctx context.Context, t *target, _ []string) error {
+		result, err := c.run(ctx, t)
 		if err != nil {
 			return err
 		}
 		if err := p.print(result); err != nil {
 			return err
 		}
-		return result.failure()
+		return result.err()
 	})
 }
 
 func (c *checker) readFlags() error {
-	if c.patience <= 0 {
+	if c.timeout <= 0 {
 		return errors.New("--patience must be above zero")
 	}
 	for _, database := range c.databases {
@@ -69,47 +70,49 @@ func (c *checker) readFlags() error {
 	return nil
 }
 
-func (c *checker) run(ctx context.Context, t *target) (checked, error) {
+func (c *checker) run(ctx context.Context, t *target) (checkResult, error) {
 	leader := t.cluster.Status.Leader
 	if leader == "" {
-		return checked{}, errors.Errorf("the cluster has no leader to compare with: see `%s`", t.command("status"))
+		return checkResult{}, errors.Errorf("the cluster has no leader to compare with: see `%s`", t.commandLine("status"))
 	}
 	login, err := t.rootCredentials(ctx)
 	if err != nil {
-		return checked{}, err
+		return checkResult{}, err
 	}
 	pools := map[string]*sql.DB{}
 	followers := slices.DeleteFunc(t.memberNames(), func(pod string) bool { return pod == leader })
 	for _, pod := range append([]string{leader}, followers...) {
-		dial := func(ctx context.Context) (net.Conn, error) { return t.dialMysql(ctx, pod) }
-		if pools[pod], err = compare.Open(dial, login.Username, login.Password); err != nil {
-			return checked{}, err
+		dial := func(ctx context.Context) (net.Conn, error) { return t.conn.dialMysql(ctx, pod) }
+		pool, err := compare.Open(dial, login.Username, login.Password)
+		if err != nil {
+			return checkResult{}, err
 		}
-		defer pools[pod].Close()
+		defer pool.Close()
+		pools[pod] = pool
 	}
-	// A right that the user lacks is told at once, and not after all the patience.
-	connecting, cancel := context.WithTimeout(ctx, requestTimeout)
+	// Logging in first reports a missing right at once. The comparison would retry until its timeout.
+	loginCtx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if err := pools[leader].PingContext(connecting); err != nil {
-		return checked{}, errors.Wrapf(err, "logging in to %s as root", leader)
+	if err := pools[leader].PingContext(loginCtx); err != nil {
+		return checkResult{}, errors.Wrapf(err, "logging in to %s as root", leader)
 	}
 	return c.compareAll(ctx, t, followers, pools)
 }
 
-// compareAll takes a pool for each member.
-func (c *checker) compareAll(ctx context.Context, t *target, followers []string, pools map[string]*sql.DB) (checked, error) {
+// compareAll compares every follower with the leader at the same time. pools has an entry for each member.
+func (c *checker) compareAll(ctx context.Context, t *target, followers []string, pools map[string]*sql.DB) (checkResult, error) {
 	leader := t.cluster.Status.Leader
 	outcomes := make([]followerOutcome, len(followers))
 	var work sync.WaitGroup
 	for i, pod := range followers {
-		pair := compare.Pair{Source: pools[leader], Copy: pools[pod], Patience: c.patience, Progress: func(rows int64) { c.rows.Add(rows) }}
+		pair := compare.Pair{Source: pools[leader], Copy: pools[pod], Patience: c.timeout, Progress: func(rows int64) { c.rows.Add(rows) }}
 		work.Go(func() { outcomes[i] = c.compareOne(ctx, pod, pair) })
 	}
 	c.showProgress(work.Wait)
-	return summarize(t, outcomes), c.requireWanted(outcomes)
+	return summarize(t.cluster, outcomes), c.requireWanted(outcomes)
 }
 
-// followerOutcome has either a result for each name, or the reason why there are no names.
+// followerOutcome holds a result for each of a follower's databases and tables, or the error that kept them from being listed.
 type followerOutcome struct {
 	pod     string
 	results []compare.Result
@@ -119,9 +122,7 @@ type followerOutcome struct {
 func (c *checker) compareOne(ctx context.Context, pod string, pair compare.Pair) followerOutcome {
 	names, err := pair.Names(ctx)
 	outcome := followerOutcome{pod: pod, err: err}
-	names = slices.DeleteFunc(names, func(name compare.Name) bool {
-		return len(c.wanted) > 0 && !slices.Contains(c.wanted, name) && !slices.Contains(c.wanted, compare.Name{Database: name.Database})
-	})
+	names = slices.DeleteFunc(names, func(name compare.Name) bool { return !c.isWanted(name) })
 	c.listed.Add(int64(len(names)))
 	pair.Compare(ctx, names, func(result compare.Result) {
 		c.done.Add(1)
@@ -130,20 +131,26 @@ func (c *checker) compareOne(ctx context.Context, pod string, pair compare.Pair)
 	return outcome
 }
 
+func (c *checker) isWanted(name compare.Name) bool {
+	return len(c.wanted) == 0 || slices.Contains(c.wanted, name) || slices.Contains(c.wanted, compare.Name{Database: name.Database})
+}
+
+// showProgress prints the counters at intervals until wait returns.
 func (c *checker) showProgress(wait func()) {
 	ended := make(chan struct{})
 	go func() { wait(); close(ended) }()
-	for start := time.Now(); ; {
+	start := time.Now()
+	for {
 		select {
 		case <-ended:
 			return
 		case <-time.After(progressInterval):
-			c.tell("%4.0fs  %d of %d comparisons done, %d rows equal", time.Since(start).Seconds(), c.done.Load(), c.listed.Load(), c.rows.Load())
+			c.progressf("%4.0fs  %d of %d comparisons done, %d rows equal", time.Since(start).Seconds(), c.done.Load(), c.listed.Load(), c.rows.Load())
 		}
 	}
 }
 
-// requireWanted keeps a misspelled name from passing as equal.
+// requireWanted fails if no member has a name that the flags ask for. Otherwise a misspelled name would pass as equal.
 func (c *checker) requireWanted(outcomes []followerOutcome) error {
 	for _, name := range c.wanted {
 		mayHave := func(o followerOutcome) bool {

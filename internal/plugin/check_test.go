@@ -26,19 +26,19 @@ func TestCheckPassesOnlyWhatWasCompared(t *testing.T) {
 		{with("m-2", compare.NotCompared), "Not compared:\n  `d`.`orders`  on m-2  why", "not everything"},
 		{followerOutcome{pod: "m-2", err: errors.New("refused")}, "every table  on m-2  refused", "not everything"},
 	} {
-		result := summarize(&target{cluster: cluster}, []followerOutcome{with("m-1", compare.Equal), c.second})
+		result := summarize(cluster, []followerOutcome{with("m-1", compare.Equal), c.second})
 		var text strings.Builder
 		result.writeText(&text)
 		if !strings.Contains(text.String(), c.text) {
 			t.Errorf("%q is not in:\n%s", c.text, &text)
 		}
-		if err := result.failure(); (err == nil) != (c.failure == "") || err != nil && !strings.Contains(err.Error(), c.failure) {
+		if err := result.err(); (err == nil) != (c.failure == "") || err != nil && !strings.Contains(err.Error(), c.failure) {
 			t.Errorf("it ends with %v, want %q", err, c.failure)
 		}
 	}
 	equal := []followerOutcome{with("m-1", compare.Equal)}
 	for table, exists := range map[string]bool{"d.orders": true, "d.ordres": false} {
-		c := &checker{tables: []string{table}, patience: 1}
+		c := &checker{tables: []string{table}, timeout: 1}
 		if err := c.readFlags(); err != nil {
 			t.Fatal(err)
 		}

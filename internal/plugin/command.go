@@ -1,7 +1,12 @@
-// Package plugin is `kubectl mysql`. It does only what a person could with kubectl.
+// Package plugin is `kubectl mysql`. It needs no special access: it does only what you could do with kubectl.
+//
+// Every verb first finds its target, the cluster that it acts on. A verb that changes the cluster is an operation, which makes
+// the change and then polls until its steps are done. Two parts do no I/O and have packages of their own: diagnosis turns a
+// snapshot of a cluster into findings, and redact keeps secrets out of support bundles.
 package plugin
 
 import (
+	"context"
 	"os/exec"
 
 	"github.com/pkg/errors"
@@ -10,21 +15,21 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 )
 
-// plugin is what every verb has.
+// plugin holds the streams and the global flags, which every verb shares.
 type plugin struct {
 	genericiooptions.IOStreams
 	kubeconfig *genericclioptions.ConfigFlags
 	format     format
 }
 
-// Command returns the plugin.
+// Command returns the plugin's root command.
 func Command(streams genericiooptions.IOStreams) *cobra.Command {
 	p := &plugin{IOStreams: streams, kubeconfig: genericclioptions.NewConfigFlags(true)}
 	root := &cobra.Command{
 		Use:   "kubectl-mysql",
-		Short: "Look after Risso's MySQL clusters",
-		Long: "Look after Risso's MySQL clusters.\n\n" +
-			"Where CLUSTER is in brackets, it may be left out if the namespace has only one.",
+		Short: "Manage Risso's MySQL clusters",
+		Long: "Manage Risso's MySQL clusters.\n\n" +
+			"Where CLUSTER is in brackets, you may leave it out if the namespace has only one cluster.",
 		Annotations:  map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl mysql"},
 		SilenceUsage: true,
 	}
@@ -44,7 +49,7 @@ func Command(streams genericiooptions.IOStreams) *cobra.Command {
 	return root
 }
 
-// ExitCode returns the code for what Command returned. That of a MySQL client is passed on.
+// ExitCode returns the process's exit code for the error of a command. If a mysql client failed, its exit code is passed on.
 func ExitCode(err error) int {
 	var exit *exec.ExitError
 	switch {
@@ -56,19 +61,20 @@ func ExitCode(err error) int {
 	return 1
 }
 
-// verb completes a command whose first argument is a cluster. Its second, if it takes one, is a member.
-func (p *plugin) verb(command *cobra.Command, run func(command *cobra.Command, t *target, args []string) error) *cobra.Command {
+// verb sets up a command whose first argument is a cluster, and whose second argument, if any, is a member. It finds the
+// cluster, and calls run with the remaining arguments.
+func (p *plugin) verb(command *cobra.Command, run func(ctx context.Context, t *target, args []string) error) *cobra.Command {
 	command.ValidArgsFunction = p.completeArguments
 	command.RunE = func(command *cobra.Command, args []string) error {
 		name := ""
 		if len(args) > 0 && command.ArgsLenAtDash() != 0 {
 			name, args = args[0], args[1:]
 		}
-		t, err := p.find(command.Context(), name)
+		t, err := p.findTarget(command.Context(), name)
 		if err != nil {
 			return err
 		}
-		return run(command, t, args)
+		return run(command.Context(), t, args)
 	}
 	return command
 }

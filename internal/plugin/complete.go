@@ -9,29 +9,36 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Completions offer nothing if the API server cannot be asked: a shell has no place for the error.
+// This file has the shell completions. They offer nothing if the API server cannot be reached, because a shell has nowhere
+// to show the error.
 
 func completeFlag(command *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, complete)) // it fails only for a flag that is not defined
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, complete)) // This fails only if the flag is not defined.
 }
 
+// offer returns the names that start with what you have typed.
 func offer(names []string, typed string) ([]string, cobra.ShellCompDirective) {
 	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveNoFileComp
 }
 
 func (p *plugin) completeArguments(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	var names []string
 	if len(args) == 1 && strings.Contains(command.Use, "MEMBER") {
 		return p.completeMembers(command, args, typed)
 	}
-	if c, err := p.newConnection(); err == nil && len(args) == 0 {
-		names, _ = c.clusterNames(command.Context())
+	conn, err := p.newConnection()
+	if err != nil || len(args) > 0 {
+		return offer(nil, typed)
 	}
+	names, _ := conn.clusterNames(command.Context())
 	return offer(names, typed)
 }
 
 func (p *plugin) completeMembers(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	t, err := p.find(command.Context(), append(args, "")[0])
+	cluster := ""
+	if len(args) > 0 {
+		cluster = args[0]
+	}
+	t, err := p.findTarget(command.Context(), cluster)
 	if err != nil {
 		return offer(nil, typed)
 	}
@@ -39,12 +46,17 @@ func (p *plugin) completeMembers(command *cobra.Command, args []string, typed st
 }
 
 func (p *plugin) completeNamespaces(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	conn, err := p.newConnection()
+	if err != nil {
+		return offer(nil, typed)
+	}
 	var namespaces corev1.NamespaceList
+	if err := conn.api.List(command.Context(), &namespaces); err != nil {
+		return offer(nil, typed)
+	}
 	var names []string
-	if c, err := p.newConnection(); err == nil && c.api.List(command.Context(), &namespaces) == nil {
-		for _, namespace := range namespaces.Items {
-			names = append(names, namespace.Name)
-		}
+	for _, namespace := range namespaces.Items {
+		names = append(names, namespace.Name)
 	}
 	return offer(names, typed)
 }

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/pkg/errors"
 	"github.com/spf13/cobra"
@@ -17,7 +16,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// credentials has the keys of a binding Secret.
+// credentials is the result of `credentials`. Its JSON has the same keys as a binding Secret.
 type credentials struct {
 	Host     string `json:"host"`
 	Port     string `json:"port"`
@@ -28,40 +27,40 @@ type credentials struct {
 }
 
 func (c credentials) writeText(w io.Writer) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, row := range [][2]string{
+	table := newTabWriter(w)
+	for _, row := range []struct{ label, value string }{
 		{"Host", c.Host}, {"Port", c.Port}, {"Database", c.Database}, {"Username", c.Username}, {"Password", c.Password}, {"URI", c.URI},
 	} {
-		// Otherwise white space at either end, or a line break, would be copied wrongly.
-		if row[1] != strings.TrimSpace(printable(row[1])) {
-			row[1] = strconv.Quote(row[1]) + " (quoted; -o json gives it exactly)"
+		// A value with a line break, or with white space at either end, is quoted so that you do not copy it wrongly.
+		if row.value != strings.TrimSpace(printable(row.value)) {
+			row.value = strconv.Quote(row.value) + " (quoted; -o json gives it exactly)"
 		}
-		fmt.Fprintf(table, "%s:\t%s\n", row[0], row[1])
+		fmt.Fprintf(table, "%s:\t%s\n", row.label, row.value)
 	}
-	_ = table.Flush() // it writes to memory
+	_ = table.Flush() // Writing to memory cannot fail.
 }
 
-// account is the flags that say who to be. kubectl has taken --user.
-type account struct {
+// accountFlags choose the MySQL account, which by default is the application's. There is no --user, because kubectl has that flag.
+type accountFlags struct {
 	root      bool
 	mysqlUser string
 }
 
-func (a *account) addFlags(command *cobra.Command) {
-	command.Flags().BoolVar(&a.root, "root", false, "as root, and not as the application")
-	command.Flags().StringVar(&a.mysqlUser, "mysql-user", "", "as the account of this MysqlUser")
+func (a *accountFlags) addTo(command *cobra.Command) {
+	command.Flags().BoolVar(&a.root, "root", false, "use the root account instead of the application's")
+	command.Flags().StringVar(&a.mysqlUser, "mysql-user", "", "use the account of this MysqlUser")
 	command.MarkFlagsMutuallyExclusive("root", "mysql-user")
 }
 
 func (p *plugin) credentialsCommand() *cobra.Command {
-	var who account
+	var account accountFlags
 	command := &cobra.Command{
-		Use: "credentials [CLUSTER]", Short: "Print how to log in, with the password", Args: cobra.MaximumNArgs(1),
+		Use: "credentials [CLUSTER]", Short: "Print the address, user name and password to log in with", Args: cobra.MaximumNArgs(1),
 		Example: "  kubectl mysql credentials sample\n  kubectl mysql credentials sample --root -o json",
 	}
-	who.addFlags(command)
-	return p.verb(command, func(command *cobra.Command, t *target, _ []string) error {
-		c, err := t.credentials(command.Context(), who)
+	account.addTo(command)
+	return p.verb(command, func(ctx context.Context, t *target, _ []string) error {
+		c, err := t.credentials(ctx, account)
 		if err != nil {
 			return err
 		}
@@ -69,21 +68,22 @@ func (p *plugin) credentialsCommand() *cobra.Command {
 	})
 }
 
-func (t *target) credentials(ctx context.Context, who account) (credentials, error) {
-	if who.root {
+func (t *target) credentials(ctx context.Context, account accountFlags) (credentials, error) {
+	if account.root {
 		return t.rootCredentials(ctx)
 	}
 	name := t.names.AppSecret()
-	if who.mysqlUser != "" {
+	if account.mysqlUser != "" {
 		var user v1alpha1.MysqlUser
-		if err := t.get(ctx, who.mysqlUser, &user); err != nil {
+		if err := t.conn.get(ctx, account.mysqlUser, &user); err != nil {
 			return credentials{}, errors.WithStack(err)
 		}
-		if name = user.Status.Binding.Name; name == "" || user.Spec.ClusterName != t.cluster.Name {
+		name = user.Status.Binding.Name
+		if name == "" || user.Spec.ClusterName != t.cluster.Name {
 			return credentials{}, errors.Errorf("the MysqlUser %s is of another cluster, or has no Secret yet: see `kubectl get mysqluser -o wide`", user.Name)
 		}
 	}
-	data, err := t.secret(ctx, name)
+	data, err := t.conn.secretData(ctx, name)
 	return credentials{
 		Host: string(data["host"]), Port: string(data["port"]), Database: string(data["database"]),
 		Username: string(data["username"]), Password: string(data[protocol.AppPasswordKey]), URI: string(data["uri"]),
@@ -91,9 +91,9 @@ func (t *target) credentials(ctx context.Context, who account) (credentials, err
 }
 
 func (t *target) rootCredentials(ctx context.Context) (credentials, error) {
-	data, err := t.secret(ctx, t.names.SystemSecret())
+	data, err := t.conn.secretData(ctx, t.names.SystemSecret())
 	c := credentials{
-		Host: t.names.LeaderService() + "." + t.namespace + ".svc", Port: strconv.Itoa(protocol.MysqlPort),
+		Host: t.names.LeaderService() + "." + t.conn.namespace + ".svc", Port: strconv.Itoa(protocol.MysqlPort),
 		Username: "root", Password: string(data[protocol.RootPasswordKey]),
 	}
 	c.URI = (&url.URL{Scheme: "mysql", User: url.UserPassword(c.Username, c.Password), Host: net.JoinHostPort(c.Host, c.Port), Path: "/"}).String()

@@ -5,16 +5,19 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 
 	"github.com/pkg/errors"
 	"sigs.k8s.io/yaml"
 )
 
-// format is the value of --output. Empty is for people.
+// format is the value of --output.
 type format string
 
 const (
+	// asText is the default, and is meant to be read in a terminal.
+	asText format = ""
 	asJSON format = "json"
 	asYAML format = "yaml"
 )
@@ -23,13 +26,14 @@ func (f *format) String() string { return string(*f) }
 func (f *format) Type() string   { return "format" }
 
 func (f *format) Set(text string) error {
-	if *f = format(text); *f != asJSON && *f != asYAML {
+	*f = format(text)
+	if *f != asJSON && *f != asYAML {
 		return errors.New("use json or yaml")
 	}
 	return nil
 }
 
-// result is what a verb prints when it ends.
+// result is what a verb prints when it ends. With --output it is encoded, so its JSON keys are part of the plugin's interface.
 type result interface{ writeText(io.Writer) }
 
 func (p *plugin) print(r result) error {
@@ -46,18 +50,26 @@ func (p *plugin) print(r result) error {
 		}
 		return errors.WithStack(err)
 	}
-	var text strings.Builder
-	r.writeText(&text)
-	_, err := io.WriteString(p.Out, text.String())
+	_, err := io.WriteString(p.Out, textOf(r))
 	return errors.WithStack(err)
 }
 
-// tell writes progress, which stays out of what is piped on.
-func (p *plugin) tell(format string, args ...any) {
+func textOf(r result) string {
+	var text strings.Builder
+	r.writeText(&text)
+	return text.String()
+}
+
+// newTabWriter aligns tab-separated cells in columns that are two spaces apart.
+func newTabWriter(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+
+// progressf writes a line to the standard error, so that the standard output holds only the result.
+func (p *plugin) progressf(format string, args ...any) {
 	fmt.Fprintln(p.ErrOut, printable(fmt.Sprintf(format, args...)))
 }
 
-// printable keeps text from the cluster from breaking a table, or from steering the terminal.
+// printable replaces control characters with spaces, so that text from the cluster cannot break a table or send escape
+// sequences to the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

@@ -1,14 +1,8 @@
 package plugin
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
+	"cmp"
 	"context"
-	"fmt"
-	"io"
-	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -22,177 +16,169 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/plugin/redact"
 )
 
 const (
-	logLines    = 20_000
+	maxLogLines = 20_000
 	maxLogBytes = 8 << 20
 )
 
-// bundle is the result of the verb.
-type bundle struct {
-	File string `json:"file"`
-	// Missing says what could not be collected.
-	Missing []string `json:"missing,omitempty"`
-
-	files   map[string]string
-	secrets secrets
-}
-
-func (b *bundle) writeText(w io.Writer) {
-	for _, missing := range b.Missing {
-		fmt.Fprintln(w, "not collected:", printable(missing))
-	}
-	fmt.Fprintf(w, "Wrote %s. It holds no Secret and no statement, but names and addresses: look through it before you share it.\n", b.File)
+// labelledKinds are the kinds that a bundle collects by the cluster's label.
+var labelledKinds = []struct{ apiVersion, kind string }{
+	{"v1", "Pod"}, {"v1", "Service"}, {"v1", "ConfigMap"}, {"v1", "PersistentVolumeClaim"}, {"apps/v1", "StatefulSet"}, {"apps/v1", "Deployment"},
+	{"batch/v1", "Job"}, {"coordination.k8s.io/v1", "Lease"}, {"policy/v1", "PodDisruptionBudget"},
 }
 
 func (p *plugin) reportCommand() *cobra.Command {
-	command := &cobra.Command{Use: "report [CLUSTER]", Short: "Write a support bundle, with no secret in it", Args: cobra.MaximumNArgs(1)}
+	command := &cobra.Command{Use: "report [CLUSTER]", Short: "Write a support bundle that holds no secrets", Args: cobra.MaximumNArgs(1)}
 	file := command.Flags().StringP("file", "f", "", "the .tar.gz to write, which must not exist; by default named after the cluster and the time")
-	return p.verb(command, func(command *cobra.Command, t *target, _ []string) error {
-		ctx, folder := command.Context(), t.cluster.Name+time.Now().UTC().Format("-report-20060102-150405")
-		b := &bundle{File: *file, files: map[string]string{}}
-		if b.File == "" {
-			b.File = folder + ".tar.gz"
-		}
-		p.tell("collecting the objects")
-		seen := t.sight(ctx)
-		var text strings.Builder
-		t.status(seen).writeText(&text)
-		b.learnSecrets(ctx, t, seen)
-		b.addText("status.txt", text.String())
-		b.addObjects(ctx, t, seen)
-		for _, pod := range append(seen.pods, b.operatorPods(ctx, t)...) {
-			p.tell("collecting the logs of %s", pod.Name)
-			b.addLogs(ctx, t, pod)
-		}
+	return p.verb(command, func(ctx context.Context, t *target, _ []string) error {
+		directory := t.cluster.Name + time.Now().UTC().Format("-report-20060102-150405")
+		b := &bundle{File: cmp.Or(*file, directory+".tar.gz"), files: map[string]string{}}
+		c := &collector{target: t, bundle: b}
+		c.collect(ctx, p.progressf)
 		if err := ctx.Err(); err != nil {
 			return errors.WithStack(err)
 		}
-		if err := b.write(folder); err != nil {
+		if err := b.save(directory); err != nil {
 			return errors.Wrap(err, "writing the bundle")
 		}
 		return p.print(b)
 	})
 }
 
-func (b *bundle) addText(name, text string) { b.files[name] = b.secrets.strike(text) }
-
-func (b *bundle) ok(what string, err error) bool {
-	if err != nil {
-		b.Missing = append(b.Missing, what+": "+err.Error())
-	}
-	return err == nil
+// collector fills a bundle, and redacts everything that it adds. If it cannot read something, it lists that as missing
+// and carries on.
+type collector struct {
+	target   *target
+	bundle   *bundle
+	redactor redact.Redactor
 }
 
-// learnSecrets reads the passwords and keys only to strike them out, wherever something else may have quoted one.
-func (b *bundle) learnSecrets(ctx context.Context, t *target, seen sighting) {
+func (c *collector) collect(ctx context.Context, progressf func(format string, args ...any)) {
+	progressf("collecting the objects")
+	snapshot := c.target.snapshot(ctx)
+	c.learnSecrets(ctx, snapshot.Users)
+	c.addText("status.txt", textOf(newStatus(snapshot, c.target.names)))
+	c.addObjects(ctx)
+	for _, message := range snapshot.ReadErrors {
+		c.addMissing("status", errors.New(message))
+	}
+	for _, pod := range slices.Concat(snapshot.Pods, c.operatorPods(ctx)) {
+		progressf("collecting the logs of %s", pod.Name)
+		c.addLogs(ctx, pod)
+	}
+	c.addText("missing.txt", strings.Join(append(c.bundle.Missing, ""), "\n"))
+}
+
+func (c *collector) addText(name, text string) { c.bundle.files[name] = c.redactor.Text(text) }
+
+func (c *collector) addMissing(what string, err error) {
+	c.bundle.Missing = append(c.bundle.Missing, what+": "+err.Error())
+}
+
+// learnSecrets reads the cluster's passwords and storage keys, only so that they can be redacted if a log or a message quotes one.
+func (c *collector) learnSecrets(ctx context.Context, users []v1alpha1.MysqlUser) {
+	t := c.target
 	names := []string{t.names.SystemSecret(), t.names.AppSecret()}
 	if storage := t.cluster.Spec.Backup.Storage; storage != nil && storage.S3 != nil && storage.S3.SecretName != "" {
 		names = append(names, string(storage.S3.SecretName))
 	}
-	for _, user := range seen.users {
+	for _, user := range users {
 		names = append(names, user.BindingSecretName())
 	}
 	for _, name := range names {
-		data, _ := t.secret(ctx, name) // nothing is known to quote one, so a person who may not read it loses little
-		b.secrets.learn(data)
+		// Nothing is known to quote a secret, so this is only a precaution, and a Secret that you may not read is skipped.
+		data, _ := t.conn.secretData(ctx, name)
+		c.redactor.Learn(data)
 	}
 }
 
-func (b *bundle) addObjects(ctx context.Context, t *target, seen sighting) {
-	involved := []string{t.cluster.Name}
-	add := func(apiVersion, kind string, belongs func(unstructured.Unstructured) bool, options ...client.ListOption) {
-		list := &unstructured.UnstructuredList{}
-		list.SetAPIVersion(apiVersion)
-		list.SetKind(kind + "List")
-		if !b.ok(kind, t.list(ctx, list, options...)) {
-			return
-		}
-		for _, object := range list.Items {
-			if belongs != nil && !belongs(object) {
-				continue
-			}
-			involved = append(involved, object.GetName())
-			if text, err := yaml.Marshal(b.secrets.redactObject(object.Object)); b.ok(kind, err) {
-				b.files["objects/"+strings.ToLower(kind)+".yaml"] += "---\n" + string(text)
-			}
-		}
-	}
-	field := func(object unstructured.Unstructured, path ...string) string {
-		text, _, _ := unstructured.NestedString(object.Object, path...)
-		return text
-	}
-	own := v1alpha1.GroupVersion.String()
-	add(own, "MysqlCluster", func(object unstructured.Unstructured) bool { return object.GetName() == t.cluster.Name })
+// addObjects adds the cluster, the objects that belong to it, and the Events about any of those.
+func (c *collector) addObjects(ctx context.Context) {
+	cluster, risso := c.target.cluster.Name, v1alpha1.GroupVersion.String()
+	names := []string{cluster}
+	c.addKind(ctx, risso, "MysqlCluster", fieldIn(names, "metadata", "name"))
 	for _, kind := range []string{"MysqlBackup", "MysqlUser", "MysqlDatabase"} {
-		add(own, kind, func(object unstructured.Unstructured) bool {
-			return field(object, "spec", "clusterName") == t.cluster.Name
-		})
+		added := c.addKind(ctx, risso, kind, fieldIn([]string{cluster}, "spec", "clusterName"))
+		names = append(names, added...)
 	}
-	for _, kind := range [][2]string{
-		{"v1", "Pod"}, {"v1", "Service"}, {"v1", "ConfigMap"}, {"v1", "PersistentVolumeClaim"}, {"apps/v1", "StatefulSet"}, {"apps/v1", "Deployment"},
-		{"batch/v1", "Job"}, {"coordination.k8s.io/v1", "Lease"}, {"policy/v1", "PodDisruptionBudget"},
-	} {
-		add(kind[0], kind[1], nil, t.labelled())
+	for _, labelled := range labelledKinds {
+		added := c.addKind(ctx, labelled.apiVersion, labelled.kind, anyObject, c.target.selector())
+		names = append(names, added...)
 	}
-	add("v1", "Event", func(event unstructured.Unstructured) bool {
-		return slices.Contains(involved, field(event, "involvedObject", "name"))
-	})
-	for _, unread := range seen.unread {
-		b.ok("status", errors.New(unread))
+	c.addKind(ctx, "v1", "Event", fieldIn(names, "involvedObject", "name"))
+}
+
+// objectFilter says whether an object belongs in the bundle.
+type objectFilter func(unstructured.Unstructured) bool
+
+func anyObject(unstructured.Unstructured) bool { return true }
+
+// fieldIn matches the objects whose field at this path has one of these values.
+func fieldIn(values []string, path ...string) objectFilter {
+	return func(object unstructured.Unstructured) bool {
+		value, _, _ := unstructured.NestedString(object.Object, path...)
+		return slices.Contains(values, value)
 	}
 }
 
-func (b *bundle) operatorPods(ctx context.Context, t *target) []corev1.Pod {
+// addKind adds the matching objects of one kind as one file, and returns their names.
+func (c *collector) addKind(ctx context.Context, apiVersion, kind string, matches objectFilter, options ...client.ListOption) (names []string) {
+	list := &unstructured.UnstructuredList{}
+	list.SetAPIVersion(apiVersion)
+	list.SetKind(kind + "List")
+	if err := c.target.conn.list(ctx, list, options...); err != nil {
+		c.addMissing(kind, err)
+		return nil
+	}
+	for _, object := range list.Items {
+		if !matches(object) {
+			continue
+		}
+		names = append(names, object.GetName())
+		text, err := yaml.Marshal(c.redactor.Object(object.Object))
+		if err != nil {
+			c.addMissing(kind, err)
+			continue
+		}
+		c.bundle.files["objects/"+strings.ToLower(kind)+".yaml"] += "---\n" + string(text)
+	}
+	return names
+}
+
+// operatorPods looks in every namespace, because the operator usually runs in one of its own.
+func (c *collector) operatorPods(ctx context.Context) []corev1.Pod {
 	var pods corev1.PodList
-	b.ok("the operator's log", t.api.List(ctx, &pods, client.MatchingLabels{"app.kubernetes.io/name": "mysql-operator"}, client.Limit(5)))
+	if err := c.target.conn.api.List(ctx, &pods, client.MatchingLabels{"app.kubernetes.io/name": "mysql-operator"}, client.Limit(5)); err != nil {
+		c.addMissing("the operator's log", err)
+	}
 	return pods.Items
 }
 
-// addLogs leaves out the user's sidecars, since nothing is known of what they print.
-func (b *bundle) addLogs(ctx context.Context, t *target, pod corev1.Pod) {
+// addLogs adds the current and the previous log of each container that is safe to collect.
+func (c *collector) addLogs(ctx context.Context, pod corev1.Pod) {
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		keep := logFilter(t.cluster, container.Name)
-		for suffix, ran := range map[string]bool{".log": container.State.Waiting == nil, ".previous.log": container.LastTerminationState.Terminated != nil} {
-			if keep == nil || !ran {
-				continue
-			}
+		filter := redact.LogFilter(c.target.cluster, container.Name)
+		if filter == nil {
+			continue
+		}
+		add := func(suffix string, previous bool) {
 			name := path.Join("logs", pod.Name, container.Name+suffix)
-			options := &corev1.PodLogOptions{Container: container.Name, Previous: suffix != ".log", TailLines: new(int64(logLines)), LimitBytes: new(int64(maxLogBytes))}
-			if text, err := t.core.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx); b.ok(name, err) {
-				b.addText(name, keep(string(text)))
+			options := &corev1.PodLogOptions{Container: container.Name, Previous: previous, TailLines: new(int64(maxLogLines)), LimitBytes: new(int64(maxLogBytes))}
+			log, err := c.target.conn.core.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+			if err != nil {
+				c.addMissing(name, err)
+				return
 			}
+			c.addText(name, filter(string(log)))
+		}
+		if container.State.Waiting == nil {
+			add(".log", false)
+		}
+		if container.LastTerminationState.Terminated != nil {
+			add(".previous.log", true)
 		}
 	}
-}
-
-func (b *bundle) write(folder string) error {
-	b.addText("missing.txt", strings.Join(append(b.Missing, ""), "\n"))
-	var packed bytes.Buffer
-	compressor := gzip.NewWriter(&packed)
-	archive := tar.NewWriter(compressor)
-	for _, name := range slices.Sorted(maps.Keys(b.files)) {
-		text := b.files[name]
-		if err := archive.WriteHeader(&tar.Header{Name: path.Join(folder, name), Mode: 0o600, Size: int64(len(text)), ModTime: time.Now()}); err != nil {
-			return err
-		}
-		if _, err := io.WriteString(archive, text); err != nil {
-			return err
-		}
-	}
-	for _, layer := range []io.Closer{archive, compressor} {
-		if err := layer.Close(); err != nil {
-			return err
-		}
-	}
-	file, err := os.OpenFile(b.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if _, err := packed.WriteTo(file); err != nil {
-		return err
-	}
-	return file.Close()
 }

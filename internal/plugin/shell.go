@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/pkg/errors"
@@ -16,17 +15,21 @@ import (
 )
 
 const (
-	// maxStatementBytes is MySQL's own default for a packet.
+	// maxStatementBytes is MySQL's default for max_allowed_packet.
 	maxStatementBytes = 64 << 20
-	maxResultBytes    = 256 << 20
+	// maxResultBytes limits one result set, which is held in memory so that its columns can be aligned.
+	maxResultBytes = 256 << 20
+	// cellOverheadBytes is roughly what a cell takes in memory besides its text.
+	cellOverheadBytes = 32
 )
 
-// runShell is the built-in client. It leaves it to the server to tell the statements apart. A person's input is sent
-// at each line that ends in a semicolon, and a script's all at once, since its strings and routines may hold such lines.
+// runShell is the built-in client. It parses no SQL, and leaves it to the server to tell the statements apart. What you type
+// is sent at each line that ends in a semicolon. A script is sent all at once, because its strings and routines may hold such lines.
 func (p *plugin) runShell(ctx context.Context, address string, login credentials, statements string) error {
 	config := mysql.NewConfig()
 	config.Net, config.Addr, config.User, config.Passwd, config.DBName = "tcp", address, login.Username, login.Password, login.Database
-	// The API server has vouched for the other end, whose certificate cannot name this host's loopback.
+	// The server's certificate is not verified, because it cannot name the tunnel's loopback address. The API server has
+	// already made sure that the tunnel leads to the right pod.
 	config.TLSConfig, config.MultiStatements, config.Logger = "skip-verify", true, &mysql.NopLogger{}
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
@@ -34,16 +37,16 @@ func (p *plugin) runShell(ctx context.Context, address string, login credentials
 	}
 	pool := sql.OpenDB(connector)
 	defer pool.Close()
-	connecting, cancel := context.WithTimeout(ctx, requestTimeout)
+	loginCtx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	session, err := pool.Conn(connecting)
+	session, err := pool.Conn(loginCtx)
 	if err != nil {
 		return errors.Wrapf(err, "logging in as %s", login.Username)
 	}
 	defer session.Close()
 
 	if file, ok := p.In.(*os.File); ok && statements == "" && term.IsTerminal(int(file.Fd())) {
-		return p.converse(ctx, session)
+		return p.runInteractive(ctx, session)
 	}
 	if statements == "" {
 		script, err := io.ReadAll(io.LimitReader(p.In, maxStatementBytes+1))
@@ -58,31 +61,40 @@ func (p *plugin) runShell(ctx context.Context, address string, login credentials
 	return p.execute(ctx, session, statements)
 }
 
-func (p *plugin) converse(ctx context.Context, session *sql.Conn) error {
-	p.tell("This is the built-in client. End a statement with ; and leave with exit.")
+// runInteractive reads statements from the terminal until you exit. An SQL error is shown, and the session continues.
+func (p *plugin) runInteractive(ctx context.Context, session *sql.Conn) error {
+	p.progressf("This is the built-in client. End a statement with ; and leave with exit.")
 	lines := make(chan string)
 	go func() {
 		defer close(lines)
 		input := bufio.NewScanner(p.In)
-		for input.Buffer(nil, maxStatementBytes); input.Scan(); {
+		input.Buffer(nil, maxStatementBytes)
+		for input.Scan() {
 			lines <- input.Text()
 		}
 	}()
-	for pending := ""; ; {
-		fmt.Fprint(p.ErrOut, map[bool]string{true: "mysql> ", false: "    -> "}[pending == ""])
+	pending := "" // This holds the lines of a statement that has not ended yet.
+	for {
+		prompt := "mysql> "
+		if pending != "" {
+			prompt = "    -> "
+		}
+		fmt.Fprint(p.ErrOut, prompt)
 		select {
 		case <-ctx.Done():
 			return nil
 		case line, open := <-lines:
-			if word := strings.ToLower(strings.Trim(line, "; \t")); !open || pending == "" && (word == "exit" || word == "quit" || word == `\q`) {
+			if !open || pending == "" && isExitCommand(line) {
 				return nil
 			}
-			if pending = strings.TrimLeft(pending+line+"\n", " \t\n"); !strings.HasSuffix(strings.TrimSpace(line), ";") {
+			pending = strings.TrimLeft(pending+line+"\n", " \t\n")
+			if !strings.HasSuffix(strings.TrimSpace(line), ";") {
 				continue
 			}
 		}
-		if err := p.execute(ctx, session, pending); errors.As(err, new(*mysql.MySQLError)) {
-			p.tell("%v", err)
+		err := p.execute(ctx, session, pending)
+		if errors.As(err, new(*mysql.MySQLError)) {
+			p.progressf("%v", err)
 		} else if err != nil {
 			return errors.Wrap(err, "the session has ended, as it does when the leader changes")
 		}
@@ -90,36 +102,42 @@ func (p *plugin) converse(ctx context.Context, session *sql.Conn) error {
 	}
 }
 
-// table is one result of a statement. A NULL is nil.
-type table struct {
+func isExitCommand(line string) bool {
+	word := strings.ToLower(strings.Trim(line, "; \t"))
+	return word == "exit" || word == "quit" || word == `\q`
+}
+
+// resultSet holds the rows that one statement returned. A nil cell is NULL.
+type resultSet struct {
 	Columns []string    `json:"columns"`
 	Rows    [][]*string `json:"rows"`
 }
 
 var cellEscaper = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`)
 
-func (t table) writeText(w io.Writer) {
-	lines := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+func (r resultSet) writeText(w io.Writer) {
+	lines := newTabWriter(w)
 	line := func(cells []string) {
 		for i, cell := range cells {
 			cells[i] = printable(cellEscaper.Replace(cell))
 		}
 		fmt.Fprintln(lines, strings.Join(cells, "\t"))
 	}
-	line(t.Columns)
-	for _, row := range t.Rows {
+	line(r.Columns)
+	for _, row := range r.Rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = "NULL"; cell != nil {
+			cells[i] = "NULL"
+			if cell != nil {
 				cells[i] = *cell
 			}
 		}
 		line(cells)
 	}
-	_ = lines.Flush() // it writes to memory
+	_ = lines.Flush() // Writing to memory cannot fail.
 }
 
-// execute stops at the first statement that fails.
+// execute runs the statements and prints their results. It stops at the first statement that fails.
 func (p *plugin) execute(ctx context.Context, session *sql.Conn, statements string) error {
 	if strings.TrimSpace(statements) == "" {
 		return nil
@@ -130,7 +148,7 @@ func (p *plugin) execute(ctx context.Context, session *sql.Conn, statements stri
 	}
 	defer rows.Close()
 	for more := true; more; more = rows.NextResultSet() {
-		result, err := readTable(rows)
+		result, err := readResultSet(rows)
 		if err == nil && len(result.Columns) > 0 {
 			err = p.print(result)
 		}
@@ -141,25 +159,29 @@ func (p *plugin) execute(ctx context.Context, session *sql.Conn, statements stri
 	return errors.WithStack(rows.Err())
 }
 
-func readTable(rows *sql.Rows) (result table, err error) {
+func readResultSet(rows *sql.Rows) (result resultSet, err error) {
 	result.Rows = [][]*string{}
-	if result.Columns, err = rows.Columns(); err != nil {
+	result.Columns, err = rows.Columns()
+	if err != nil {
 		return result, errors.WithStack(err)
 	}
-	for size := 0; rows.Next(); {
-		row, places := make([]*string, len(result.Columns)), make([]any, len(result.Columns))
+	size := 0
+	for rows.Next() {
+		row, destinations := make([]*string, len(result.Columns)), make([]any, len(result.Columns))
 		for i := range row {
-			places[i] = &row[i]
+			destinations[i] = &row[i]
 		}
-		if err := rows.Scan(places...); err != nil {
+		if err := rows.Scan(destinations...); err != nil {
 			return result, errors.WithStack(err)
 		}
 		for _, cell := range row {
-			if size += 32; cell != nil {
+			size += cellOverheadBytes
+			if cell != nil {
 				size += len(*cell)
 			}
 		}
-		if result.Rows = append(result.Rows, row); size > maxResultBytes {
+		result.Rows = append(result.Rows, row)
+		if size > maxResultBytes {
 			return result, errors.Errorf("the result has over %d MiB: add a LIMIT, or install the mysql client", maxResultBytes>>20)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -21,11 +20,14 @@ func (s status) writeText(w io.Writer) {
 	}
 	fmt.Fprint(w, "\n\n")
 
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTabWriter(w)
 	if len(s.Members) > 0 {
 		fmt.Fprintln(table, "MEMBER\tROLE\tREADY\tLAG\tDISK\tNODE\tVERSION")
 		for _, m := range s.Members {
-			ready := map[bool]string{true: "yes", false: "no"}[m.Ready]
+			ready := "no"
+			if m.Ready {
+				ready = "yes"
+			}
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", m.Name, printable(m.Role), ready, m.lag(), m.disk(), cmp.Or(m.Node, "-"), cmp.Or(printable(m.Version), "-"))
 		}
 		fmt.Fprintln(table)
@@ -34,7 +36,7 @@ func (s status) writeText(w io.Writer) {
 		fmt.Fprintf(table, "%s:\t%s\n", strings.ToUpper(e.For[:1])+e.For[1:], e.Address)
 	}
 	fmt.Fprintf(table, "Backups:\t%s\n", s.backups())
-	_ = table.Flush() // it writes to memory
+	_ = table.Flush() // Writing to memory cannot fail.
 
 	for _, f := range s.Findings {
 		fmt.Fprintf(w, "\n%s (%s): %s\n", f.Severity, printable(f.Reason), printable(f.Message))
@@ -47,7 +49,7 @@ func (s status) writeText(w io.Writer) {
 	}
 }
 
-func (m member) lag() string {
+func (m memberRow) lag() string {
 	switch {
 	case m.Role != string(protocol.Follower):
 		return "-"
@@ -57,7 +59,7 @@ func (m member) lag() string {
 	return time.Duration(*m.LagSeconds * float64(time.Second)).Round(100 * time.Millisecond).String()
 }
 
-func (m member) disk() string {
+func (m memberRow) disk() string {
 	if m.Stats == nil || m.VolumeUsedBytes+m.VolumeFreeBytes == 0 {
 		return "?"
 	}

@@ -18,12 +18,13 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// forward does what `kubectl port-forward` does, from a free port on loopback. The tunnel outlasts the context.
-func (t *target) forward(ctx context.Context, pod string, port int) (address string, closeTunnel func(), err error) {
+// forward does what `kubectl port-forward` does, from a free port on loopback. The context limits only the setup: the tunnel
+// stays open until closeTunnel is called.
+func (c *connection) forward(ctx context.Context, pod string, port int) (address string, closeTunnel func(), err error) {
 	const loopback = "127.0.0.1"
-	config := rest.CopyConfig(t.config)
-	config.Timeout = 0 // a session lasts as long as it is used
-	url := t.core.RESTClient().Post().Namespace(t.namespace).Resource("pods").Name(pod).SubResource("portforward").Timeout(0).URL()
+	config := rest.CopyConfig(c.config)
+	config.Timeout = 0 // A session has no time limit.
+	url := c.core.RESTClient().Post().Namespace(c.namespace).Resource("pods").Name(pod).SubResource("portforward").Timeout(0).URL()
 	transport, upgrader, err := spdy.RoundTripperFor(config)
 	if err != nil {
 		return "", nil, errors.WithStack(err)
@@ -44,22 +45,23 @@ func (t *target) forward(ctx context.Context, pod string, port int) (address str
 	select {
 	case <-ready:
 		var ports []portforward.ForwardedPort
-		if ports, err = forwarder.GetPorts(); err == nil {
+		ports, err = forwarder.GetPorts()
+		if err == nil {
 			return net.JoinHostPort(loopback, strconv.Itoa(int(ports[0].Local))), closeTunnel, nil
 		}
 	case err = <-ended:
 	case <-ctx.Done():
 		err = ctx.Err()
-	case <-time.After(t.config.Timeout):
+	case <-time.After(c.config.Timeout):
 		err = context.DeadlineExceeded
 	}
 	closeTunnel()
 	return "", nil, errors.Errorf("forwarding a port to %s: %v", pod, err)
 }
 
-// dialMysql gives each connection a tunnel of its own, because one connection that is reset ends its whole tunnel.
-func (t *target) dialMysql(ctx context.Context, pod string) (net.Conn, error) {
-	address, closeTunnel, err := t.forward(ctx, pod, protocol.MysqlPort)
+// dialMysql gives each connection a tunnel of its own, because a reset of one connection closes its whole tunnel.
+func (c *connection) dialMysql(ctx context.Context, pod string) (net.Conn, error) {
+	address, closeTunnel, err := c.forward(ctx, pod, protocol.MysqlPort)
 	if err != nil {
 		return nil, err
 	}
@@ -68,15 +70,16 @@ func (t *target) dialMysql(ctx context.Context, pod string) (net.Conn, error) {
 		closeTunnel()
 		return nil, errors.WithStack(err)
 	}
-	return tunneled{conn, closeTunnel}, nil
+	return tunneledConn{conn, closeTunnel}, nil
 }
 
-type tunneled struct {
+// tunneledConn is a connection that closes its tunnel when it is closed.
+type tunneledConn struct {
 	net.Conn
 	closeTunnel func()
 }
 
-func (t tunneled) Close() error {
+func (t tunneledConn) Close() error {
 	defer t.closeTunnel()
 	return errors.WithStack(t.Conn.Close())
 }

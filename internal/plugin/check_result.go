@@ -1,41 +1,45 @@
 package plugin
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/compare"
+	"risso.dev/mysql-operator/internal/plugin/diagnosis"
 )
 
-// checked is the result of `check`.
-type checked struct {
+// checkResult is the result of `check`.
+type checkResult struct {
 	Cluster   string   `json:"cluster"`
 	Leader    string   `json:"leader"`
 	Followers []string `json:"followers"`
-	// Equal is set only if everything was compared.
+	// Equal is true only if everything was compared and no difference was found.
 	Equal bool `json:"equal"`
 	// Tables counts the tables and views that any member has.
 	Tables      int           `json:"tables"`
 	Different   []tableRemark `json:"different,omitempty"`
 	NotCompared []tableRemark `json:"notCompared,omitempty"`
-	Cure        []string      `json:"cure,omitempty"`
+	// Remediation holds lines of advice, if any member differs.
+	Remediation []string `json:"cure,omitempty"`
 }
 
+// tableRemark says why a table on one member differs, or was not compared.
 type tableRemark struct {
-	// Table may also be a database. It is empty if the remark is about all of the member.
+	// Table may also be a database. It is empty if the remark is about the whole member.
 	Table  string `json:"table,omitempty"`
 	Member string `json:"member"`
 	Reason string `json:"reason"`
 }
 
-func summarize(t *target, outcomes []followerOutcome) checked {
-	c := checked{Cluster: t.cluster.Name, Leader: t.cluster.Status.Leader, Followers: []string{}}
+func summarize(cluster *v1alpha1.MysqlCluster, outcomes []followerOutcome) checkResult {
+	c := checkResult{Cluster: cluster.Name, Leader: cluster.Status.Leader, Followers: []string{}}
 	tables := map[compare.Name]bool{}
 	var rebuilds []string
 	for _, o := range outcomes {
@@ -47,10 +51,11 @@ func summarize(t *target, outcomes []followerOutcome) checked {
 			if result.Name.Table != "" {
 				tables[result.Name] = true
 			}
-			switch remark := (tableRemark{result.Name.String(), o.pod, result.Reason}); result.Verdict {
+			remark := tableRemark{Table: result.Name.String(), Member: o.pod, Reason: result.Reason}
+			switch result.Verdict {
 			case compare.Different:
 				c.Different = append(c.Different, remark)
-				rebuilds = append(rebuilds, "  "+t.command("rebuild", o.pod))
+				rebuilds = append(rebuilds, "  "+diagnosis.PluginCommand(cluster, "rebuild", o.pod))
 			case compare.NotCompared:
 				c.NotCompared = append(c.NotCompared, remark)
 			case compare.Equal:
@@ -59,16 +64,16 @@ func summarize(t *target, outcomes []followerOutcome) checked {
 	}
 	c.Tables, c.Equal = len(tables), len(c.Different)+len(c.NotCompared) == 0
 	if len(rebuilds) > 0 {
-		c.Cure = slices.Concat(
+		c.Remediation = slices.Concat(
 			[]string{"If the leader has the right rows, rebuild each member that differs, one at a time:"}, slices.Compact(rebuilds),
-			[]string{"If a follower has them, switch over to it, and then rebuild the others, one at a time:", "  " + t.command("switchover", "MEMBER")},
+			[]string{"If a follower has them, switch over to it, and then rebuild the others, one at a time:", "  " + diagnosis.PluginCommand(cluster, "switchover", "MEMBER")},
 			[]string{"A rebuild copies only InnoDB's rows, so first convert any other table with ALTER TABLE … ENGINE=InnoDB."},
 		)
 	}
 	return c
 }
 
-func (c checked) writeText(w io.Writer) {
+func (c checkResult) writeText(w io.Writer) {
 	switch {
 	case len(c.Followers) == 0:
 		fmt.Fprintf(w, "%s is the only member, so there is nothing to compare.\n", c.Leader)
@@ -78,7 +83,7 @@ func (c checked) writeText(w io.Writer) {
 	}
 	writeRemarks(w, "Different from the leader, "+c.Leader+":", c.Different)
 	writeRemarks(w, "Not compared:", c.NotCompared)
-	for _, line := range c.Cure {
+	for _, line := range c.Remediation {
 		fmt.Fprintln(w, line)
 	}
 }
@@ -88,26 +93,24 @@ func writeRemarks(w io.Writer, heading string, remarks []tableRemark) {
 		return
 	}
 	fmt.Fprintln(w, heading)
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTabWriter(w)
 	for _, remark := range remarks {
-		if remark.Table == "" {
-			remark.Table = "every table"
-		}
-		fmt.Fprintf(table, "  %s\ton %s\t%s\n", printable(remark.Table), remark.Member, printable(remark.Reason))
+		fmt.Fprintf(table, "  %s\ton %s\t%s\n", printable(cmp.Or(remark.Table, "every table")), remark.Member, printable(remark.Reason))
 	}
-	_ = table.Flush() // it writes to memory
+	_ = table.Flush() // Writing to memory cannot fail.
 	fmt.Fprintln(w)
 }
 
-// failure names the first few tables too, for a script that keeps only the standard error.
-func (c checked) failure() error {
+// err returns the error that `check` exits with. It repeats the first few tables, for a script that keeps only the standard error.
+func (c checkResult) err() error {
 	const maxNamed = 20
 	var names []string
 	for _, remark := range c.Different {
 		names = append(names, printable(remark.Table))
 	}
 	slices.Sort(names)
-	switch names = slices.Compact(names); {
+	names = slices.Compact(names)
+	switch {
 	case len(names) > maxNamed:
 		return errors.Errorf("the members differ in %s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
 	case len(names) > 0:
