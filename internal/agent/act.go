@@ -3,183 +3,140 @@ package agent
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/pkg/errors"
 
-	"risso.dev/mysql-operator/internal/agent/kube"
+	"risso.dev/mysql-operator/internal/agent/disk"
+	"risso.dev/mysql-operator/internal/agent/follower"
+	"risso.dev/mysql-operator/internal/agent/instance"
+	"risso.dev/mysql-operator/internal/agent/journal"
+	"risso.dev/mysql-operator/internal/agent/leader"
 	"risso.dev/mysql-operator/internal/election"
-	"risso.dev/mysql-operator/internal/mysql"
 )
 
-// leaseRest is the pause after a call on the Lease has failed.
-const leaseRest = 500 * time.Millisecond
-
-var errNotYet = errors.New("not yet")
-
-// act carries out one action. It returns errNotYet if that has to wait.
+// act carries out one action, and logs it. It returns task.ErrNotYet if the action has to wait.
 func (a *agent) act(ctx context.Context, s election.Snapshot, action election.Action) error {
-	return logged(func() (string, error) { return a.dispatch(ctx, s, action) })
+	return journal.Step(func() (string, error) { return a.dispatch(ctx, s, action) })
 }
 
-// logged runs a step, and logs what that says it did, with the time that it took.
-func logged(step func() (what string, err error)) error {
-	start := time.Now()
-	what, err := step()
-	if err == nil && what != "" {
-		slog.Info(what, "took", time.Since(start).Round(100*time.Microsecond))
-	}
-	return err
-}
-
-// dispatch returns what to log of the action.
+// dispatch hands the action to its part, and returns what to log if it succeeds.
 func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action election.Action) (string, error) {
+	inputs, in := a.inputs.Current(), a.supervisor.Instance()
 	switch action := action.(type) {
 	case election.ReadLease:
-		return "", a.readLease(ctx, s)
+		return "", a.lease.Read(ctx, s)
 	case election.UpdateRecord:
-		return a.swap(ctx, s, action)
+		return a.lease.Update(ctx, s, action, a.supervisor.WritesStopped())
 	case election.StoreVolume:
-		return "stored the volume's state: " + action.Why, a.store(action.Volume)
+		return "stored the volume's state: " + action.Why, a.volume.Store(action.Volume)
 	case election.TruncateBinlog:
-		return "looking for transactions to rewind", a.rewind(ctx)
+		return "looking for transactions to rewind", a.rebuilder.TruncateBinlog(ctx)
 	case election.Initialize:
-		return "initialising the data folder", a.initialize(ctx)
+		return "initialising the data folder", a.rebuilder.Initialize(ctx, inputs.MyCnf, inputs.InitCnf)
 	case election.Start:
-		return "starting mysqld", a.start(ctx)
+		return "starting mysqld", a.supervisor.Start(ctx, inputs.MyCnf, inputs.Certificate)
 	case election.Clone:
-		return "cloning from " + action.Donor, a.clone(action)
+		return "cloning from " + action.Donor, a.rebuilder.Clone(action, a.pods, inputs.Accounts.ClonePassword)
 	case election.Kill:
-		return a.kill(s, action), nil
+		return a.supervisor.Kill(s, action), nil
 	case election.Shutdown:
-		return "shutting mysqld down", a.shutdown()
+		return "shutting mysqld down", a.supervisor.Shutdown()
 	case election.PassBarrier:
-		return "committing a barrier", a.passBarrier()
+		in.StartBarrier(s.Settings)
+		return "committing a barrier", nil
 	case election.Examine:
-		return "examining the errant transactions " + clipMessage(action.GTIDs.String()), a.examine(action.GTIDs)
+		in.Examine(a.server.Volume, action.GTIDs)
+		return "examining the errant transactions " + journal.Clip(action.GTIDs.String()), nil
 	case election.Cover:
-		return "covering the errant transactions " + clipMessage(action.GTIDs.String()), a.cover(action.GTIDs)
+		return "covering the errant transactions " + journal.Clip(action.GTIDs.String()), a.leader.Cover(in, action.GTIDs, s.Settings)
+	default:
+		return a.supervisor.Change(s.StallTimeout(), func(ctx context.Context, in *instance.Instance) (string, error) {
+			return a.dispatchSQL(ctx, s, in, action)
+		})
 	}
-	var what string
-	err := a.withServer(s, func(ctx context.Context, in *instance) (err error) {
-		what, err = a.dispatchSQL(ctx, in, action)
-		return err
-	})
-	return what, err
 }
 
-func (a *agent) dispatchSQL(ctx context.Context, in *instance, action election.Action) (string, error) {
+// dispatchSQL is dispatch for the actions whose statements the loop waits for.
+func (a *agent) dispatchSQL(ctx context.Context, s election.Snapshot, in *instance.Instance, action election.Action) (string, error) {
 	switch action := action.(type) {
 	case election.FinishClone:
-		return "joined with the cloned data", a.enlist(ctx, in)
+		return "joined with the cloned data", a.rebuilder.FinishClone(ctx, in)
 	case election.Fence:
-		return fmt.Sprintf("fenced for term %d", action.Term), a.fence(ctx, in, action.Term)
+		return fmt.Sprintf("fenced for term %d", action.Term), a.follower.Fence(ctx, in, action.Term)
 	case election.Apply:
-		return "started the applier", in.client.StartApplier(ctx)
+		return "started the applier", in.Client.StartApplier(ctx)
 	case election.Follow:
-		return fmt.Sprintf("following %s in term %d", action.Leader, action.Term), a.follow(ctx, in, action)
+		return fmt.Sprintf("following %s in term %d", action.Leader, action.Term), a.follower.Follow(ctx, in, action, a.pods)
 	case election.Promote:
-		return fmt.Sprintf("leading in term %d", action.Term), a.promote(ctx, in, action)
+		return fmt.Sprintf("leading in term %d", action.Term), a.leader.Promote(ctx, in, action, s.Volume.Unlogged)
 	case election.Admit:
-		return "admitted " + describe(action.Admissions), in.admit(ctx, action.Admissions)
+		return "admitted " + leader.Describe(action.Admissions), leader.Admit(ctx, in, action.Admissions)
 	case election.Revoke:
-		return "shut out " + action.Pod, in.revoke(ctx, action.Pod)
+		return "shut out " + action.Pod, leader.Revoke(ctx, in, action.Pod)
 	case election.SetAcks:
-		return fmt.Sprintf("commits wait for %d followers", action.Acks), in.setAcks(ctx, action.Acks)
+		return fmt.Sprintf("commits wait for %d followers", action.Acks), in.SetAcks(ctx, action.Acks)
 	case election.Release:
-		return "closed the clients and ended their commits, so that a member can be cloned", in.release(ctx, action.Acks)
+		return "closed the clients and ended their commits, so that a member can be cloned", leader.ReleaseCommits(ctx, in, action.Acks)
 	case election.SetThrottle:
-		return "", in.setThrottle(ctx, action.Throttle)
+		return "", in.SetThrottle(ctx, action.Throttle)
 	case election.ShutOut:
-		return "", a.shutOut(ctx, in, action.Session)
+		return "", a.leader.ShutOut(ctx, in, action.Session)
 	case election.CloseToClients:
-		return "closed to clients, because " + action.Why, in.client.GoOffline(ctx)
+		return "closed to clients, because " + action.Why, in.Client.GoOffline(ctx)
 	case election.OpenToClients:
-		return "let clients in", in.open(ctx)
+		return "let clients in", in.OpenToClients(ctx)
 	case election.CloseSessions:
-		return "", a.closeSessions(ctx, in, action)
+		return "", in.CloseSessions(ctx, a.self.pod, action)
 	case election.MakeReadOnly:
-		return "made the server read-only again", in.client.MakeReadOnly(ctx)
+		return "made the server read-only again", in.Client.MakeReadOnly(ctx)
 	case election.SetIdempotent:
-		return fmt.Sprintf("the applier passes over missing rows: %t", action.On), in.setIdempotent(ctx, action.On)
+		return fmt.Sprintf("the applier passes over missing rows: %t", action.On), follower.SetIdempotent(ctx, in, action.On)
 	case election.Drain:
-		if err := a.closeToProxies(ctx, in); err != nil {
+		if err := a.closeToProxies(ctx, s, in); err != nil {
 			return "", err
 		}
-		return "stopped writes to hand over", in.drain(ctx)
+		return "stopped writes to hand over", leader.Drain(ctx, in)
 	case election.Resume:
-		return "is writable again", in.resume(ctx)
+		return "is writable again", leader.Resume(ctx, in)
 	default:
 		return "", errors.Errorf("%T is not an action that the agent knows", action)
 	}
 }
 
-// harmless marks an error after which the server is in a state that the agent knows.
-type harmless struct{ error }
-
-func (e harmless) Unwrap() error { return e.error }
-
-// halfDone marks an error after which it is not, even though the server itself refused.
-type halfDone struct{ error }
-
-func (e halfDone) Unwrap() error { return e.error }
-
-// withServer runs statements that change the server, and notes if it is not known how they ended.
-func (a *agent) withServer(s election.Snapshot, change func(context.Context, *instance) error) error {
-	in := a.instance
-	ctx, cancel := context.WithTimeout(in.ctx, s.StallTimeout())
-	defer cancel()
-	start := time.Now()
-	err := change(ctx, in)
-	in.acted = time.Now()
-	if err != nil && !errors.As(err, new(harmless)) && (!mysql.IsServerError(err) || errors.As(err, new(halfDone))) {
-		a.writesStopped, in.view.Uncertain = start, err.Error()
-		a.poke()
+// closeToProxies has the proxies hold new sessions, and gives short ones a moment to finish. A handover then fails no
+// write of a client that connects anew for each one. Clients that keep their sessions go on writing meanwhile.
+func (a *agent) closeToProxies(ctx context.Context, s election.Snapshot, in *instance.Instance) error {
+	const grace = 500 * time.Millisecond
+	routes := a.probes.routes
+	if in.View.Draining || !routes.Followed() {
+		return nil
 	}
-	return err
+	route := routes.Latest()
+	route.Writable, route.Readable = false, false
+	routes.Publish(route)
+	return in.Client.AwaitNoClients(ctx, min(grace, s.Settings.StallTimeout/4))
 }
 
-func (a *agent) readLease(ctx context.Context, s election.Snapshot) error {
-	lease, err := a.cluster.ReadLease(ctx)
-	if a.journal.leaseFailure = err; err != nil {
-		a.restEnd = time.Now().Add(leaseRest)
-		return err
+// reconcileServer does the work that no change of leader should wait for. It runs only when the election rules have
+// nothing to do, and takes one step a turn, so that those rules get their say between any two steps.
+func (a *agent) reconcileServer(s election.Snapshot) error {
+	inputs, in := a.inputs.Current(), a.supervisor.Instance()
+	if in == nil || in.View.Unresponsive {
+		return nil
 	}
-	a.lease = s.AfterRead(lease.Version, lease.Record)
+	wanted := instance.Wanted{Certificate: inputs.Certificate, KeepBinlogs: a.archiver.NeedsBinlogs(a.disk.Level() != disk.Roomy)}
+	if step := in.NextStep(wanted, s.Timers.Record); step != instance.NoStep {
+		defer a.wake.Wake()
+		return journal.Step(func() (string, error) {
+			return a.supervisor.Change(s.StallTimeout(), func(ctx context.Context, in *instance.Instance) (string, error) {
+				return in.TakeStep(ctx, step, wanted)
+			})
+		})
+	}
+	if in.View.Leading != nil {
+		return a.leader.ReconcileAccounts(s, in, inputs.Accounts, inputs.Declaration)
+	}
+	in.CloseMisroutedWriters(s.Settings)
 	return nil
-}
-
-func (a *agent) swap(ctx context.Context, s election.Snapshot, swap election.UpdateRecord) (string, error) {
-	if s.Lease.BackingOff {
-		return "", errNotYet
-	}
-	record := swap.Record
-	if record.Leader == "" && record.Election.Since.IsZero() {
-		record.Election.Since = a.troubleSince(s)
-	}
-	version, err := a.cluster.UpdateRecord(ctx, s.Lease.Version, record)
-	if err == nil {
-		a.lease = a.lease.AfterUpdate(version, record)
-		return fmt.Sprintf("swapped the record to term %d, revision %d: %s", record.Term, record.Revision, swap.Why), nil
-	}
-	a.lease = a.lease.AfterFailedUpdate()
-	if errors.Is(err, kube.ErrConflict) {
-		return "another member changed the record before " + swap.Why, nil
-	}
-	a.restEnd = time.Now().Add(leaseRest)
-	return "", err
-}
-
-// troubleSince estimates when writes stopped, for the Event about the election that this member is opening.
-func (a *agent) troubleSince(s election.Snapshot) time.Time {
-	now := time.Now()
-	switch {
-	case s.Mysqld == nil && a.writesStopped.After(now.Add(-2*s.Settings.StallTimeout)):
-		return a.writesStopped
-	case s.Mysqld != nil && s.Mysqld.Following != nil && s.Timers.ReplicationSilence > s.Settings.ElectionTimeout/2:
-		return now.Add(-s.Timers.ReplicationSilence)
-	default:
-		return now.Add(-s.Timers.Draining)
-	}
 }

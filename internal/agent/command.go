@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
+	"risso.dev/mysql-operator/internal/agent/exporter"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -28,7 +29,7 @@ func Command() *cobra.Command {
 			if cluster == "" || pod == "" || namespace == "" || ip == "" {
 				return errors.Errorf("the agent needs --cluster, $%s, $%s and $%s", protocol.PodNameEnv, protocol.PodNamespaceEnv, protocol.PodIPEnv)
 			}
-			syscall.Umask(0o007) // the group may use the volume's files, for a pod whose UID changes
+			syscall.Umask(0o007) // the group may use the volume's files, in case the pod's UID changes
 			slog.SetDefault(slog.New(slog.NewTextHandler(os.Stdout, nil)))
 			klog.SetSlogLogger(slog.Default())
 			config, err := rest.InClusterConfig()
@@ -37,7 +38,7 @@ func Command() *cobra.Command {
 			}
 			stop, release := signal.NotifyContext(command.Context(), syscall.SIGTERM, syscall.SIGINT)
 			defer release()
-			a := &agent{names: protocol.Names(cluster), namespace: namespace, pod: pod, ip: ip, stop: stop, wake: make(chan struct{}, 1)}
+			a := newAgent(stop, identity{names: protocol.Names(cluster), namespace: namespace, pod: pod, ip: ip})
 			return a.run(command.Context(), config)
 		},
 	}
@@ -54,7 +55,7 @@ func InstallCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if exporterDir != "" {
-				if err := writeExporterConfig(exporterDir); err != nil {
+				if err := exporter.WriteConfig(exporterDir); err != nil {
 					return err
 				}
 			}
@@ -75,7 +76,7 @@ func install(path string) error {
 		return err
 	}
 	defer from.Close()
-	// Under another name first: an init container can run again while the old copy is in use.
+	// The copy gets another name first, because an init container can run again while the old copy is in use.
 	to, err := os.OpenFile(path+".new", os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o755)
 	if err != nil {
 		return err

@@ -2,162 +2,129 @@ package agent
 
 import (
 	"context"
-	"net"
-	"strconv"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/pkg/errors"
 
-	"risso.dev/mysql-operator/internal/agent/peers"
+	"risso.dev/mysql-operator/internal/agent/leader"
+	"risso.dev/mysql-operator/internal/agent/report"
+	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/election"
-	"risso.dev/mysql-operator/internal/protocol"
 )
 
 const (
-	// idlePace is how often mysqld is probed, and hurriedPace how often while writes wait for what the probe will show.
-	idlePace    = 250 * time.Millisecond
-	hurriedPace = 4 * time.Millisecond
-	// hurryLimit ends the hurry when something takes long anyway.
-	hurryLimit = time.Second
-	// turnMargin is what one turn of the loop may take beyond the deadline of its SQL, as for a rewind on a slow disk.
+	// idleInterval is how often mysqld is probed, and hurriedInterval how often while writes wait for what the probe will show.
+	idleInterval    = 250 * time.Millisecond
+	hurriedInterval = 4 * time.Millisecond
+	// hurryTimeout ends the hurry when something takes long anyway.
+	hurryTimeout = time.Second
+	// turnMargin is what one turn may take beyond the deadline of its SQL, as for writes to a slow disk.
 	turnMargin = time.Minute
 )
 
-// loop observes, decides and acts until the member may exit.
+// loop observes, decides, acts and reports, until the member may exit.
 func (a *agent) loop(ctx context.Context) {
 	previous, then := election.Snapshot{}, time.Now()
 	for {
-		a.turnDue.Store(time.Now().Add(max(previous.StallTimeout(), a.inputs.settings.StallTimeout) + turnMargin).Unix())
-		s := a.observe(ctx, pace(previous, a.instance))
+		a.probes.expectTurnWithin(max(previous.StallTimeout(), a.inputs.Current().Settings.StallTimeout) + turnMargin)
+		s := a.observe(ctx, a.probeInterval(previous))
 		now := time.Now()
 		s.Timers = election.Advance(previous, s, now.Sub(then))
 		previous, then = s, now
 		a.share(s, now)
-		a.journal.noteReplication(s)
-		a.hub.Publish(s.Status())
-		a.route(s)
-		a.guideProxies(s)
-		a.archive(ctx, s)
-		a.mendArchive(ctx, s)
-		a.inspect(s)
+		a.startTasks(ctx, s)
 
-		action := election.Next(s)
-		if _, exits := action.(election.Exit); exits {
-			return
-		}
-		wait, waits := action.(election.Wait)
+		var wait election.Wait
 		var err error
-		if waits {
-			err = a.tend(s)
-		} else if err = a.act(ctx, s, action); err == nil {
-			clear(a.journal.warned)
-			continue
+		switch action := election.Next(s).(type) {
+		case election.Exit:
+			return
+		case election.Wait:
+			wait, err = action, a.reconcileServer(s)
+		default:
+			err = a.act(ctx, s, action)
+			if err == nil {
+				a.journal.ForgetWarnings()
+				continue
+			}
 		}
-		if err != nil && !errors.Is(err, errNotYet) {
-			a.journal.warnOnce("a step failed", err)
+		if err != nil && !errors.Is(err, task.ErrNotYet) {
+			a.journal.WarnOnce("a step failed", err)
 			wait.Message = err.Error()
 		}
 		a.report(s, wait)
-		a.rest(pace(s, a.instance), err != nil)
+		a.sleep(a.probeInterval(s), err != nil)
 	}
 }
 
-// rest waits for news, or until the next probe is due. After a failure, news does not cut the first part short.
-func (a *agent) rest(pace time.Duration, failed bool) {
-	const failurePause = 20 * time.Millisecond
-	if failed {
-		time.Sleep(failurePause)
-	}
-	if a.instance != nil && a.instance.probing == nil {
-		pace -= time.Since(a.instance.probed)
-	}
-	select {
-	case <-a.wake:
-	case <-time.After(pace):
-	}
-}
-
-func (a *agent) observe(ctx context.Context, pace time.Duration) election.Snapshot {
-	if err := a.readInputs(); err != nil {
-		a.journal.warnOnce("going on with what it last had", err)
-	}
-	a.checkConfig(ctx)
-	a.collectTask()
-	a.watchDisk()
-	a.probe(pace)
-	a.collectFindings()
-	a.reconfigure()
-	if event, ok := a.cluster.LeaseEvent(); ok {
-		a.lease, a.journal.leaseFailure = a.lease.AfterEvent(event.Version, event.Record), nil
-	}
-	a.lease.BackingOff = time.Now().Before(a.restEnd)
-
-	a.pods = a.cluster.OtherPods(a.inputs.settings.Pods)
-	addresses := make([]peers.Address, len(a.pods))
-	for i, pod := range a.pods {
-		addresses[i].Pod = pod.Name
-		if pod.IP != "" {
-			addresses[i].HostPort = net.JoinHostPort(pod.IP, strconv.Itoa(protocol.PeerPort))
-		}
-	}
-	s := election.Snapshot{
-		Pod:      a.pod,
-		Settings: a.inputs.settings,
-		Stopping: a.stop.Err() != nil,
-		Volume:   a.volume,
-		Lease:    a.lease,
-		Peers:    a.hub.Peers(ctx, addresses),
-		Nonce:    uuid.NewString(),
-
-		Routed:      a.cluster.MayBeRouted(),
-		APIFailing:  a.cluster.APIFailedRecently(),
-		VolumeFull:  a.disk.level == full,
-		SyncTime:    a.syncTime,
-		Unstartable: !a.madeFolder && a.starts.persistent(),
-	}
-	switch {
-	case a.task != nil:
-		s.Process = election.Busy
-	case a.instance != nil:
-		view := a.instance.view
-		view.Age, view.LogBytes = time.Since(a.instance.asOf), a.disk.logBytes.Load()
-		s.Process, s.Mysqld = election.Up, &view
-	}
-	return s
-}
-
-// pace returns how old a probe may get. Probing on every piece of news would feed on itself under writes.
-func pace(s election.Snapshot, in *instance) time.Duration {
-	if in == nil || s.Mysqld == nil {
-		return idlePace
-	}
-	leader, led := s.ServingLeader()
-	switch server := s.Mysqld; {
-	case led && leader.Server.Leading.Drained:
-		return hurriedPace
-	case time.Since(in.acted) > hurryLimit:
-		return idlePace
-	case server.Vote != nil && !server.Backlog().IsEmpty(), server.Following != nil && (!server.Following.Connected || led && leader.Server.Leading.Closed):
-		return hurriedPace
-	default:
-		return idlePace
-	}
-}
-
-func (a *agent) route(s election.Snapshot) {
+// share passes the snapshot on to the other goroutines, the peers, the proxies and the leader Service.
+//
+// It comes before the action, so that the others hear of a change before the server acts on it. For example, when a
+// leader sees a record that names another, the proxies are told to send it no writes before it closes any session.
+func (a *agent) share(s election.Snapshot, taken time.Time) {
+	a.latest.Set(leader.Turn{
+		Snapshot: s, Taken: taken, Instance: a.supervisor.Instance(), Pods: a.pods, RootPassword: a.inputs.Current().Accounts.RootPassword,
+	})
+	a.reporter.NoteReplication(s)
+	a.hub.Publish(s.Status())
 	if s.ClaimsService() {
 		a.cluster.Route(s.Lease.Record.History, s.Lease.Record.Term)
 	} else {
 		a.cluster.Unroute()
 	}
+	a.probes.routes.Publish(report.Route(s, a.self.namespace, a.pods, a.reporter.TakesReads()))
 }
 
-func (a *agent) addressOf(name string) (string, error) {
-	for _, pod := range a.pods {
-		if pod.Name == name && pod.IP != "" {
-			return pod.IP, nil
-		}
+// startTasks starts and cancels the tasks that depend on the snapshot, and not on the action.
+func (a *agent) startTasks(ctx context.Context, s election.Snapshot) {
+	credentials := a.inputs.Current().Storage
+	a.archiver.Update(ctx, s, credentials)
+	a.gapFiller.Update(ctx, s, credentials)
+	if in := a.supervisor.Instance(); in != nil {
+		in.StartTasks(s)
 	}
-	return "", errors.Errorf("the address of %s is not known", name)
+}
+
+// sleep waits for a wake-up, or until the next probe is due. After a failure it first pauses whatever happens, so that
+// a step that keeps failing cannot spin.
+func (a *agent) sleep(interval time.Duration, failed bool) {
+	const failurePause = 20 * time.Millisecond
+	if failed {
+		time.Sleep(failurePause)
+	}
+	if in := a.supervisor.Instance(); in != nil {
+		interval = in.UntilProbe(interval)
+	}
+	select {
+	case <-a.wake:
+	case <-time.After(interval):
+	}
+}
+
+// probeInterval returns how old the view of mysqld may get. The loop does not simply probe on each wake-up: under writes,
+// each probe changes this member's status, which wakes its peers, whose probes would wake it again.
+func (a *agent) probeInterval(s election.Snapshot) time.Duration {
+	if in := a.supervisor.Instance(); in != nil && writesAwaitProbe(s, in.SinceChange()) {
+		return hurriedInterval
+	}
+	return idleInterval
+}
+
+// writesAwaitProbe reports whether a change of leader is waiting for this member's mysqld to get further. sinceChange is
+// the time since the agent last changed that server.
+func writesAwaitProbe(s election.Snapshot, sinceChange time.Duration) bool {
+	server := s.Mysqld
+	leader, led := s.ServingLeader()
+	switch {
+	case server == nil:
+		return false
+	case led && leader.Server.Leading.Drained: // a handover waits for a follower to catch up
+		return true
+	case sinceChange > hurryTimeout:
+		return false
+	case server.Vote != nil && !server.Backlog().IsEmpty(): // a candidate must apply its relay log first
+		return true
+	default: // a new leader opens once its followers have connected
+		return server.Following != nil && (!server.Following.Connected || led && leader.Server.Leading.Closed)
+	}
 }

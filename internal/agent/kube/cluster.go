@@ -22,8 +22,8 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// callLimit bounds each call. It is short, because a member's other work waits for those on the Lease.
-const callLimit = 3 * time.Second
+// callTimeout bounds each call. It is short, because the agent's loop waits for the calls on the Lease.
+const callTimeout = 3 * time.Second
 
 // Cluster is one member's view of its cluster's objects.
 type Cluster struct {
@@ -31,33 +31,36 @@ type Cluster struct {
 	namespace, pod string
 	core           coreclient.CoreV1Interface
 	leases         coordinationclient.LeaseInterface
-	trouble        *trouble
+	outages        *outages
 
 	configMap        *watched[corev1.ConfigMap]
 	system, app, tls *watched[corev1.Secret]
 	service          *watched[corev1.Service]
 	lease            *watched[coordinationv1.Lease]
-	// swapBase is the Lease at the version that the member's view has.
-	swapBase, lastEvent *coordinationv1.Lease
+	// updateBase is the Lease as last read or written, and lastEvent as the watch last showed it. An update starts from
+	// the one whose version the member's view has.
+	updateBase, lastEvent *coordinationv1.Lease
 
 	watchPod func(name string) *watched[corev1.Pod]
 	podsLock sync.Mutex
 	pods     map[string]*watched[corev1.Pod]
 
+	// router points the leader Service at this pod, and publisher writes the report and the labels.
 	router    worker[route]
 	publisher worker[Publication]
 	// checker looks for this pod's address in the leader Service's endpoints, and sets unlisted once that is gone.
 	checker   worker[string]
 	endpoints discoveryclient.EndpointSliceInterface
 	unlisted  atomic.Bool
-	// disowned holds the pods whose labels this leader has cleared since it last heard them. It is the publisher's.
-	disowned map[string]bool
-	podUID   string
+	// unlabelled holds the pods whose labels this leader has cleared since it last heard them. Only the publisher uses
+	// it and podUID.
+	unlabelled map[string]bool
+	podUID     string
 }
 
 // Connect starts the watches, which call changed and end with the context.
 func Connect(ctx context.Context, config *rest.Config, names protocol.Names, namespace, pod, ip string, changed func()) (*Cluster, error) {
-	// Only these tune client-go's pings. With its defaults, a connection that a network cut broke is kept for 45 s.
+	// These variables are the only way to tune client-go's pings. By default it keeps a broken connection for 45 s.
 	for name, seconds := range map[string]string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS": "3", "HTTP2_PING_TIMEOUT_SECONDS": "3"} {
 		if err := os.Setenv(name, seconds); err != nil {
 			return nil, errors.WithStack(err)
@@ -65,8 +68,8 @@ func Connect(ctx context.Context, config *rest.Config, names protocol.Names, nam
 	}
 	config = rest.CopyConfig(config)
 	config.ContentType, config.QPS, config.Burst = runtime.ContentTypeProtobuf, 50, 100
-	trouble := &trouble{}
-	config.Wrap(trouble.watch)
+	outages := &outages{}
+	config.Wrap(outages.watch)
 	core, err := coreclient.NewForConfig(config)
 	if err != nil {
 		return nil, errors.Wrap(err, "configuring the API client")
@@ -80,8 +83,8 @@ func Connect(ctx context.Context, config *rest.Config, names protocol.Names, nam
 		return nil, errors.Wrap(err, "configuring the API client")
 	}
 	c := &Cluster{
-		names: names, namespace: namespace, pod: pod, core: core, leases: coordination.Leases(namespace), trouble: trouble,
-		pods: map[string]*watched[corev1.Pod]{}, disowned: map[string]bool{},
+		names: names, namespace: namespace, pod: pod, core: core, leases: coordination.Leases(namespace), outages: outages,
+		pods: map[string]*watched[corev1.Pod]{}, unlabelled: map[string]bool{},
 		router: newWorker[route](), publisher: newWorker[Publication](),
 		endpoints: discovery.EndpointSlices(namespace), checker: newWorker[string](),
 	}
@@ -91,9 +94,9 @@ func Connect(ctx context.Context, config *rest.Config, names protocol.Names, nam
 	c.app = watch[corev1.Secret](ctx, api, "secrets", namespace, names.AppSecret(), changed)
 	c.tls = watch[corev1.Secret](ctx, api, "secrets", namespace, names.TLSSecret(), changed)
 	c.lease = watch[coordinationv1.Lease](ctx, coordination.RESTClient(), "leases", namespace, names.Base(), changed)
-	c.service = watch[corev1.Service](ctx, api, "services", namespace, names.LeaderService(), func() { c.router.poke(); c.checker.poke(); changed() })
+	c.service = watch[corev1.Service](ctx, api, "services", namespace, names.LeaderService(), func() { c.router.wake.Wake(); c.checker.wake.Wake(); changed() })
 	c.watchPod = func(name string) *watched[corev1.Pod] {
-		return watch[corev1.Pod](ctx, api, "pods", namespace, name, func() { c.publisher.poke(); changed() })
+		return watch[corev1.Pod](ctx, api, "pods", namespace, name, func() { c.publisher.wake.Wake(); changed() })
 	}
 	c.pods[pod] = c.watchPod(pod)
 	go c.router.run(ctx, "pointing the leader Service", 0, c.route)
@@ -114,7 +117,7 @@ func (c *Cluster) ConfigMap() map[string]string {
 // Secrets is the data of the Secrets that a member may read. One that is missing is nil.
 type Secrets struct{ System, App, TLS map[string][]byte }
 
-// Secrets returns them as they were last seen.
+// Secrets returns the Secrets as they were last seen.
 func (c *Cluster) Secrets() Secrets {
 	data := func(w *watched[corev1.Secret]) map[string][]byte {
 		if secret := w.get(); secret != nil {
@@ -127,7 +130,7 @@ func (c *Cluster) Secrets() Secrets {
 
 // Declares asks the API server itself whether the Declaration has an entry of this revision.
 func (c *Cluster) Declares(ctx context.Context, revision string) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	secret, err := c.core.Secrets(c.namespace).Get(ctx, c.names.SystemSecret(), metav1.GetOptions{})
 	if err != nil {

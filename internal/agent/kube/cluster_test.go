@@ -32,11 +32,11 @@ func TestTwoMembers(t *testing.T) {
 		members[ordinal], err = Connect(t.Context(), config, names, "default", names.Pod(ordinal), "127.0.0.1", func() {})
 		check(t, err)
 	}
-	t.Run("one of two swaps wins", func(t *testing.T) { testSwap(t, members[0], members[1]) })
+	t.Run("one of two updates wins", func(t *testing.T) { testUpdate(t, members[0], members[1]) })
 	t.Run("an older term loses the Service", func(t *testing.T) { testRoute(t, members[0], members[1]) })
 }
 
-func testSwap(t *testing.T, a, b *Cluster) {
+func testUpdate(t *testing.T, a, b *Cluster) {
 	ctx := t.Context()
 	if missing, err := a.ReadLease(ctx); err != nil || missing != (Lease{}) {
 		t.Fatalf("a missing Lease reads as %+v, %v", missing, err)
@@ -51,7 +51,7 @@ func testSwap(t *testing.T, a, b *Cluster) {
 	_, err = a.UpdateRecord(ctx, empty.Version, protocol.Record{Leader: a.pod})
 	check(t, err)
 	if _, err := b.UpdateRecord(ctx, empty.Version, protocol.Record{Leader: b.pod}); !errors.Is(err, ErrConflict) {
-		t.Fatalf("the second swap gave %v", err)
+		t.Fatalf("the second update gave %v", err)
 	}
 	object, err := a.leases.Get(ctx, names.Base(), metav1.GetOptions{})
 	check(t, err)

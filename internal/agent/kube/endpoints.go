@@ -16,7 +16,8 @@ func (c *Cluster) MayBeRouted() bool { return c.Routed() || !c.unlisted.Load() }
 
 var errStillListed = errors.New("they still lead to this pod")
 
-// checkEndpoints runs at the start and after each change of the Service, and fails until the endpoints have followed.
+// checkEndpoints runs at the start and after each change of the Service. While the selector names another pod and the
+// endpoints still list this one, it fails, so that its worker tries again.
 func (c *Cluster) checkEndpoints(ctx context.Context, ip string) error {
 	if c.Routed() {
 		c.unlisted.Store(false)
@@ -27,8 +28,8 @@ func (c *Cluster) checkEndpoints(ctx context.Context, ip string) error {
 	}
 	list, err := c.endpoints.List(ctx, metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + c.names.LeaderService()})
 	if apierrors.IsForbidden(err) && !c.APIFailedRecently() {
-		// An operator of the first release grants no such right, and then the selector is all that can be known.
-		// An API server that has just started refuses everyone for a moment, which says nothing.
+		// An operator of the first release does not let the agent list endpoints, and then it can go only by the selector.
+		// A rejection just after an outage does not count: an API server that has just started rejects everyone for a moment.
 		c.unlisted.Store(true)
 		return nil
 	}

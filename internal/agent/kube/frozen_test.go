@@ -13,7 +13,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// frozen is a Lease as Swap left it, in format 1. Users have such Leases, so it is never edited, whatever the code becomes.
+// frozen is a Lease as UpdateRecord left it, in format 1. Users have such Leases, so it is never edited, whatever the code becomes.
 const frozen = "testdata/format1/lease.json"
 
 // frozenRecord is what it says: a switchover has ended, and a rebuild is under way.

@@ -17,12 +17,12 @@ type Lease struct {
 	Record  *protocol.Record
 }
 
-// ErrConflict means that a swap surely did not happen, because another came first.
+// ErrConflict means that an update surely did not happen, because another came first.
 var ErrConflict = errors.New("another member changed the record first")
 
-// ReadLease asks the API server itself. This and the next two methods are for one goroutine.
+// ReadLease asks the API server itself. Only one goroutine may call ReadLease, LeaseEvent and UpdateRecord.
 func (c *Cluster) ReadLease(ctx context.Context) (Lease, error) {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	object, err := c.leases.Get(ctx, c.names.Base(), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
@@ -31,7 +31,7 @@ func (c *Cluster) ReadLease(ctx context.Context) (Lease, error) {
 	if err != nil {
 		return Lease{}, errors.Wrap(err, "reading the Lease")
 	}
-	c.swapBase = object
+	c.updateBase = object
 	return decode(object)
 }
 
@@ -51,11 +51,14 @@ func (c *Cluster) LeaseEvent() (Lease, bool) {
 }
 
 // UpdateRecord writes the record if the Lease is still at this version, and returns the new version.
+//
+// The API server compares the versions, so of all the updates that start from one version, at most one succeeds. For
+// example, A and B both read version 7, and each names itself the leader. A's update makes version 8, and B gets ErrConflict.
 func (c *Cluster) UpdateRecord(ctx context.Context, version string, record protocol.Record) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	var next *coordinationv1.Lease
-	for _, known := range []*coordinationv1.Lease{c.swapBase, c.lastEvent} {
+	for _, known := range []*coordinationv1.Lease{c.updateBase, c.lastEvent} {
 		if known != nil && known.ResourceVersion == version {
 			next = known.DeepCopy()
 		}
@@ -69,16 +72,16 @@ func (c *Cluster) UpdateRecord(ctx context.Context, version string, record proto
 	}
 	metav1.SetMetaDataAnnotation(&next.ObjectMeta, protocol.RecordAnnotation, text)
 	next.Spec.HolderIdentity = &record.Leader
-	next.ManagedFields = nil // unchanged, and not worth sending
-	swapped, err := c.leases.Update(ctx, next, metav1.UpdateOptions{})
+	next.ManagedFields = nil // the API server keeps these as they are, so they need not be sent
+	updated, err := c.leases.Update(ctx, next, metav1.UpdateOptions{})
 	if apierrors.IsConflict(err) {
 		return "", ErrConflict
 	}
 	if err != nil {
 		return "", errors.Wrap(err, "swapping the record")
 	}
-	c.swapBase = swapped
-	return swapped.ResourceVersion, nil
+	c.updateBase = updated
+	return updated.ResourceVersion, nil
 }
 
 func decode(object *coordinationv1.Lease) (Lease, error) {

@@ -3,6 +3,7 @@ package kube
 import (
 	"slices"
 
+	"github.com/pkg/errors"
 	corev1 "k8s.io/api/core/v1"
 
 	"risso.dev/mysql-operator/internal/protocol"
@@ -17,12 +18,25 @@ type Pod struct {
 	TakesReads bool
 }
 
+// Pods is the other members' pods, in the order of their ordinals.
+type Pods []Pod
+
+// AddressOf returns a pod's IP address.
+func (pods Pods) AddressOf(name string) (string, error) {
+	for _, pod := range pods {
+		if pod.Name == name && pod.IP != "" {
+			return pod.IP, nil
+		}
+	}
+	return "", errors.Errorf("the address of %s is not known", name)
+}
+
 // OtherPods returns the other pods of a StatefulSet of this size, and watches those from now on.
 // Their addresses come from here and not from DNS, which may serve an old one for half a minute.
-func (c *Cluster) OtherPods(size int) []Pod {
+func (c *Cluster) OtherPods(size int) Pods {
 	c.podsLock.Lock()
 	defer c.podsLock.Unlock()
-	var pods []Pod
+	var pods Pods
 	for ordinal := range protocol.MaxMembers {
 		name := c.names.Pod(ordinal)
 		watch := c.pods[name]

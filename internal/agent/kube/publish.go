@@ -37,7 +37,7 @@ type metadataPatch struct {
 	Annotations     map[string]string `json:"annotations,omitempty"`
 }
 
-// Publish keeps this on the member's pod. It writes only what has changed.
+// Publish has a worker keep the publication on the member's pod, and does not wait. Only changes are written.
 func (c *Cluster) Publish(publication Publication) { c.publisher.want(publication) }
 
 func (c *Cluster) publish(ctx context.Context, publication Publication) error {
@@ -49,7 +49,7 @@ func (c *Cluster) publish(ctx context.Context, publication Publication) error {
 		c.podUID = string(own.UID)
 	}
 	if string(own.UID) != c.podUID {
-		return nil // this pod was force-deleted, and that one has its name
+		return nil // this agent's pod was force-deleted, and a new pod has its name
 	}
 	report, err := protocol.Encode(publication.Report)
 	if err != nil {
@@ -58,22 +58,22 @@ func (c *Cluster) publish(ctx context.Context, publication Publication) error {
 	if err := c.patchPod(ctx, own, labels(publication.Report.Role, publication.Readable), map[string]string{protocol.ReportAnnotation: report}); err != nil {
 		return err
 	}
-	return c.disown(ctx, publication.Report.Unreachable)
+	return c.unlabel(ctx, publication.Report.Unreachable)
 }
 
-// disown takes the role from pods that the leader cannot hear, as their agents may be unable to. It does so once, so
-// that it does not fight with one that is.
-func (c *Cluster) disown(ctx context.Context, unreachable []string) error {
-	maps.DeleteFunc(c.disowned, func(name string, _ bool) bool { return !slices.Contains(unreachable, name) })
+// unlabel clears the role of the pods that the leader cannot hear, and takes them out of the follower Service, because
+// their own agents may be unable to. It does so once for each, so that it does not fight with an agent that still works.
+func (c *Cluster) unlabel(ctx context.Context, unreachable []string) error {
+	maps.DeleteFunc(c.unlabelled, func(name string, _ bool) bool { return !slices.Contains(unreachable, name) })
 	for _, name := range unreachable {
 		pod := c.podObject(name)
-		if pod == nil || pod.Labels[protocol.RoleLabel] == "" || c.disowned[name] {
+		if pod == nil || pod.Labels[protocol.RoleLabel] == "" || c.unlabelled[name] {
 			continue
 		}
 		if err := c.patchPod(ctx, pod, labels(protocol.Unknown, false), nil); err != nil {
 			return err
 		}
-		c.disowned[name] = true
+		c.unlabelled[name] = true
 	}
 	return nil
 }

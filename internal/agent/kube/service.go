@@ -16,7 +16,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// route is a claim on the leader Service. The zero value claims nothing.
+// route is the term for which this pod wants the leader Service. The zero value leaves the Service alone.
 type route struct {
 	history string
 	term    uint64
@@ -45,24 +45,30 @@ func (c *Cluster) Routed() bool {
 
 // route moves the Service with one patch of its selector. Moving a label takes two endpoint changes, and kube-proxy
 // holds the second back for a second.
-func (c *Cluster) route(ctx context.Context, claim route) error {
+func (c *Cluster) route(ctx context.Context, wanted route) error {
 	service := c.service.get()
-	if claim == (route{}) || service == nil {
+	if wanted == (route{}) || service == nil {
 		return nil
 	}
-	err := c.point(ctx, service, claim)
+	err := c.point(ctx, service, wanted)
 	if !apierrors.IsConflict(err) {
 		return err
 	}
-	if service, err = c.core.Services(c.namespace).Get(ctx, service.Name, metav1.GetOptions{}); err != nil {
+	service, err = c.core.Services(c.namespace).Get(ctx, service.Name, metav1.GetOptions{})
+	if err != nil {
 		return errors.WithStack(err)
 	}
-	return c.point(ctx, service, claim)
+	return c.point(ctx, service, wanted)
 }
 
-func (c *Cluster) point(ctx context.Context, service *corev1.Service, claim route) error {
-	pointed := service.Spec.Selector[protocol.LeaderSelectorKey] == c.pod && service.Annotations[protocol.TermAnnotation] == claim.String()
-	if pointed || claim.supersededBy(service) {
+// point patches the Service, unless it is pointed already or a later leader has it.
+//
+// The Service never goes back to an earlier term. Each patch records its term, and holds only for the version of the
+// Service that was checked. For example, the leader of term 4 sends a patch, which is delayed until the leader of term 5
+// has sent its own. The late patch fails with a conflict. Its sender reads the Service again, sees term 5, and gives up.
+func (c *Cluster) point(ctx context.Context, service *corev1.Service, wanted route) error {
+	pointed := service.Spec.Selector[protocol.LeaderSelectorKey] == c.pod && service.Annotations[protocol.TermAnnotation] == wanted.String()
+	if pointed || wanted.supersededBy(service) {
 		return nil
 	}
 	var patch struct {
@@ -71,8 +77,7 @@ func (c *Cluster) point(ctx context.Context, service *corev1.Service, claim rout
 			Selector map[string]string `json:"selector"`
 		} `json:"spec"`
 	}
-	// The version makes a patch that is delayed beyond the next leader's lose.
-	patch.Metadata = metadataPatch{ResourceVersion: service.ResourceVersion, Annotations: map[string]string{protocol.TermAnnotation: claim.String()}}
+	patch.Metadata = metadataPatch{ResourceVersion: service.ResourceVersion, Annotations: map[string]string{protocol.TermAnnotation: wanted.String()}}
 	patch.Spec.Selector = map[string]string{protocol.LeaderSelectorKey: c.pod}
 	body, err := json.Marshal(patch)
 	if err != nil {

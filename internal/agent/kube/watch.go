@@ -47,7 +47,7 @@ func (w *watched[T]) set(latest *T) error {
 	return nil
 }
 
-// The rest is cache.ReflectorStore.
+// The methods below implement cache.ReflectorStore.
 
 func (w *watched[T]) Add(item any) error    { return w.set(item.(*T)) }
 func (w *watched[T]) Update(item any) error { return w.set(item.(*T)) }

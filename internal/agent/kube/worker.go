@@ -6,30 +6,27 @@ import (
 	"reflect"
 	"sync/atomic"
 	"time"
+
+	"risso.dev/mysql-operator/internal/agent/task"
 )
 
-// worker keeps an object as the member wants it, in the background, so that the member never waits for that.
+// worker keeps an object as the member wants it, in a goroutine of its own, so that the agent's loop never waits for that.
+// Unlike a task, it has no result to collect: it tries until the newest value that is wanted is in place.
 type worker[T any] struct {
 	wanted *atomic.Pointer[T]
-	wake   chan struct{}
+	wake   task.Signal
 }
 
-func newWorker[T any]() worker[T] { return worker[T]{new(atomic.Pointer[T]), make(chan struct{}, 1)} }
+func newWorker[T any]() worker[T] { return worker[T]{new(atomic.Pointer[T]), task.NewSignal()} }
 
 func (w worker[T]) want(value T) {
-	if old := w.wanted.Swap(&value); old == nil || !reflect.DeepEqual(*old, value) {
-		w.poke()
+	old := w.wanted.Swap(&value)
+	if old == nil || !reflect.DeepEqual(*old, value) {
+		w.wake.Wake()
 	}
 }
 
-func (w worker[T]) poke() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
-}
-
-// run applies what is wanted, this long after each poke, and again until that succeeds.
+// run applies what is wanted, delay after each wake-up, and again until that succeeds.
 func (w worker[T]) run(ctx context.Context, what string, delay time.Duration, apply func(context.Context, T) error) {
 	const retryPause = 500 * time.Millisecond
 	for failing := false; ; {
@@ -42,16 +39,14 @@ func (w worker[T]) run(ctx context.Context, what string, delay time.Duration, ap
 				pause = delay
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if err := task.Sleep(ctx, pause); err != nil {
 			return
-		case <-time.After(pause):
 		}
 		wanted := w.wanted.Load()
 		if wanted == nil {
 			continue
 		}
-		call, cancel := context.WithTimeout(ctx, callLimit)
+		call, cancel := context.WithTimeout(ctx, callTimeout)
 		err := apply(call, *wanted)
 		cancel()
 		if err != nil && !failing {

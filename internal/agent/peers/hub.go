@@ -59,7 +59,7 @@ func (h *Hub) SetCredentials(certificate, key, authorities []byte) error {
 	return nil
 }
 
-// SetElectionTimeout paces the heartbeats and the retries. It must be called before Serve or Peers.
+// SetElectionTimeout sets the interval of the heartbeats, and the timeouts of the streams. It must be called before Serve or Peers.
 func (h *Hub) SetElectionTimeout(timeout time.Duration) {
 	h.lock.Lock()
 	defer h.lock.Unlock()
@@ -77,7 +77,7 @@ func (h *Hub) Peers(ctx context.Context, addresses []Address) []election.Peer {
 	peers := make([]election.Peer, len(addresses))
 	for i, address := range addresses {
 		current := h.links[address.Pod]
-		// A pod that was force-deleted has no address, but may still run.
+		// A link is kept when its pod loses its address, because a pod that was force-deleted may still run.
 		if current == nil || address.HostPort != "" && address.HostPort != current.HostPort {
 			current = h.relink(ctx, address, current)
 		}

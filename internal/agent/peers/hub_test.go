@@ -34,7 +34,7 @@ func newHub(t *testing.T, pod string, bundle pki.Bundle) *Hub {
 	return hub
 }
 
-// serveLeader publishes a leader with two grants until stop is called.
+// serveLeader publishes a leader with two replication credentials until stop is called.
 func serveLeader(t *testing.T, bundle pki.Bundle) (hub *Hub, address string, stop func()) {
 	hub = newHub(t, "a", bundle)
 	hub.Publish(protocol.Status{Pod: "a", Server: &protocol.Server{Leading: &protocol.Leading{Credentials: []protocol.ReplicationCredential{
@@ -65,14 +65,14 @@ func await(t *testing.T, hub *Hub, address Address, what string, holds func(elec
 	return election.Peer{}
 }
 
-func TestAPeerSeesItsOwnGrantEachChangeAndTheEnd(t *testing.T) {
+func TestAPeerSeesItsOwnCredentialEachChangeAndTheEnd(t *testing.T) {
 	bundle := newBundle(t)
 	leader, hostPort, stop := serveLeader(t, bundle)
 	reader, address := newHub(t, "b", bundle), Address{"a", hostPort}
 
 	peer := await(t, reader, address, "a status comes", func(p election.Peer) bool { return p.Status != nil })
-	if grants := peer.Status.Server.Leading.Credentials; len(grants) != 1 || grants[0].Password != "for b" || peer.Refused {
-		t.Fatalf("b was sent %+v", grants)
+	if credentials := peer.Status.Server.Leading.Credentials; len(credentials) != 1 || credentials[0].Password != "for b" || peer.Refused {
+		t.Fatalf("b was sent %+v", credentials)
 	}
 	leader.Publish(protocol.Status{Pod: "a", Stopping: true})
 	await(t, reader, Address{Pod: "a"}, "a change comes, although the pod has been deleted", func(p election.Peer) bool { return p.Status.Stopping })

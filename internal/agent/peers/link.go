@@ -11,6 +11,7 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -23,7 +24,8 @@ type link struct {
 	status  *protocol.Status
 	heard   time.Time
 	refused bool
-	// beat is the peer's newest heartbeat, to be echoed. confirmed is when this member sent the newest that came back.
+	// beat is the time in the peer's newest heartbeat, to be echoed. confirmed is when this member sent the newest
+	// heartbeat that the peer has echoed.
 	beat      int64
 	confirmed time.Time
 }
@@ -32,7 +34,7 @@ func (l *link) peer() election.Peer {
 	return election.Peer{Pod: l.Pod, Status: l.status, Silence: time.Since(l.heard), Refused: l.refused, Unconfirmed: time.Since(l.confirmed)}
 }
 
-// relink returns a link to this address that knows what the old one, if any, did.
+// relink returns a link to this address. It starts with what the old link, if any, knew of the peer.
 func (h *Hub) relink(ctx context.Context, address Address, old *link) *link {
 	ctx, stop := context.WithCancel(ctx)
 	l := &link{Address: address, stop: stop, heard: time.Now()}
@@ -50,7 +52,8 @@ func (h *Hub) keep(ctx context.Context, l *link) {
 	const retryPause = 100 * time.Millisecond
 	for closed := false; ctx.Err() == nil; {
 		heard, err := h.read(ctx, l)
-		// A pod that is torn down closes its stream, and then may have no network left to refuse with.
+		// A pod that is torn down closes its stream, and then may have no network left to refuse a connection with. So any
+		// failure to connect just after the peer closed its stream counts as a refused connection.
 		if gone := !heard && (closed || errors.Is(err, syscall.ECONNREFUSED)); gone && ctx.Err() == nil {
 			h.update(func() bool {
 				was := l.refused
@@ -58,11 +61,9 @@ func (h *Hub) keep(ctx context.Context, l *link) {
 				return !was
 			})
 		}
-		if closed = heard && !errors.Is(err, errSilent); !heard {
-			select {
-			case <-ctx.Done():
-			case <-time.After(retryPause):
-			}
+		closed = heard && !errors.Is(err, errSilent)
+		if !heard {
+			_ = task.Sleep(ctx, retryPause) // the loop's condition checks the context
 		}
 	}
 }
@@ -74,7 +75,7 @@ func (h *Hub) read(ctx context.Context, l *link) (heard bool, err error) {
 	credentials, timeout := h.settings()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	// After a short cut, a new connection is quicker than TCP's growing pauses on the old one.
+	// After a short break in the network, a new connection is quicker than TCP's growing pauses on the old one.
 	watchdog := time.AfterFunc(timeout, func() { cancel(errSilent) })
 	defer watchdog.Stop()
 	transport := &http.Transport{
@@ -107,7 +108,7 @@ func (h *Hub) read(ctx context.Context, l *link) (heard bool, err error) {
 	return heard, errors.WithStack(context.Cause(ctx))
 }
 
-// receive takes a status, or a heartbeat for the last one on the same connection.
+// receive takes a status or a heartbeat. A heartbeat counts only once a status has identified the peer on this connection.
 func (h *Hub) receive(l *link, line string, identified bool) error {
 	if beat, isBeat := parseHeartbeat(line); isBeat && identified {
 		h.update(func() bool {
@@ -116,7 +117,7 @@ func (h *Hub) receive(l *link, line string, identified bool) error {
 			if !isOurs || !sent.After(l.confirmed) {
 				return false
 			}
-			// A leader that is closed for want of this need not wait for its next probe.
+			// A leader may have closed for lack of this echo. Waking its loop lets it open again before its next probe.
 			overdue := time.Since(l.confirmed) > h.electionTimeout*3/4
 			l.confirmed = sent
 			return overdue
@@ -137,6 +138,7 @@ func (h *Hub) receive(l *link, line string, identified bool) error {
 	return nil
 }
 
+// update changes a link under the lock, and calls changed if that is news.
 func (h *Hub) update(change func() (isNews bool)) {
 	h.lock.Lock()
 	isNews := change()

@@ -34,7 +34,7 @@ func (h *Hub) Serve(ctx context.Context, listener net.Listener) error {
 	routes.HandleFunc("GET "+streamPath, h.stream)
 	server := &http.Server{
 		Handler: routes, ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: 4 << 10,
-		ErrorLog: log.New(io.Discard, "", 0), // every port scan would be logged
+		ErrorLog: log.New(io.Discard, "", 0), // otherwise every port scan would be logged
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	err := server.Serve(tls.NewListener(listener, &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
@@ -47,8 +47,10 @@ func (h *Hub) Serve(ctx context.Context, listener net.Listener) error {
 	return errors.Wrap(err, "serving the peers")
 }
 
+// stream sends one peer each new status, and a heartbeat eight times in each election timeout. It sends nothing before
+// the first status, which tells the reader whose stream this is.
 func (h *Hub) stream(w http.ResponseWriter, request *http.Request) {
-	reader, echoes, control := request.URL.Query().Get("for"), request.URL.Query().Has(echoParameter), http.NewResponseController(w)
+	reader, echoes := request.URL.Query().Get("for"), request.URL.Query().Has(echoParameter)
 	var sent *protocol.Status
 	for nextBeat := time.Now(); ; {
 		h.lock.Lock()
@@ -75,10 +77,7 @@ func (h *Hub) stream(w http.ResponseWriter, request *http.Request) {
 			lines += "\n"
 		}
 		if sent != nil {
-			if control.SetWriteDeadline(time.Now().Add(timeout)) != nil {
-				return
-			}
-			if _, err := io.WriteString(w, lines); err != nil || control.Flush() != nil {
+			if err := send(w, lines, timeout); err != nil {
 				return
 			}
 		}
@@ -91,19 +90,32 @@ func (h *Hub) stream(w http.ResponseWriter, request *http.Request) {
 	}
 }
 
+func send(w http.ResponseWriter, lines string, timeout time.Duration) error {
+	control := http.NewResponseController(w)
+	if err := control.SetWriteDeadline(time.Now().Add(timeout)); err != nil {
+		return err
+	}
+	if _, err := io.WriteString(w, lines); err != nil {
+		return err
+	}
+	return control.Flush()
+}
+
 // untilBeat puts the heartbeats of all streams and members at the same instants. Waking up is most of what an idle
 // agent costs, and this way it wakes once for those that it sends and those that it gets.
 func untilBeat(now time.Time, interval time.Duration) time.Duration {
 	return now.Truncate(interval).Add(interval).Sub(now)
 }
 
-// forReader leaves out the other members' grants.
+// forReader leaves out the other members' replication credentials, which hold their passwords.
 func forReader(status protocol.Status, pod string) protocol.Status {
 	if status.Server == nil || status.Server.Leading == nil {
 		return status
 	}
 	server, leading := *status.Server, *status.Server.Leading
-	leading.Credentials = slices.DeleteFunc(slices.Clone(leading.Credentials), func(grant protocol.ReplicationCredential) bool { return grant.Voter.Pod != pod })
+	leading.Credentials = slices.DeleteFunc(slices.Clone(leading.Credentials), func(credential protocol.ReplicationCredential) bool {
+		return credential.Voter.Pod != pod
+	})
 	server.Leading, status.Server = &leading, &server
 	return status
 }

@@ -9,9 +9,10 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 )
 
-// guessPatience is how long guesses that follow each other can hold up a handover. Without it, an application that
-// runs as root on a server whose table of digests is full would do so for ever.
-const guessPatience = time.Minute
+// guessTimeout is how long guesses that follow each other can hold up a handover. The detector has to guess when
+// the server's table of statement digests is full. Without this timeout, an application that runs as root on such a
+// server would hold up a handover for ever.
+const guessTimeout = time.Minute
 
 // suspicion is what may have been changed with the binlog off.
 type suspicion struct {
@@ -28,12 +29,14 @@ func (s *suspicion) add(other suspicion) {
 	}
 }
 
+// between returns what was written between two readings of the same counts.
 func between(before, after mysql.Activity, urgent bool) suspicion {
 	return suspicion{rows: after.Rows != before.Rows, definitions: after.Definitions != before.Definitions, urgent: urgent}
 }
 
 // detector is what the last look saw. A session that has the binlog off is judged by its own counts while it lasts. For
-// one that came or went between two looks, there are only the counts of all the users that may turn the binlog off.
+// one that came or went between two looks, there are only the counts of all the admins: the users that may turn the
+// binlog off.
 type detector struct {
 	begun    bool
 	admins   []string
@@ -41,8 +44,8 @@ type detector struct {
 	switches mysql.BinlogSwitches
 	indirect int64
 	sessions map[uint64]session
-	// unseen is set if a session may have had the binlog off, and ended. guessed is the same, with no digest to show it.
-	// They hold for the next look too, since such a session may have written after the counts were read.
+	// unseen is set if a session may have had the binlog off, and ended. guessed is the same, but with no statement
+	// digest to show it. Both hold for the next look too, since such a session may have written after the counts were read.
 	unseen, guessed       bool
 	firstGuess, lastGuess time.Time
 }
@@ -63,7 +66,7 @@ func (d detector) calm() bool {
 	return d.begun && !d.unseen && !d.guessed
 }
 
-// look returns the next state, and leaves this one as it is, so that a look that fails loses nothing.
+// look queries the server. It returns the next state, and leaves this one as it is, so that a look that fails loses nothing.
 // While the admins do nothing, it takes two small queries.
 func (d detector) look(ctx context.Context, client *mysql.Client) (next detector, found suspicion, err error) {
 	next = d
@@ -73,16 +76,19 @@ func (d detector) look(ctx context.Context, client *mysql.Client) (next detector
 	}
 	// A session keeps its privileges when its user is dropped.
 	next.admins = slices.Compact(slices.Sorted(slices.Values(append(admins, d.admins...))))
-	if next.activity, err = client.ActivityOf(ctx, next.admins); err != nil {
+	next.activity, err = client.ActivityOf(ctx, next.admins)
+	if err != nil {
 		return d, found, err
 	}
 	if err := next.readSwitches(ctx, client, d); err != nil {
 		return d, found, err
 	}
-	if found, err = next.readSessions(ctx, client, d); err != nil {
+	found, err = next.readSessions(ctx, client, d)
+	if err != nil {
 		return d, suspicion{}, err
 	}
-	if next.begun = true; !d.begun {
+	next.begun = true
+	if !d.begun {
 		next.unseen, next.guessed = false, false
 		return next, suspicion{}, nil
 	}
@@ -90,26 +96,30 @@ func (d detector) look(ctx context.Context, client *mysql.Client) (next detector
 	case d.unseen || next.unseen:
 		found.add(ofAdmins)
 	case (d.guessed || next.guessed) && ofAdmins.exists():
-		if next.lastGuess = time.Now(); next.lastGuess.Sub(d.lastGuess) > guessPatience {
+		next.lastGuess = time.Now()
+		if next.lastGuess.Sub(d.lastGuess) > guessTimeout {
 			next.firstGuess = next.lastGuess
 		}
-		ofAdmins.urgent = time.Since(next.firstGuess) < guessPatience
+		ofAdmins.urgent = time.Since(next.firstGuess) < guessTimeout
 		found.add(ofAdmins)
 	}
 	return next, found, nil
 }
 
+// readSwitches sets unseen and guessed, by whether any session has set sql_log_bin since the last look, or may have.
 func (d *detector) readSwitches(ctx context.Context, client *mysql.Client, last detector) (err error) {
 	d.unseen, d.guessed = false, false
 	if !last.begun || d.activity.Settings != last.activity.Settings {
-		if d.switches, err = client.BinlogSwitches(ctx); err != nil {
+		d.switches, err = client.BinlogSwitches(ctx)
+		if err != nil {
 			return err
 		}
 		d.unseen = d.switches.Seen != last.switches.Seen
 		d.guessed = d.switches.Blind || d.switches.Undigested != last.switches.Undigested
 	}
 	if !last.begun || d.activity.Prepared != last.activity.Prepared {
-		if d.indirect, err = client.IndirectSettings(ctx); err != nil {
+		d.indirect, err = client.IndirectSettings(ctx)
+		if err != nil {
 			return err
 		}
 		d.guessed = d.guessed || d.indirect != last.indirect
@@ -120,16 +130,19 @@ func (d *detector) readSwitches(ctx context.Context, client *mysql.Client, last 
 	return err
 }
 
+// readSessions returns what the sessions that have the binlog off have written since the last look.
 func (d *detector) readSessions(ctx context.Context, client *mysql.Client, last detector) (found suspicion, err error) {
 	threads := slices.Collect(maps.Keys(last.sessions))
 	if !last.begun || d.unseen || d.guessed {
-		if threads, err = client.UnloggedThreads(ctx, d.admins); err != nil {
+		threads, err = client.UnloggedThreads(ctx, d.admins)
+		if err != nil {
 			return found, err
 		}
 	}
 	var open []mysql.ThreadActivity
 	if len(threads) > 0 {
-		if open, err = client.ActivityOfThreads(ctx, threads); err != nil {
+		open, err = client.ActivityOfThreads(ctx, threads)
+		if err != nil {
 			return found, err
 		}
 	}

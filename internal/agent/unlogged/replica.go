@@ -6,6 +6,7 @@ import (
 	"maps"
 	"time"
 
+	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/compare"
 )
 
@@ -15,63 +16,85 @@ const (
 	firstRecheck = time.Second
 	lastRecheck  = 30 * time.Second
 	recheckShare = 20
-	// maxRestShare is the same for comparisons that keep finding nothing, though the binlog keeps being turned off.
-	maxRestShare = 10
+	// If the binlog keeps being turned off and the comparisons keep finding nothing, the pause between them grows to
+	// maxBackoffShare times as long as one takes.
+	maxBackoffShare = 10
 )
 
 // replica is what is known of one follower, and what is yet to be found out.
 type replica struct {
 	Follower
-	differs       names
-	owed, running task
-	// stop is set while an attempt runs.
-	stop func()
-	// failingSince is set while attempts leave something unsettled.
-	failingSince         time.Time
-	recheckAt, restUntil time.Time
-	backOff              time.Duration
-	fruitless            int
+	differs names
+	// owed has yet to be attempted, and running is what the task is comparing.
+	owed, running comparison
+	task          task.Slot[comparison]
+	// started is when the task began, and differedBefore is how many tables were known to differ then.
+	started        time.Time
+	differedBefore int
+	// failingSince is set while attempts leave something uncompared.
+	failingSince time.Time
+	// recheckAt is when to try again the tables that differ or could not be compared.
+	recheckAt       time.Time
+	recheckInterval time.Duration
+	// fruitless counts the urgent comparisons in a row that found nothing. The next one waits until backoffUntil.
+	fruitless    int
+	backoffUntil time.Time
+}
+
+// tableResult is what a replica's task has found for one table, while it goes on with the others.
+type tableResult struct {
+	replica *replica
+	result  compare.Result
 }
 
 // awaited reports whether a handover has reason to wait for this follower's comparison.
 func (r *replica) awaited() bool { return r.owed.urgent || r.running.urgent }
 
-// owe gives a follower that has been failing another chance if the task is urgent.
-func (r *replica) owe(todo task) {
+// owe adds to what must be compared. If that is urgent, a follower that has been failing gets another chance.
+func (r *replica) owe(todo comparison) {
 	r.owed.add(todo)
 	if todo.exists() && todo.urgent {
 		r.failingSince = time.Time{}
 	}
 }
 
-// attempt starts a comparison in the background, if one is due.
+// attempt starts a task that compares tables with the follower, if one is due.
 func (w *watcher) attempt(ctx context.Context, r *replica) {
 	fresh := r.owed.urgent && r.failingSince.IsZero()
 	recheck := (r.owed.exists() || len(r.differs) > 0) && !time.Now().Before(r.recheckAt)
 	switch {
-	case r.stop != nil && fresh && !r.running.urgent:
-		r.stop() // it can wait
+	case r.task.Running() && fresh && !r.running.urgent:
+		r.task.Cancel() // the urgent comparison goes first, and what this one leaves is owed again
 		return
-	case r.stop != nil, fresh && time.Now().Before(r.restUntil), !fresh && !recheck:
+	case r.task.Running(), fresh && time.Now().Before(r.backoffUntil), !fresh && !recheck:
 		return
 	}
-	r.running, r.owed = r.owed, newTask(nil, false, false)
+	r.running, r.owed = r.owed, newComparison(nil, false, false)
 	if !fresh {
 		maps.Copy(r.running.tables, r.differs)
 	}
-	stoppable, stop := context.WithCancel(ctx)
-	r.stop = stop
-	todo, password, start, known := r.running, w.around.RootPassword, time.Now(), len(r.differs)
-	w.jobs.Go(func() {
-		defer stop()
-		left, cause := todo.run(stoppable, w.client.BackgroundPool(), r.Address, password, func(result compare.Result) {
-			w.hand(ctx, func() { r.record(result) })
-		})
-		if stoppable.Err() != nil {
-			cause = nil
+	r.started, r.differedBefore = time.Now(), len(r.differs)
+	todo, password := r.running, w.around.RootPassword
+	report := func(result compare.Result) {
+		select {
+		case w.tableResults <- tableResult{r, result}:
+		case <-ctx.Done():
 		}
-		w.hand(ctx, func() { r.finish(left, cause, time.Since(start), len(r.differs) > known) })
+	}
+	r.task.Start(ctx, task.NoTimeout, w.wake.Wake, func(ctx context.Context) (comparison, error) {
+		left, cause := todo.run(ctx, w.client.BackgroundPool(), r.Address, password, report)
+		if ctx.Err() != nil {
+			return left, nil // being cancelled is no failure of the follower's
+		}
+		return left, cause
 	})
+}
+
+func (r *replica) collect() {
+	result, ended := r.task.Collect()
+	if ended {
+		r.finish(result.Value, result.Err, time.Since(r.started), len(r.differs) > r.differedBefore)
+	}
 }
 
 func (r *replica) record(result compare.Result) {
@@ -82,31 +105,32 @@ func (r *replica) record(result compare.Result) {
 	}
 }
 
-func (r *replica) finish(left task, cause error, took time.Duration, foundMore bool) {
+// finish takes back what the task could not compare, and decides when the next one may start.
+func (r *replica) finish(left comparison, cause error, took time.Duration, foundMore bool) {
 	now := time.Now()
 	switch {
 	case foundMore:
-		r.fruitless, r.backOff = 0, 0
+		r.fruitless, r.recheckInterval = 0, 0
 	case r.running.urgent && cause == nil:
-		// The rest grows while suspicions follow each other closely.
-		if now.Sub(r.restUntil) > took+lastRecheck {
+		// The backoff grows while suspicions follow each other closely.
+		if now.Sub(r.backoffUntil) > took+lastRecheck {
 			r.fruitless = 0
 		}
-		r.restUntil = now.Add(time.Duration(min(r.fruitless, maxRestShare)) * took)
+		r.backoffUntil = now.Add(time.Duration(min(r.fruitless, maxBackoffShare)) * took)
 		r.fruitless++
 	}
 	r.owed.add(left)
-	r.running, r.stop = task{}, nil
+	r.running = comparison{}
 	if cause == nil {
 		r.failingSince = time.Time{}
 	} else if r.failingSince.IsZero() {
-		r.failingSince, r.backOff = now, 0
+		r.failingSince, r.recheckInterval = now, 0
 		slog.Warn("cannot tell whether a follower lacks writes that were made with the binlog off; trying again", "follower", r.Pod, "error", cause.Error())
 	}
-	r.backOff = min(max(2*r.backOff, firstRecheck), lastRecheck)
+	r.recheckInterval = min(max(2*r.recheckInterval, firstRecheck), lastRecheck)
 	if cause != nil {
-		// The time that went on waiting cost the servers nothing.
-		took -= 3 * patience
+		// Time spent waiting for the follower cost the servers nothing, so it does not lengthen the interval.
+		took -= 3 * followerTimeout
 	}
-	r.recheckAt = now.Add(max(r.backOff, recheckShare*took))
+	r.recheckAt = now.Add(max(r.recheckInterval, recheckShare*took))
 }

@@ -1,7 +1,8 @@
 // Package unlogged finds the tables that were changed on the leader with the binlog off, and so differ on a follower.
 //
-// It goes in three steps, each dearer and rarer than the one before. The detector notices that a session with the binlog
-// off may have written. The ledger names the tables that anyone wrote about then. Those are compared with each follower.
+// It works in three steps, each more costly and rarer than the one before. The detector looks every second for a session
+// that may have written with the binlog off. The ledger names the tables that anyone wrote to at about that time. Each
+// replica then compares those tables with one follower.
 package unlogged
 
 import (
@@ -10,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/mysql"
 )
 
@@ -40,7 +42,7 @@ type Finding struct {
 	AsOf time.Time
 }
 
-// Watch looks after one term of a leader.
+// Watch lasts for one term of a leader.
 type Watch struct{ finding atomic.Pointer[Finding] }
 
 // Start watches until the context ends. It counts only what happens from now on, and calls changed after Pending or
@@ -48,7 +50,7 @@ type Watch struct{ finding atomic.Pointer[Finding] }
 func Start(ctx context.Context, client *mysql.Client, surroundings func() Surroundings, changed func()) *Watch {
 	watch := &Watch{}
 	watch.finding.Store(&Finding{})
-	w := &watcher{client: client, surroundings: surroundings, outcomes: make(chan func())}
+	w := &watcher{client: client, surroundings: surroundings, wake: task.NewSignal(), tableResults: make(chan tableResult)}
 	go w.run(ctx, func(now Finding) {
 		before := watch.finding.Swap(&now)
 		if before.Pending != now.Pending || !slices.Equal(before.Tables, now.Tables) || before.AsOf.IsZero() != now.AsOf.IsZero() {

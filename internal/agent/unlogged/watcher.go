@@ -5,9 +5,9 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
+	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/compare"
 	"risso.dev/mysql-operator/internal/mysql"
 )
@@ -15,55 +15,53 @@ import (
 const (
 	lookInterval = time.Second
 	lookTimeout  = 10 * time.Second
-	// failurePatience is how long a handover waits while no follower can be compared.
-	failurePatience = time.Minute
+	// failureTimeout is how long a handover waits while no follower can be compared.
+	failureTimeout = time.Minute
 )
 
-// watcher belongs to one goroutine. Its jobs change it only through hand.
+// watcher belongs to the goroutine that calls run. Its tasks change nothing in it: they send tableResults, and use wake
+// when their own result can be collected.
 type watcher struct {
 	client       *mysql.Client
 	surroundings func() Surroundings
-	jobs         sync.WaitGroup
-	outcomes     chan func()
+	wake         task.Signal
+	tableResults chan tableResult
 
 	around   Surroundings
 	detector detector
 	ledger   ledger
 	replicas []*replica
-	// differs and owed keep what the replicas knew, while there is none.
+	// differs and owed keep what the earlier replicas knew, while there is no follower to compare with.
 	differs names
-	owed    task
+	owed    comparison
 
-	asOf, complained time.Time
+	asOf, warned time.Time
 }
 
 func (w *watcher) run(ctx context.Context, publish func(Finding)) {
-	defer w.jobs.Wait()
 	ticker := time.NewTicker(lookInterval)
 	defer ticker.Stop()
-	w.differs, w.owed = names{}, newTask(nil, false, false)
-	// The first moments of a term are left to the followers and clients that connect.
+	w.differs, w.owed = names{}, newComparison(nil, false, false)
+	// The first reading waits a little, so that it does not slow the followers and clients that connect to a new leader.
 	w.ledger.renewAt = time.Now().Add(lookInterval / 2)
-	for w.look(ctx); ctx.Err() == nil; {
+	w.look(ctx)
+	for ctx.Err() == nil {
 		for _, r := range w.replicas {
 			w.attempt(ctx, r)
 		}
 		publish(w.finding())
 		select {
 		case <-ctx.Done():
-		case apply := <-w.outcomes:
-			apply()
+		case table := <-w.tableResults:
+			table.replica.record(table.result)
+		case <-w.wake:
+			w.collectMarks(ctx)
+			for _, r := range w.replicas {
+				r.collect()
+			}
 		case <-ticker.C:
 			w.look(ctx)
 		}
-	}
-}
-
-// hand has the watcher's goroutine apply a job's outcome.
-func (w *watcher) hand(ctx context.Context, apply func()) {
-	select {
-	case w.outcomes <- apply:
-	case <-ctx.Done():
 	}
 }
 
@@ -74,7 +72,7 @@ func (w *watcher) look(ctx context.Context) {
 	defer cancel()
 	next, found, err := w.detector.look(bounded, w.client)
 	if err != nil {
-		w.complain(ctx, err)
+		w.warn(ctx, err)
 		return
 	}
 	w.detector, w.asOf = next, start
@@ -82,7 +80,8 @@ func (w *watcher) look(ctx context.Context) {
 	w.readMarks(ctx)
 }
 
-// adopt takes in the surroundings. With other copies, whatever was not settled on any is open for each.
+// adopt takes in the surroundings. When the set of followers changes, each new replica must compare every table that
+// differed, or was still to be compared, on any of the old ones.
 func (w *watcher) adopt(now Surroundings) {
 	before := w.around
 	now.Known, now.Followers = slices.Sorted(slices.Values(now.Known)), slices.Clone(now.Followers)
@@ -94,16 +93,14 @@ func (w *watcher) adopt(now Surroundings) {
 			maps.Copy(w.differs, r.differs)
 			w.owed.add(r.owed)
 			w.owed.add(r.running)
-			if r.stop != nil {
-				r.stop()
-			}
+			r.task.Cancel()
 		}
 		w.replicas = nil
 		for _, follower := range now.Followers {
-			w.replicas = append(w.replicas, &replica{Follower: follower, differs: names{}, owed: newTask(nil, false, false)})
+			w.replicas = append(w.replicas, &replica{Follower: follower, differs: names{}, owed: newComparison(nil, false, false)})
 		}
 	}
-	// A name counts when it first appears, since the list goes on holding it for a while after it was shown to be equal.
+	// A known table counts only when it first appears, since Known goes on listing it for a while after it was shown to be equal.
 	for _, text := range now.Known {
 		_, old := slices.BinarySearch(before.Known, text)
 		if name, ok := compare.ParseName(text); ok && !old {
@@ -117,7 +114,7 @@ func (w *watcher) adopt(now Surroundings) {
 		maps.Copy(r.differs, w.differs)
 		r.owed.add(w.owed)
 	}
-	w.differs, w.owed = names{}, newTask(nil, false, false)
+	w.differs, w.owed = names{}, newComparison(nil, false, false)
 }
 
 func (w *watcher) finding() Finding {
@@ -139,25 +136,26 @@ func (w *watcher) finding() Finding {
 	return finding
 }
 
-// pending does not wait for a follower that fails, once another has answered: any follower lacks an unlogged write.
+// pending reports whether a handover should wait. It does not wait for a follower that fails once another has been
+// compared, because every follower lacks an unlogged write, and so one comparison is enough to find it.
 func (w *watcher) pending() bool {
-	answered, hope := false, false
+	compared, mayRecover := false, false
 	for _, r := range w.replicas {
 		switch {
 		case w.ledger.waiting.urgent, w.ledger.reading.urgent, r.awaited() && r.failingSince.IsZero():
 			return true
 		case !r.awaited():
-			answered = true
-		case time.Since(r.failingSince) < failurePatience:
-			hope = true
+			compared = true
+		case time.Since(r.failingSince) < failureTimeout:
+			mayRecover = true
 		}
 	}
-	return hope && !answered
+	return mayRecover && !compared
 }
 
-func (w *watcher) complain(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil && time.Since(w.complained) > time.Minute {
-		w.complained = time.Now()
+func (w *watcher) warn(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil && time.Since(w.warned) > time.Minute {
+		w.warned = time.Now()
 		slog.Warn("cannot look for writes that were made with the binlog off; trying again", "error", err.Error())
 	}
 }

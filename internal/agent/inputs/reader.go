@@ -1,0 +1,131 @@
+// Package inputs reads what the operator provides to a member: the settings, my.cnf, the passwords and the certificates.
+package inputs
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/agent/kube"
+	"risso.dev/mysql-operator/internal/agent/peers"
+	"risso.dev/mysql-operator/internal/metrics"
+	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/mysqld"
+	"risso.dev/mysql-operator/internal/pki"
+	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/storage"
+)
+
+// Values is what the operator has provided.
+type Values struct {
+	Settings protocol.Settings
+	// MyCnf is for starting mysqld, and InitCnf for initialising a data directory.
+	MyCnf, InitCnf string
+	Accounts       mysql.Accounts
+	// Declaration is the encoded protocol.Declaration of users and databases, or empty.
+	Declaration string
+	Storage     storage.Credentials
+	// Certificate is the one in mysqld's files. A running mysqld may not have loaded it yet.
+	Certificate mysqld.Certificate
+	Expiries    metrics.Expiries
+}
+
+// Reader keeps the last good value of each input while its object is missing or bad. For example, if an administrator
+// deletes the ConfigMap, Read fails, and the member goes on with the settings that it had.
+type Reader struct {
+	names            protocol.Names
+	cluster          *kube.Cluster
+	hub              *peers.Hub
+	writeCertificate func(mysqld.Certificate) error
+
+	values Values
+	// settingsText and tls are what the settings and the certificate were last read from.
+	settingsText string
+	tls          map[string][]byte
+}
+
+// NewReader returns a reader that also passes the election timeout and the certificates on to the hub, and mysqld's
+// certificate to writeCertificate, whenever they change.
+func NewReader(names protocol.Names, cluster *kube.Cluster, hub *peers.Hub, writeCertificate func(mysqld.Certificate) error) *Reader {
+	return &Reader{names: names, cluster: cluster, hub: hub, writeCertificate: writeCertificate}
+}
+
+// Current returns the values as of the last Read.
+func (r *Reader) Current() Values { return r.values }
+
+// Read takes up every input that is good, and returns the first error among the others. It makes no call to the API server.
+func (r *Reader) Read() error {
+	return cmp.Or(r.readConfigMap(), r.readPasswords(), r.readCertificates())
+}
+
+func (r *Reader) readConfigMap() error {
+	data := r.cluster.ConfigMap()
+	if data[protocol.SettingsKey] == "" || data[protocol.MyCnfKey] == "" {
+		return errors.Errorf("waits for the ConfigMap %s", r.names.Base())
+	}
+	if text := data[protocol.SettingsKey]; text != r.settingsText {
+		settings, err := protocol.Decode[protocol.Settings](text)
+		if err == nil && (settings.ElectionTimeout <= 0 || settings.StallTimeout <= 0) {
+			err = errors.New("it has no timeouts")
+		}
+		if err != nil {
+			return errors.Wrapf(err, "reading the ConfigMap %s", r.names.Base())
+		}
+		r.values.Settings, r.settingsText = settings, text
+		r.hub.SetElectionTimeout(settings.ElectionTimeout)
+	}
+	r.values.MyCnf, r.values.InitCnf = data[protocol.MyCnfKey], data[protocol.InitCnfKey]
+	return nil
+}
+
+func (r *Reader) readPasswords() error {
+	secrets := r.cluster.Secrets()
+	// The comparison allocates nothing, and spares each turn of the loop a copy of a long text.
+	if text := secrets.System[protocol.DeclarationKey]; string(text) != r.values.Declaration {
+		r.values.Declaration = string(text)
+	}
+	accounts := mysql.Accounts{
+		Database:      r.values.Settings.Database,
+		User:          r.values.Settings.User,
+		Password:      string(secrets.App[protocol.AppPasswordKey]),
+		RootPassword:  string(secrets.System[protocol.RootPasswordKey]),
+		ClonePassword: string(secrets.System[protocol.ClonePasswordKey]),
+	}
+	if accounts.Password == "" || accounts.RootPassword == "" || accounts.ClonePassword == "" {
+		return errors.Errorf("waits for the Secrets %s and %s", r.names.SystemSecret(), r.names.AppSecret())
+	}
+	r.values.Accounts = accounts
+	r.values.Storage = storage.CredentialsFrom(func(key string) string { return string(secrets.System[key]) })
+	return nil
+}
+
+func (r *Reader) readCertificates() error {
+	data := r.cluster.Secrets().TLS
+	if data == nil {
+		return errors.Errorf("waits for the Secret %s", r.names.TLSSecret())
+	}
+	if r.tls != nil && maps.EqualFunc(data, r.tls, bytes.Equal) {
+		return nil
+	}
+	if err := r.hub.SetCredentials(data[protocol.CertificateKey], data[protocol.PrivateKeyKey], data[protocol.AuthorityKey]); err != nil {
+		return err
+	}
+	certificate := mysqld.Certificate{
+		Chain: string(data[protocol.CertificateKey]), Key: string(data[protocol.PrivateKeyKey]), Authorities: string(data[protocol.AuthorityKey]),
+	}
+	// mysqld presents an administrator's own certificate, if there is one. The agents always use the cluster's.
+	if own := data[protocol.MysqlCertificateKey]; len(own) > 0 {
+		certificate.Chain, certificate.Key = string(own), string(data[protocol.MysqlPrivateKeyKey])
+		certificate.Authorities += "\n" + string(data[protocol.MysqlAuthorityKey])
+	}
+	if err := r.writeCertificate(certificate); err != nil {
+		return err
+	}
+	r.tls, r.values.Certificate = data, certificate
+	r.values.Expiries = metrics.Expiries{
+		Cluster: pki.Expiry(data[protocol.CertificateKey]), Authority: pki.Expiry(data[protocol.AuthorityKey]), Own: pki.Expiry(data[protocol.MysqlCertificateKey]),
+	}
+	return nil
+}

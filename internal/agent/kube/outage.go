@@ -1,0 +1,38 @@
+package kube
+
+import (
+	"context"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/pkg/errors"
+)
+
+// recoveryTime is how long Kubernetes' own watches may take to come back after an outage. They back off for up to a
+// minute, and the EndpointSlice controller's and kube-proxy's must both be back before a Service moves.
+const recoveryTime = 90 * time.Second
+
+// outages watches every request, and remembers when the API server last could not be reached.
+type outages struct{ last atomic.Pointer[time.Time] }
+
+// APIFailedRecently reports whether Services may still lag, because the API server could not be reached a short while ago.
+func (c *Cluster) APIFailedRecently() bool {
+	last := c.outages.last.Load()
+	return last != nil && time.Since(*last) < recoveryTime
+}
+
+func (t *outages) watch(next http.RoundTripper) http.RoundTripper { return watchedTransport{next, t} }
+
+type watchedTransport struct {
+	next    http.RoundTripper
+	outages *outages
+}
+
+func (w watchedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := w.next.RoundTrip(request)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		w.outages.last.Store(new(time.Now()))
+	}
+	return response, err
+}

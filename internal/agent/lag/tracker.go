@@ -1,0 +1,76 @@
+// Package lag measures how far a copy of the data, such as a follower or the archive, is behind the leader.
+package lag
+
+import (
+	"time"
+
+	"risso.dev/mysql-operator/internal/gtid"
+)
+
+// maxMarks bounds the memory that a copy takes while it is far behind.
+const maxMarks = 256
+
+// Tracker measures lag on this member's own clock: how long ago the leader last had nothing that the copy lacks now.
+// Unlike MySQL's own figure, this one keeps growing while a follower is cut off.
+//
+// For example, the leader is seen with transactions 1-10 at 12:00:00, and with 1-20 at 12:00:05. At 12:00:07 the copy
+// holds 1-15. It has reached the first mark and not the second, so its lag is 7 s.
+//
+// The zero value tracks a copy that has not caught up yet.
+type Tracker struct {
+	// marks holds what the leader had executed at moments that the copy has not reached, oldest first.
+	marks []mark
+	// asOf is the newest moment that the copy has reached. It is zero until the copy has caught up once.
+	asOf time.Time
+}
+
+type mark struct {
+	at       time.Time
+	executed gtid.Set
+}
+
+// CaughtUpAt returns a tracker whose lag counts from this moment, until the copy reaches a mark.
+func CaughtUpAt(moment time.Time) Tracker { return Tracker{asOf: moment} }
+
+// NoteLeader records what the leader has executed now.
+func (t *Tracker) NoteLeader(now time.Time, executed gtid.Set) {
+	last := len(t.marks) - 1
+	if last >= 0 && t.marks[last].executed.Equal(executed) {
+		t.marks[last].at = now
+		return
+	}
+	if len(t.marks) == maxMarks {
+		for i := range maxMarks / 2 {
+			t.marks[i] = t.marks[2*i+1]
+		}
+		t.marks = t.marks[:maxMarks/2]
+	}
+	t.marks = append(t.marks, mark{now, executed})
+}
+
+// NoteCopy records what the copy holds now.
+func (t *Tracker) NoteCopy(executed gtid.Set) {
+	// The search starts from the newest mark, because a mark of a deposed leader may never be reached.
+	for i := len(t.marks) - 1; i >= 0; i-- {
+		if executed.Contains(t.marks[i].executed) {
+			t.asOf, t.marks = t.marks[i].at, t.marks[i+1:]
+			return
+		}
+	}
+}
+
+// CaughtUpOnce reports whether the copy has ever reached a mark.
+func (t *Tracker) CaughtUpOnce() bool { return !t.asOf.IsZero() }
+
+// Within reports whether the lag is known, and at most maxLag.
+func (t *Tracker) Within(now time.Time, maxLag time.Duration) bool {
+	return t.CaughtUpOnce() && now.Sub(t.asOf) <= maxLag
+}
+
+// Seconds returns the lag, or nil until the copy has caught up once.
+func (t *Tracker) Seconds(now time.Time) *float64 {
+	if !t.CaughtUpOnce() {
+		return nil
+	}
+	return new(now.Sub(t.asOf).Round(time.Millisecond).Seconds())
+}

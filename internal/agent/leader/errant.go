@@ -1,0 +1,39 @@
+package leader
+
+import (
+	"context"
+	"time"
+
+	"risso.dev/mysql-operator/internal/agent/instance"
+	"risso.dev/mysql-operator/internal/agent/task"
+	"risso.dev/mysql-operator/internal/gtid"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// Cover commits an empty transaction under each of a follower's errant GTIDs, in a task. They are errant no longer then.
+func (l *Leader) Cover(in *instance.Instance, errant gtid.Set, settings protocol.Settings) error {
+	if !l.term.covering.Due(time.Second) {
+		return task.ErrNotYet
+	}
+	in.View.Covering = true
+	in.ChangeLeading(func(leading *protocol.Leading) { leading.Covered = leading.Covered.Union(errant) })
+	l.term.covering.Start(l.term.ctx, instance.CommitTimeout(settings), l.deps.Wake, func(ctx context.Context) (gtid.Set, error) {
+		return errant, in.Client.Cover(ctx, errant)
+	})
+	return nil
+}
+
+func (l *Leader) collectCovering(in *instance.Instance) {
+	result, ended := l.term.covering.Collect()
+	if !ended {
+		return
+	}
+	in.View.Covering = false
+	// The next decision must see these commits, or it would ask for them again.
+	in.NoteChange()
+	if result.Err != nil {
+		l.deps.Journal.WarnOnce("covering errant transactions failed", result.Err)
+		return
+	}
+	l.deps.Journal.Event("ErrantCovered", "%s committed empty transactions for those of a follower that changed no data: %s", l.deps.Pod, result.Value)
+}

@@ -1,0 +1,49 @@
+package leader
+
+import (
+	"context"
+
+	"risso.dev/mysql-operator/internal/agent/instance"
+	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// Drain stops the leader's writes for a handover.
+//
+// The peers see Drained only while the server is surely read-only: Drain sets it last, and Resume clears it first. For
+// example, if a long write keeps the server from becoming read-only, the view says Draining and not Drained, and no
+// follower takes the leader's transactions to be final.
+func Drain(ctx context.Context, in *instance.Instance) error {
+	in.View.Draining = true
+	if err := in.SetThrottle(ctx, election.Throttle{}); err != nil {
+		return err
+	}
+	if err := in.Client.Drain(ctx); err != nil {
+		return err
+	}
+	in.ChangeLeading(func(leading *protocol.Leading) { leading.Drained = true })
+	return nil
+}
+
+// Resume undoes Drain, but leaves the server closed to clients.
+func Resume(ctx context.Context, in *instance.Instance) error {
+	in.ChangeLeading(func(leading *protocol.Leading) { leading.Drained = false })
+	if err := in.Client.MakeWritable(ctx); err != nil {
+		return err
+	}
+	in.View.Draining = false
+	return nil
+}
+
+// ReleaseCommits lets the commits that are waiting end with only this many acknowledgements. It closes their clients
+// first, so that none is told of a success.
+func ReleaseCommits(ctx context.Context, in *instance.Instance, acks int) error {
+	if err := in.Client.GoOffline(ctx); err != nil {
+		return err
+	}
+	if err := in.Client.ReleaseCommits(ctx, acks, in.View.Leading.Acks); err != nil {
+		return instance.HalfDone(err)
+	}
+	in.ResetBarrier()
+	return nil
+}

@@ -1,0 +1,40 @@
+package report
+
+import (
+	"risso.dev/mysql-operator/internal/agent/disk"
+	"risso.dev/mysql-operator/internal/agent/journal"
+	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// Problem returns what an administrator has to put right, or nil. A cause comes before its effects: a full volume also
+// makes starts fail, and is reported as a full volume.
+func Problem(wait election.Wait, facts Facts) *protocol.Problem {
+	switch {
+	case facts.Config.ValidationError != "":
+		return problem(protocol.ReasonInvalidConfig, "my.cnf is refused: "+facts.Config.ValidationError)
+	// The errors count too, because a clone or a start that does not fit may free the room that it took.
+	case facts.Disk == disk.Full, disk.LacksRoom(facts.Starts.Last()), disk.LacksRoom(facts.Clones.Last()):
+		return VolumeFull()
+	case facts.Starts.Persistent():
+		return problem(protocol.ReasonServerFailing, "mysqld does not start: "+facts.Starts.Last().Error())
+	case facts.Clones.Persistent():
+		return problem(protocol.ReasonCloneFailing, "it cannot be cloned: "+facts.Clones.Last().Error())
+	case mysql.PasswordRefused(facts.ProvisionFailure) && facts.Instance != nil && facts.Instance.View.Leading != nil:
+		return problem(protocol.ReasonPasswordRefused, facts.ProvisionFailure.Error()+". Choose another password")
+	case wait.Reason != "":
+		return problem(wait.Reason, wait.Message)
+	default:
+		return nil
+	}
+}
+
+// VolumeFull returns the problem of a member whose volume has no room left.
+func VolumeFull() *protocol.Problem {
+	return problem(protocol.ReasonVolumeFull, "its volume is full. Raise spec.persistence.size; it recovers by itself once there is room")
+}
+
+func problem(reason, message string) *protocol.Problem {
+	return &protocol.Problem{Reason: reason, Message: journal.Clip(message)}
+}

@@ -1,0 +1,153 @@
+// Package report works out what a member says of itself: its report to the operator, its readiness, whether it takes
+// reads, its metrics, and its route for the proxies. It changes nothing on the server.
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"risso.dev/mysql-operator/internal/agent/config"
+	"risso.dev/mysql-operator/internal/agent/disk"
+	"risso.dev/mysql-operator/internal/agent/instance"
+	"risso.dev/mysql-operator/internal/agent/journal"
+	"risso.dev/mysql-operator/internal/agent/kube"
+	"risso.dev/mysql-operator/internal/agent/task"
+	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/metrics"
+	"risso.dev/mysql-operator/internal/mysqld"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// Facts is what the agent's other parts know, beyond the snapshot.
+type Facts struct {
+	// Instance is nil unless mysqld is up. Doing is set while the process is busy.
+	Instance       *instance.Instance
+	Doing          string
+	Crashes        int
+	Starts, Clones task.Backoff
+
+	Config   config.Status
+	Expiries metrics.Expiries
+	Disk     disk.Level
+	Space    *mysqld.Space
+
+	Pods kube.Pods
+	// Routed is true if the leader Service points at this pod.
+	Routed       bool
+	LeaseFailure error
+
+	ProvisionFailure  error
+	Declared          *protocol.Declared
+	Archive           *protocol.ArchiveReport
+	ArchiveLagSeconds *float64
+}
+
+// Reporter belongs to the loop.
+type Reporter struct {
+	pod     string
+	journal *journal.Journal
+	metrics *metrics.Member
+
+	// announced is the last term whose change of leader this member has made an Event of.
+	announced uint64
+	// replicationFailure outlasts the rebuild that it leads to, which would otherwise hide it.
+	replicationFailure string
+	takesReads         bool
+}
+
+// NewReporter returns a reporter that has reported nothing yet.
+func NewReporter(pod string, journal *journal.Journal, metrics *metrics.Member) *Reporter {
+	return &Reporter{pod: pod, journal: journal, metrics: metrics}
+}
+
+// TakesReads reports whether the last report put the member in the follower Service.
+func (r *Reporter) TakesReads() bool { return r.takesReads }
+
+// NoteReplication remembers a failure of replication that has lasted. It must see every snapshot, also those that lead
+// to an action and so to no report.
+func (r *Reporter) NoteReplication(s election.Snapshot) {
+	if s.Mysqld != nil && s.Timers.Failing >= s.Settings.StallTimeout {
+		r.replicationFailure = cmp.Or(s.Mysqld.ApplierError, s.Mysqld.ReceiverError)
+	}
+}
+
+// Report returns what to publish on the member's pod, and updates the metrics. wait is what the member is waiting for.
+func (r *Reporter) Report(s election.Snapshot, wait election.Wait, facts Facts) kube.Publication {
+	role := s.RoleStatus()
+	report := protocol.Report{
+		Role: role.Role, Message: wait.Message, Needs: wait.Needs, Crashes: facts.Crashes, ReplicationFailure: r.replicationFailure,
+		Features: protocol.KnownFeatures(), Slowed: s.Slowed(), Tables: s.Tables(),
+		Config: facts.Config.Running, CheckedConfig: facts.Config.Validated, RestartFor: facts.Config.RestartFor,
+	}
+	if s.Volume.Record != nil {
+		report.Term = s.Volume.Record.Term
+	}
+	r.takesReads = false
+	if in := facts.Instance; in != nil && s.Mysqld != nil {
+		report.Version, report.Started, report.Precheck = in.View.Version, in.Started, in.Precheck()
+		if role.Role == protocol.Leader {
+			r.takesReads = r.reportLeader(s, role, facts, &report)
+		} else {
+			r.takesReads = reportFollower(s, role, in, &report)
+		}
+	}
+	report.Problem = Problem(wait, facts)
+	report.Message, report.Notices = journal.Clip(message(report, facts)), r.journal.Notices()
+	r.metrics.Set(sample(s, report, facts))
+	return kube.Publication{Report: report, Readable: r.takesReads}
+}
+
+// message picks the one thing that an administrator most needs to know of the member.
+func message(report protocol.Report, facts Facts) string {
+	switch {
+	case !report.Ready && report.Problem != nil:
+		return report.Problem.Message
+	case !report.Ready && facts.LeaseFailure != nil:
+		return facts.LeaseFailure.Error()
+	case facts.Doing != "":
+		return facts.Doing
+	case report.Message == "" && report.Ready && facts.Disk != disk.Roomy:
+		return "its volume is nearly full. Raise spec.persistence.size"
+	default:
+		return report.Message
+	}
+}
+
+// reportLeader returns whether the leader must take the reads too, because no follower that it can hear does.
+func (r *Reporter) reportLeader(s election.Snapshot, role election.RoleStatus, facts Facts, report *protocol.Report) (takesReads bool) {
+	leading := s.Mysqld.Leading
+	if leading == nil {
+		return false
+	}
+	serving := role.Working && facts.Routed
+	report.Ready, report.Archive, report.Declared = serving && leading.Provisioned, facts.Archive, facts.Declared
+	if facts.ProvisionFailure != nil {
+		report.Message = facts.ProvisionFailure.Error()
+	}
+	if serving {
+		r.announce(s.Volume.Record)
+	}
+	// A leader has no lag. Noting that lets it count as caught up once it follows another.
+	facts.Instance.Lag.NoteLeader(time.Now(), s.Mysqld.Executed)
+	facts.Instance.Lag.NoteCopy(s.Mysqld.Executed)
+	for _, peer := range s.Peers {
+		if peer.Refused || peer.Silence >= s.Settings.ElectionTimeout {
+			report.Unreachable = append(report.Unreachable, peer.Pod)
+		}
+	}
+	return !slices.ContainsFunc(facts.Pods, func(pod kube.Pod) bool { return pod.TakesReads && !slices.Contains(report.Unreachable, pod.Name) })
+}
+
+// announce makes one Event for each term that this member leads in.
+func (r *Reporter) announce(record *protocol.Record) {
+	if r.announced == record.Term {
+		return
+	}
+	r.announced = record.Term
+	took := max(time.Since(record.Election.Since), 0).Round(time.Millisecond)
+	r.journal.Event("LeaderChanged", "%s leads in term %d, after %s without a leader: %s", r.pod, record.Term, took, record.Election.Cause)
+	if record.Term > 1 {
+		r.metrics.NoteLeaderChange(record.Election.Preferred != "" && !record.Election.Yielded, took)
+	}
+}
