@@ -7,28 +7,30 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Format is the version of every message. It changes only if an older reader would misread a newer message.
+// Format is the format version that every message carries. It changes only if an older reader would misread a newer
+// message, so adding a field does not change it.
 const Format = 1
 
-// MaxMessageBytes bounds every message. Kubernetes allows an object's annotations no more.
+// MaxMessageBytes is the largest message that Decode accepts. It is Kubernetes' limit on the size of an object's
+// annotations.
 const MaxMessageBytes = 256 << 10
 
-// Message is one of the things that are sent.
+// Message lists the types that are sent as whole messages. The other types in this package are their parts.
 type Message interface {
 	Settings | Record | Report | Status | Check | Task | Result | Declaration | Route | Stats
 }
 
-// Encode returns the message as one line of JSON, with its format.
+// Encode returns the message as one line of JSON, with "format" as its first key.
 func Encode[M Message](message M) (string, error) {
 	body, err := json.Marshal(message)
 	if err != nil {
 		return "", errors.Wrapf(err, "encoding %T", message)
 	}
-	// Every message has a field that is never left out, so the comma is always right.
+	// Every message has a field that is never omitted, so a key always follows the comma.
 	return `{"format":` + strconv.Itoa(Format) + "," + string(body[1:]), nil
 }
 
-// Decode reads what Encode wrote.
+// Decode reads what Encode wrote. It ignores unknown fields, and rejects any format other than Format.
 func Decode[M Message](text string) (M, error) {
 	var message M
 	if len(text) > MaxMessageBytes {

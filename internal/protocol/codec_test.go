@@ -32,10 +32,10 @@ const (
 	declarationText = `{"format":1,"users":[{"revision":"r","name":"u","drop":true,"hosts":["%"],"password":"p",` +
 		`"permissions":[{"database":"d","tables":["t"],"privileges":["SELECT"]}],"grantOption":true,"requireTLS":true,"maxConnections":1}],` +
 		`"databases":[{"revision":"s","name":"d","drop":true,"characterSet":"c","collation":"o"}]}`
-	routeText  = `{"format":1,"namespace":"n","pod":"db-mysql-1","term":3,"writable":true,"readable":true,"peers":["10.0.0.1"],"timeout":2000000000}`
-	vitalsText = `{"format":1,"lagSeconds":1.5,"transactions":5,"volumeUsedBytes":1,"volumeFreeBytes":2}`
-	checkText  = `{"format":1,"version":"8.4.2","problem":{"reason":"r","message":"m"}}`
-	taskText   = `{"format":1,"s3":` + s3Text + `,"path":"p","backup":{"donors":["d"],"leader":"l","image":"i","myCnf":"m","initCnf":"n","keep":7},` +
+	routeText = `{"format":1,"namespace":"n","pod":"db-mysql-1","term":3,"writable":true,"readable":true,"peers":["10.0.0.1"],"timeout":2000000000}`
+	statsText = `{"format":1,"lagSeconds":1.5,"transactions":5,"volumeUsedBytes":1,"volumeFreeBytes":2}`
+	checkText = `{"format":1,"version":"8.4.2","problem":{"reason":"r","message":"m"}}`
+	taskText  = `{"format":1,"s3":` + s3Text + `,"path":"p","backup":{"donors":["d"],"leader":"l","image":"i","myCnf":"m","initCnf":"n","keep":7},` +
 		`"plan":{"until":"latest"},"restore":{"until":"latest","cluster":"db","myCnf":"m","allowDowngrade":true},"purge":true}`
 	resultText = `{"format":1,"failure":"f","final":true,"path":"p","image":"i","initCnf":"n","version":"8.4.2","gtids":"` + uuid + `:1-5",` +
 		`"size":1,"until":"2026-01-02T03:04:05Z","prunedBefore":"b","damaged":["d"],"warning":"w"}`
@@ -48,7 +48,7 @@ func TestFormatOneIsReadWhole(t *testing.T) {
 	checkReadWhole[Status](t, statusText)
 	checkReadWhole[Declaration](t, declarationText)
 	checkReadWhole[Route](t, routeText)
-	checkReadWhole[Stats](t, vitalsText)
+	checkReadWhole[Stats](t, statsText)
 	checkReadWhole[Check](t, checkText)
 	checkReadWhole[Task](t, taskText)
 	checkReadWhole[Result](t, resultText)

@@ -1,58 +1,70 @@
 package protocol
 
-// Declaration is the users and the databases that a leader keeps in place. It holds passwords.
+// Declaration lists the users and databases that a cluster's MysqlUser and MysqlDatabase objects ask for. The operator
+// writes it, and the leader's agent makes MySQL match it and replies with Declared. It holds passwords, so it is stored
+// in the system Secret.
 type Declaration struct {
 	Users     []User     `json:"users"`
 	Databases []Database `json:"databases,omitempty"`
 }
 
-// Entry is what users and databases have in common.
+// Entry holds the fields that a User and a Database have in common.
 type Entry struct {
-	// Revision changes with anything else in the entry. It says nothing of a password.
+	// Revision identifies this version of the entry, and changes whenever any other field does. It reveals nothing
+	// about a password, so it can appear in a Report.
 	Revision string `json:"revision"`
-	Name     string `json:"name"`
-	// Drop asks for it to be removed, once.
+	// Name is the name of the user or the database in MySQL.
+	Name string `json:"name"`
+	// Drop asks the leader to drop the user or the database. A leader does that once for each revision.
 	Drop bool `json:"drop,omitempty"`
 }
 
-// User is all the accounts of one name.
+// User declares all the MySQL accounts that share one user name.
 type User struct {
 	Entry
-	// Hosts are in lower case.
-	Hosts          []string     `json:"hosts,omitempty"`
-	Password       string       `json:"password,omitempty"`
-	Permissions    []Permission `json:"permissions,omitempty"`
-	GrantOption    bool         `json:"grantOption,omitempty"`
-	RequireTLS     bool         `json:"requireTLS,omitempty"`
-	MaxConnections int          `json:"maxConnections,omitempty"`
+	// Hosts lists the hosts that the user may log in from, in lower case. Each gets one account.
+	Hosts []string `json:"hosts,omitempty"`
+	// Password is in plain text.
+	Password string `json:"password,omitempty"`
+	// Permissions lists all that the accounts may do. The leader revokes any other privilege.
+	Permissions []Permission `json:"permissions,omitempty"`
+	// GrantOption lets the user pass its privileges on.
+	GrantOption bool `json:"grantOption,omitempty"`
+	// RequireTLS denies logins without TLS.
+	RequireTLS bool `json:"requireTLS,omitempty"`
+	// MaxConnections is each account's MAX_USER_CONNECTIONS. Zero leaves the limit to the server.
+	MaxConnections int `json:"maxConnections,omitempty"`
 }
 
-// Permission gives privileges on tables. With no tables it is for the database, and with no database for the server.
+// Permission grants privileges on some tables of a database. With no Tables it applies to the whole database, and with
+// no Database to the whole server.
 type Permission struct {
 	Database   string   `json:"database,omitempty"`
 	Tables     []string `json:"tables,omitempty"`
 	Privileges []string `json:"privileges"`
 }
 
-// Database is one database. Its character set and collation are in lower case.
+// Database declares one database. Its character set and collation are in lower case.
 type Database struct {
 	Entry
 	CharacterSet string `json:"characterSet,omitempty"`
 	Collation    string `json:"collation,omitempty"`
 }
 
-// Declared is a leader's answer to a Declaration.
+// Declared is the result of applying a Declaration. The leader's agent puts it in its Report, and the operator turns it
+// into the status of each MysqlUser and MysqlDatabase.
 type Declared struct {
-	// Applied lists the revisions that MySQL now matches.
+	// Applied lists the revisions of the entries that MySQL now matches.
 	Applied []string `json:"applied,omitempty"`
-	// Failures has the first few of the others.
+	// Failures explains the first few entries that MySQL does not match.
 	Failures []Failure `json:"failures,omitempty"`
 }
 
-// Failure says why MySQL does not match an entry.
+// Failure says why MySQL does not match the entry with this revision.
 type Failure struct {
 	Revision string `json:"revision"`
 	Message  string `json:"message"`
-	// Refused is true if trying again is unlikely to help.
+	// Refused is true if MySQL rejected the entry, so that trying again is unlikely to help. It is false if the entry
+	// only waits, such as for a table to be created.
 	Refused bool `json:"refused,omitempty"`
 }

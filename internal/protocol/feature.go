@@ -2,15 +2,20 @@ package protocol
 
 import "slices"
 
-// Feature is behaviour that works only if every member's agent takes part. An agent lists those that it knows in its
-// Report, and the operator lists in the Settings those that all members know. Only those are switched on.
+// Feature names behaviour that works only if every member's agent takes part. Each agent lists the features that it
+// knows in its Report. The operator lists those that all members know in the Settings, and only those are switched on.
+//
+// For example, while a rollout has given two of three members an agent that knows LeaderLease, nobody uses it. It is
+// switched on once the third member reports it too.
 type Feature string
 
-// The features. The first release knows none.
+// The features. The agent of the first release knows none of them.
 const (
-	// LeaderLease has a leader close its clients before its followers can replace it.
+	// LeaderLease makes a leader that has lost touch with its followers close its clients' sessions before the
+	// followers can replace it.
 	LeaderLease Feature = "LeaderLease"
-	// CoverErrant has the leader adopt a follower's errant transaction that changed no data.
+	// CoverErrant makes the leader cover a follower's errant transaction that changed no data: it commits an empty
+	// transaction under the same GTID, so that the follower needs no rebuild.
 	CoverErrant Feature = "CoverErrant"
 	// MaxBacklog, HandoverWait and MinCopies put the Settings of the same names into effect.
 	MaxBacklog   Feature = "MaxBacklog"
@@ -18,7 +23,7 @@ const (
 	MinCopies    Feature = "MinCopies"
 )
 
-// KnownFeatures returns those of this release.
+// KnownFeatures returns the features that this release knows.
 func KnownFeatures() []Feature {
 	return []Feature{LeaderLease, CoverErrant, MaxBacklog, HandoverWait, MinCopies}
 }

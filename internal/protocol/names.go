@@ -1,7 +1,3 @@
-// Package protocol is all that the operator and the agents tell each other: the settings in the ConfigMap,
-// the record in the Lease, each member's report on its pod, and the status that agents stream to their peers.
-//
-// Agents outlive operator upgrades, so this package only ever grows. Readers ignore fields that they do not know.
 package protocol
 
 import (
@@ -12,53 +8,58 @@ import (
 // MaxMembers is the most members that a cluster can have.
 const MaxMembers = 7
 
-// Labels and annotations that the agents write.
+// The labels, annotations and selector key that the agents write.
 const (
-	// RoleLabel is on each pod: its Role in lower case.
+	// RoleLabel is on each member's pod, and holds the member's Role in lower case.
 	RoleLabel = "mysql.risso.dev/role"
-	// ReadableLabel is "true" on the pods that the follower Service may use.
+	// ReadableLabel is "true" on the pods that the follower Service may send clients to.
 	ReadableLabel = "mysql.risso.dev/readable"
-	// ReportAnnotation holds the Report on each pod.
+	// ReportAnnotation is on each member's pod, and holds its Report.
 	ReportAnnotation = "mysql.risso.dev/report"
-	// RecordAnnotation holds the Record on the Lease.
+	// RecordAnnotation is on the Lease, and holds the Record.
 	RecordAnnotation = "mysql.risso.dev/record"
-	// TermAnnotation is on the leader Service, so that a late patch from an older term loses.
+	// TermAnnotation is on the leader Service, and holds the term of the leader that last patched it. It keeps a
+	// delayed patch by an earlier leader from taking the Service back.
 	TermAnnotation = "mysql.risso.dev/term"
-	// LeaderSelectorKey is the key of the leader Service's selector that the leader points at itself.
+	// LeaderSelectorKey is the key in the leader Service's selector that a new leader sets to its own pod's name.
 	LeaderSelectorKey = "statefulset.kubernetes.io/pod-name"
 )
 
-// Keys of the ConfigMap.
+// The keys of the cluster's ConfigMap, which the operator writes and the agents watch.
 const (
+	// SettingsKey holds the Settings.
 	SettingsKey = "settings.json"
-	// MyCnfKey holds the defaults and the user's settings. The agent adds the forced ones.
+	// MyCnfKey holds my.cnf: the operator's defaults and the user's settings. The agent adds the forced settings on
+	// mysqld's command line.
 	MyCnfKey = "my.cnf"
-	// InitCnfKey holds the part of my.cnf that is fixed when a data folder is made.
+	// InitCnfKey holds the settings that are fixed when a data directory is initialized.
 	InitCnfKey = "init.cnf"
 )
 
-// Keys of the system Secret, and of the application's Secret.
+// The keys of the system Secret and of the application's Secret. The operator writes both, and the agents read them.
 const (
 	RootPasswordKey  = "root-password"
 	ClonePasswordKey = "clone-password"
-	AppPasswordKey   = "password"
-	// DeclarationKey holds the Declaration, while there is anything to declare.
+	// AppPasswordKey is in the application's Secret. The other keys are in the system Secret.
+	AppPasswordKey = "password"
+	// DeclarationKey holds the Declaration. It is absent while there is no user or database to declare.
 	DeclarationKey = "declaration.json"
 )
 
-// Keys of the TLS Secret.
+// The keys of the TLS Secret, which the operator writes and the agents read.
 const (
-	// The cluster's own certificate, which agents always use, as server and as client.
+	// These hold the cluster's own certificate. The agents always use it between themselves, as server and as client.
 	CertificateKey = "tls.crt"
 	PrivateKeyKey  = "tls.key"
 	AuthorityKey   = "ca.crt"
-	// A copy of the user's certificate, if there is one. mysqld then serves that.
+	// These hold a copy of the user's certificate, if there is one. mysqld then serves it in place of the cluster's
+	// own.
 	MysqlCertificateKey = "mysql.crt"
 	MysqlPrivateKeyKey  = "mysql.key"
 	MysqlAuthorityKey   = "mysql-ca.crt"
 )
 
-// AccountPrefix starts the name of every MySQL account that the agents keep for themselves.
+// AccountPrefix starts the name of every MySQL account and role that the agents create for their own use.
 const AccountPrefix = "risso_"
 
 // Names gives the names of a cluster's objects. Its value is the name of the MysqlCluster.
@@ -80,7 +81,7 @@ func (n Names) TLSSecret() string { return n.Base() + "-tls" }
 // LeaderService names the Service that takes writes.
 func (n Names) LeaderService() string { return string(n) + "-leader" }
 
-// Pod names a member.
+// Pod names the pod of the member with this ordinal.
 func (n Names) Pod(ordinal int) string { return n.Base() + "-" + strconv.Itoa(ordinal) }
 
 // AllPods names every member that a cluster can have.
@@ -92,7 +93,7 @@ func (n Names) AllPods() []string {
 	return pods
 }
 
-// Ordinal returns the number that ends a member's name, or -1.
+// Ordinal returns the number at the end of a member's name, such as 2 for sample-mysql-2, or -1 if there is none.
 func Ordinal(pod string) int {
 	ordinal, err := strconv.Atoi(pod[strings.LastIndexByte(pod, '-')+1:])
 	if err != nil {

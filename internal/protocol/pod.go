@@ -2,48 +2,59 @@ package protocol
 
 import "time"
 
-// What the agent expects of its pod.
+// The layout of a member's pod. The operator renders the pod with these paths, variables and ports, and the agent
+// relies on them.
 const (
 	// AgentDir is an emptyDir, into which `mysql-operator install DIR` copies the binary.
 	AgentDir = "/opt/risso"
-	// AgentPath runs as `mysql-operator agent --cluster=NAME`.
+	// AgentPath is the copied binary. The container runs it as `mysql-operator agent --cluster=NAME`.
 	AgentPath = AgentDir + "/mysql-operator"
-	// VolumeDir is the member's claim. mysqld's data is in a folder below it.
+	// VolumeDir is where the member's PVC is mounted. mysqld's data directory is below it.
 	VolumeDir = "/var/lib/mysql"
-	// RunDir is an emptyDir in memory, because it holds keys.
+	// RunDir is an emptyDir for mysqld's socket and option files. It is in memory, because it also holds private keys.
 	RunDir = "/var/run/mysqld"
 	// SocketPath is mysqld's socket.
 	SocketPath = RunDir + "/mysqld.sock"
 	// TempDir is an emptyDir on disk.
 	TempDir = "/tmp"
-	// ExporterDir is an emptyDir in memory that is there only with the exporter, which sees no other volume.
+	// ExporterDir is an emptyDir in memory, which exists only if mysqld_exporter is enabled. It is the only volume that
+	// the exporter mounts.
 	ExporterDir = "/var/run/exporter"
-	// ExporterConfigName is the option file in it, which `install --exporter-dir` writes before either container starts.
+	// ExporterConfigName is the exporter's option file in ExporterDir. `install --exporter-dir` writes it before the
+	// agent or the exporter starts.
 	ExporterConfigName = "my.cnf"
 
+	// These variables tell the agent which pod it runs in.
 	PodNameEnv      = "POD_NAME"
 	PodNamespaceEnv = "POD_NAMESPACE"
 	PodIPEnv        = "POD_IP"
 
+	// MysqlPort is mysqld's port for clients and clones.
 	MysqlPort = 3306
-	// AdminPort is mysqld's port for the agent and for replication, because it answers when max_connections is used up.
-	// Clients whose commits wait for a follower would otherwise take the connection that the follower needs.
-	// MySQL's usual 33062 is among the ports that Linux gives to outgoing connections, and one of those would keep mysqld down.
+	// AdminPort is mysqld's administrative port. The agent and replication use it, because it accepts connections when
+	// max_connections is used up. Otherwise, clients whose commits wait for a follower could take the connection that
+	// the follower needs in order to acknowledge them.
+	//
+	// It is not MySQL's usual 33062. Linux may give that port to an outgoing connection, and mysqld could then not
+	// start.
 	AdminPort = 7305
-	// PeerPort carries the agents' streams, over mutual TLS.
+	// PeerPort is where the agents stream their Status to each other, over mutual TLS.
 	PeerPort = 7306
-	// ProbePort serves the probes, the metrics and the Route, over plain HTTP. None of it is secret, or changes anything.
+	// ProbePort serves the paths below over plain HTTP. Nothing that it serves is secret, and no request changes
+	// anything.
 	ProbePort = 7307
-	// ExporterPort is mysqld_exporter's.
+	// ExporterPort is where mysqld_exporter serves its metrics.
 	ExporterPort = 9104
 
-	// LivenessPath answers as long as the agent runs, whatever mysqld is doing.
+	// LivenessPath succeeds as long as the agent runs, whatever mysqld is doing.
 	LivenessPath  = "/healthz"
 	ReadinessPath = "/readyz"
 	MetricsPath   = "/metrics"
-	StatsPath     = "/v1/vitals"
-	RoutePath     = "/v1/route"
+	// StatsPath serves the Stats.
+	StatsPath = "/v1/vitals"
+	// RoutePath streams the Route.
+	RoutePath = "/v1/route"
 
-	// GracePeriod is the time that the agent may take to hand over and to stop mysqld.
+	// GracePeriod is how long the agent of a deleted pod may take to hand over and to stop mysqld.
 	GracePeriod = 60 * time.Second
 )

@@ -5,7 +5,8 @@ import "time"
 // Role is a member's part in the cluster.
 type Role string
 
-// The roles.
+// The roles. A Joining member is on its way to becoming a follower. A Diverged member holds data that the cluster's
+// history lacks, and serves no client.
 const (
 	Leader   Role = "Leader"
 	Follower Role = "Follower"
@@ -14,64 +15,76 @@ const (
 	Unknown  Role = "Unknown"
 )
 
-// Report is what an agent says of its member. Nothing in it changes with each write.
+// Report is what an agent tells the operator about its member. The agent writes it to ReportAnnotation on its own pod,
+// and the operator and the plugin read it. No field changes with each write to the database, so a steady cluster causes
+// no API traffic. Figures that do change that often are in Stats.
 //
-// A report outlives an agent that dies or is cut off. The Record alone says who leads.
+// A report stays on the pod when its agent dies or is cut off, so it may be out of date. Only the Record says who
+// leads.
 type Report struct {
+	// Role is the member's role, as its own agent sees it.
 	Role Role `json:"role"`
 	// Ready is true for a leader that can commit and that the leader Service points at, and for a voter that replicates.
 	Ready bool `json:"ready"`
-	// Term is that of the newest record that the member has acted on.
+	// Term is the term of the newest Record that the member has acted on.
 	Term uint64 `json:"term,omitempty"`
-	// Version is mysqld's answer to SELECT VERSION().
+	// Version is the result of SELECT VERSION().
 	Version string `json:"version,omitempty"`
 	// Message says what the member is doing or waiting for, if anything.
 	Message string `json:"message,omitempty"`
-	// Problem is set when only a person can help.
+	// Problem is set when the member cannot recover without an administrator.
 	Problem *Problem `json:"problem,omitempty"`
 
 	// Started is when the running mysqld came up.
 	Started time.Time `json:"started,omitzero"`
-	// Crashes counts the times that mysqld, once up, has died or hung under this agent.
+	// Crashes counts how often mysqld has died or hung after it came up, since this agent started.
 	Crashes int `json:"crashes,omitempty"`
-	// ReplicationFailure is the last error that kept the member from replicating for long, under this agent.
+	// ReplicationFailure is the last error that kept the member from replicating for a long time, since this agent
+	// started.
 	ReplicationFailure string `json:"replicationFailure,omitempty"`
-	// Precheck is nil until the running mysqld has been asked.
+	// Precheck is nil until the agent has run the upgrade precheck on the running mysqld.
 	Precheck *UpgradePrecheck `json:"survey,omitempty"`
 
-	// Config is the ConfigHash of the my.cnf that mysqld runs with. Within a pod, only a Reconfiguration changes it.
+	// Config is the ConfigHash of the my.cnf that mysqld runs with. While the pod lives, only a Reconfiguration changes
+	// it.
 	Config string `json:"config,omitempty"`
-	// RestartFor is that of a my.cnf that a Reconfiguration could not apply in full, so that it takes a new pod.
+	// RestartFor is the ConfigHash of a my.cnf that a Reconfiguration could not apply in full. The operator has to
+	// replace the pod to apply it.
 	RestartFor string `json:"restartFor,omitempty"`
-	// CheckedConfig is that of the newest my.cnf that was tried on this image. If it failed, Problem says so.
+	// CheckedConfig is the ConfigHash of the newest my.cnf that the agent has validated with this image's mysqld. If
+	// mysqld rejected it, Problem says why.
 	CheckedConfig string `json:"checkedConfig,omitempty"`
 
-	// Needs lists the pods that must run before there can be a leader. They may lie above the spec's replicas.
+	// Needs lists the pods that must run before there can be a leader. Their ordinals may be beyond spec.replicas.
 	Needs []string `json:"needs,omitempty"`
-	// Unreachable lists the members that the leader does not hear, whatever their own reports say.
+	// Unreachable is set on the leader. It lists the members that the leader does not hear from, whatever their own
+	// reports say.
 	Unreachable []string `json:"unreachable,omitempty"`
-	// Archive is set on a leader that archives, once it has looked at the storage.
+	// Archive is set on a leader that archives its binlog, once it has read the storage.
 	Archive *ArchiveReport `json:"archive,omitempty"`
-	// Declared is set on a leader, once it has gone through the Declaration.
+	// Declared is set on the leader, once it has tried every entry of the Declaration.
 	Declared *Declared `json:"declared,omitempty"`
-	// Notices holds the member's last few, oldest first.
+	// Notices holds the member's last few notices, oldest first.
 	Notices []Notice `json:"notices,omitempty"`
 
-	// Features lists those that the agent knows.
+	// Features lists the features that this agent knows.
 	Features []Feature `json:"features,omitempty"`
-	// Slowed is true on a leader that delays or holds commits, so that a successor can catch up. Message says so too.
+	// Slowed is true on a leader that delays or holds commits so that a successor can catch up. Message says the same
+	// in words.
 	Slowed bool `json:"slowed,omitempty"`
-	// Tables is empty while every table is InnoDB's and every change was logged.
+	// Tables is empty as long as every table uses InnoDB and every change was written to the binlog.
 	Tables Tables `json:"tables,omitzero"`
 }
 
-// UpgradePrecheck lists what in the data would not survive a step to the next series.
+// UpgradePrecheck lists what in a member's data would stop working after an upgrade to the next series of MySQL. The
+// agent reports it, and the operator reads it before it starts such an upgrade.
 type UpgradePrecheck struct {
 	// NativePassword names the first few accounts that use mysql_native_password.
 	NativePassword []string `json:"nativePassword,omitempty"`
 }
 
-// Problem becomes the cluster's Stalled condition.
+// Problem is a fault that needs an administrator. An agent or the check Job reports it, and the operator turns it into
+// the cluster's Stalled condition.
 type Problem struct {
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
@@ -79,27 +92,29 @@ type Problem struct {
 
 // The reasons of a Problem.
 const (
-	// ReasonInvalidConfig means that mysqld refuses my.cnf.
+	// ReasonInvalidConfig means that mysqld rejects my.cnf.
 	ReasonInvalidConfig = "InvalidConfig"
 	// ReasonUnsupportedImage means that the image has no mysqld that can be used.
 	ReasonUnsupportedImage = "UnsupportedImage"
-	// ReasonServerFailing means that mysqld keeps ending before it is up.
+	// ReasonServerFailing means that mysqld keeps exiting before it has come up.
 	ReasonServerFailing = "ServerFailing"
 	// ReasonVolumeFull means that the data volume has no room left.
 	ReasonVolumeFull = "VolumeFull"
 	// ReasonCloneFailing means that one clone after another fails.
 	ReasonCloneFailing = "CloneFailing"
-	// ReasonPasswordRefused means that MySQL's password policy refuses what a Secret holds.
+	// ReasonPasswordRefused means that MySQL's password policy rejects a password from a Secret.
 	ReasonPasswordRefused = "PasswordRefused"
-	// ReasonForeignVolume means that the volume holds data of another history.
+	// ReasonForeignVolume means that the volume holds data that is not from this cluster's history.
 	ReasonForeignVolume = "ForeignVolume"
-	// ReasonForeignGTIDs means that transactions from elsewhere were put on a leader.
+	// ReasonForeignGTIDs means that another server's transactions were imported into a leader, as by loading a dump
+	// that sets gtid_purged.
 	ReasonForeignGTIDs = "ForeignGTIDs"
 	// ReasonRebuildNeeded means that only a clone can bring the member back, and autoRebuild is off.
 	ReasonRebuildNeeded = "RebuildNeeded"
 	// ReasonQuorumLost means that too many voters have lost their data for any election to finish.
 	ReasonQuorumLost = "QuorumLost"
-	// ReasonRebuildFailed means that a member needs yet another rebuild, so that cloning it again would not help.
+	// ReasonRebuildFailed means that a member needs a rebuild again after it has had several, so another clone would
+	// not help.
 	ReasonRebuildFailed = "RebuildFailed"
 	// ReasonReplicationFailing means that an applier keeps failing for a cause that no clone would remove.
 	ReasonReplicationFailing = "ReplicationFailing"
@@ -107,9 +122,11 @@ const (
 	ReasonMembersDiffer = "MembersDiffer"
 )
 
-// Notice becomes one Event on the cluster. The agents may not create Events, because no Role can limit that by name.
+// Notice is something that happened on a member. The agent lists it in its Report, and the operator records it as one
+// Event on the cluster. The agents may not create Events themselves, because an RBAC Role cannot limit that permission
+// by name.
 type Notice struct {
-	// ID is random, and fit to end an object's name.
+	// ID is random, and is valid as the end of an object's name.
 	ID      string    `json:"id"`
 	Time    time.Time `json:"time"`
 	Warning bool      `json:"warning,omitempty"`

@@ -2,32 +2,37 @@ package protocol
 
 import "time"
 
-// What a proxy's pod has.
+// The layout of a proxy's pod. The operator renders the pod and HAProxy's configuration with these, and the proxy
+// sidecar relies on them.
 const (
-	// ProxyReadPort takes the reads. The writes come to MysqlPort.
+	// ProxyReadPort is HAProxy's port for reads. Its port for writes is MysqlPort.
 	ProxyReadPort = 3307
-	// ProxyDir is an emptyDir that HAProxy shares with its guide, which runs as `mysql-operator guide --cluster=NAME`.
+	// ProxyDir is an emptyDir that HAProxy shares with the proxy sidecar.
+	// The sidecar runs as `mysql-operator guide --cluster=NAME`.
 	ProxyDir = "/var/run/haproxy"
-	// ProxySocketPath takes HAProxy's runtime commands.
+	// ProxySocketPath is the socket on which HAProxy takes runtime commands.
 	ProxySocketPath = ProxyDir + "/admin.sock"
 
-	// ProxyWriter is HAProxy's name for the leader. ProxyReader, followed by an ordinal, is its name for a member that is read.
+	// ProxyWriter is the leader's backend and server name in HAProxy.
 	ProxyWriter = "writes/leader"
+	// ProxyReader, followed by an ordinal, is the backend and server name of a member that takes reads.
 	ProxyReader = "reads/member"
 )
 
-// Route is what an agent streams to the proxies. Each one replaces the last.
+// Route says which clients a member accepts. Each agent streams it from RoutePath, and each proxy sidecar reads it to
+// steer HAProxy. Every message replaces the previous one.
 type Route struct {
-	// Namespace and Pod tell a member from a stranger that has been given its old address.
+	// Namespace and Pod identify the sender, so that the sidecar notices when another pod has been given a member's old
+	// IP address.
 	Namespace string `json:"namespace"`
 	Pod       string `json:"pod"`
-	// Term is the one in which it leads, or zero.
+	// Term is the term in which the member leads, or zero if it does not lead.
 	Term uint64 `json:"term,omitempty"`
-	// Writable and Readable say whether it takes new sessions for that.
+	// Writable and Readable say whether the member accepts new sessions for writes and for reads.
 	Writable bool `json:"writable,omitempty"`
 	Readable bool `json:"readable,omitempty"`
 	// Peers holds the other members' addresses, which DNS may take half a minute to learn.
 	Peers []string `json:"peers,omitempty"`
-	// Timeout is the silence after which all this no longer holds.
+	// Timeout is how long this route stays valid if no further message arrives.
 	Timeout time.Duration `json:"timeout"`
 }

@@ -2,11 +2,12 @@ package protocol
 
 import "fmt"
 
-// Session is a client's connection to mysqld.
+// Session is a client's connection to mysqld. It is not part of any message: package mysql lists sessions, and package
+// election decides which of them to close.
 type Session struct {
-	// ID is what KILL takes.
+	// ID is the connection's ID, as KILL takes it.
 	ID uint64
-	// Host is the client's address, without its port.
+	// User is the name that the client logged in with, and Host is its address without the port.
 	User, Host string
 }
 

@@ -6,49 +6,59 @@ import (
 	"time"
 )
 
-// Settings is what the operator asks of the agents. They watch it, so a change needs no restart.
+// Settings is what the operator asks of the agents. The operator writes it to the ConfigMap under SettingsKey. The
+// agents watch the ConfigMap, so a change needs no restart.
 type Settings struct {
 	// Replicas is how many members the spec asks for.
 	Replicas int `json:"replicas"`
-	// Pods is how many the StatefulSet runs. It is more than Replicas until the pods above have left the record.
+	// Pods is how many pods the StatefulSet runs. During a scale-in it exceeds Replicas, until the extra members have
+	// left the Record.
 	Pods int `json:"pods"`
 
+	// Database and User name the application's database and account, which the leader creates.
 	Database string `json:"database"`
 	User     string `json:"user"`
 
+	// ElectionTimeout is how long the followers wait for a sign of the leader before they replace it.
 	ElectionTimeout time.Duration `json:"electionTimeout"`
-	StallTimeout    time.Duration `json:"stallTimeout"`
-	MaxLag          time.Duration `json:"maxLag"`
-	AutoRebuild     bool          `json:"autoRebuild"`
+	// StallTimeout is how long mysqld or a commit may hang before the agent kills mysqld.
+	StallTimeout time.Duration `json:"stallTimeout"`
+	// MaxLag is how far a follower may be behind and still take reads.
+	MaxLag time.Duration `json:"maxLag"`
+	// AutoRebuild lets a member that needs a rebuild be cloned without a request.
+	AutoRebuild bool `json:"autoRebuild"`
 
 	// Cordoned lists the pods whose node is cordoned.
 	Cordoned []string `json:"cordoned,omitempty"`
-	// StepDown names a leader that is to hand over, because a rollout will replace its pod.
+	// StepDown names a leader that should hand over, because a rollout is about to replace its pod.
 	StepDown string `json:"stepDown,omitempty"`
-	// Requests holds at most one of each type. The agents act once on each ID, and answer in the Record.
+	// Requests holds at most one request of each type. The agents act once on each ID, and write the Outcome to the
+	// Record.
 	Requests []Request `json:"requests,omitempty"`
 	// Reconfigure names the one member that may now apply my.cnf to its running server.
 	Reconfigure Reconfiguration `json:"reconfigure,omitzero"`
 	// Archiving is zero unless the binlog is to be archived.
 	Archiving Archiving `json:"archiving,omitzero"`
 
-	// Features lists those that every member knows. Each field below counts only while its feature is listed.
+	// Features lists the features that every member knows. Each field below takes effect only while the feature of the
+	// same name is listed.
 	Features []Feature `json:"features,omitempty"`
-	// MaxBacklog is how long the quickest successor may need to catch up before commits are slowed. With zero, they are
-	// slowed only for a handover.
+	// MaxBacklog is how long the quickest successor may need to apply its relay log before the leader slows commits.
+	// With zero, commits are slowed only for a handover.
 	MaxBacklog time.Duration `json:"maxBacklog,omitempty"`
-	// HandoverWait is how long a handover that is in no hurry waits for a long write.
+	// HandoverWait is how long a handover that is not urgent waits for a long write to end.
 	HandoverWait time.Duration `json:"handoverWait,omitempty"`
-	// MinCopies is how many members must hold a write before it succeeds, however many are left.
+	// MinCopies is how many members must hold a write before it succeeds. With fewer members left, writes block.
 	MinCopies int `json:"minCopies,omitempty"`
 }
 
-// Reconfiguration asks a member to apply the dynamic settings of my.cnf. It answers with Config or RestartFor.
+// Reconfiguration asks one member to apply a new my.cnf to its running mysqld. The member replies in its Report: with
+// Config if that worked, and with RestartFor if it needs a restart.
 type Reconfiguration struct {
 	Pod string `json:"pod"`
-	// Config is the ConfigHash of that my.cnf.
+	// Config is the ConfigHash of the my.cnf to apply.
 	Config string `json:"config"`
-	// MemoryLimit is the container's, in bytes, or zero if it has none.
+	// MemoryLimit is the container's memory limit in bytes, or zero if it has none.
 	MemoryLimit int64 `json:"memoryLimit,omitempty"`
 }
 
@@ -62,7 +72,7 @@ func (s Settings) Request(kind RequestType) (Request, bool) {
 	return Request{}, false
 }
 
-// ConfigHash identifies the text of a my.cnf.
+// ConfigHash returns a short hash that identifies the text of a my.cnf.
 func ConfigHash(myCnf string) string {
 	sum := sha256.Sum256([]byte(myCnf))
 	return hex.EncodeToString(sum[:8])

@@ -6,78 +6,92 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// Status is what an agent streams to its peers. Each one replaces the last, and any may arrive late.
+// Status is what an agent tells the other agents about its member. Each agent streams it over PeerPort, and package
+// election decides from it. The operator never sees it. Every message replaces the previous one, and any may arrive
+// late.
 type Status struct {
-	Pod     string `json:"pod"`
+	// Pod is the sender's name.
+	Pod string `json:"pod"`
+	// VoterID is the Voter.ID of the data on the member's volume, if the data has one.
 	VoterID string `json:"voterID,omitempty"`
-	// Blank is true while the volume holds a new data folder, which is of no history.
+	// Blank is true while the volume holds a newly initialized data directory, which belongs to no history yet.
 	Blank bool `json:"blank,omitempty"`
-	// Record is the copy on its volume.
+	// Record is the copy of the record on the member's volume.
 	Record *Record `json:"record,omitempty"`
-	// LostLease is the version of the Lease in which it found no record, or one that is out of date.
+	// LostLease is set if the member found no record in the Lease, or an outdated one. It is the version of the Lease
+	// that the member read.
 	LostLease string `json:"lostLease,omitempty"`
-	// RelayLogSuspect is true if it may have lost relay log that it had acknowledged.
+	// RelayLogSuspect is true if the member may have lost relay log that it had acknowledged, as when its host went
+	// down. Its vote then counts only together with the last leader's.
 	RelayLogSuspect bool `json:"doubtful,omitempty"`
-	// Stopping is true once its pod has been told to stop.
+	// Stopping is true once the member's pod has been told to stop.
 	Stopping bool `json:"stopping,omitempty"`
-	// Suspects is the term whose leader it would replace.
+	// Suspects is the term whose leader the member believes to have failed, or zero.
 	Suspects uint64 `json:"suspects,omitempty"`
-	// NeedsRebuild says why only a rebuild can make it follow the leader of its Record.
+	// NeedsRebuild says why the member needs a rebuild to follow the leader of its Record. It is empty if the member
+	// needs none.
 	NeedsRebuild string `json:"unfit,omitempty"`
 	// Server is nil unless mysqld is up.
 	Server *Server `json:"server,omitempty"`
 
-	// CanFollow is true if it is Unfit, and can all the same receive and acknowledge until it is rebuilt.
+	// CanFollow is true if the member needs a rebuild, but can still receive and acknowledge writes until then.
 	CanFollow bool `json:"canFollow,omitempty"`
-	// AwaitsRebuild is true once it would give up its data, if it were its turn.
+	// AwaitsRebuild is true once the member is ready to give up its data, and waits only for its turn.
 	AwaitsRebuild bool `json:"awaitsRebuild,omitempty"`
-	// Harmless holds its errant transactions that changed no data, for the leader to cover.
+	// Harmless holds the member's errant transactions that changed no data, so that the leader can cover them.
 	Harmless gtid.Set `json:"harmless,omitzero"`
-	// BacksLastLeader is true in an election, while the last leader may still be open on the strength of this member.
+	// BacksLastLeader is true during an election, while the last leader may still be serving clients because this
+	// member recently confirmed it.
 	BacksLastLeader bool `json:"backsLastLeader,omitempty"`
-	// Backlog is zero while its applier keeps up.
+	// Backlog is zero while the member's applier keeps up.
 	Backlog Backlog `json:"backlog,omitzero"`
-	// Tables and Losses say where its rows may differ from the others', although its GTIDs do not.
+	// Tables and Losses say where the member's rows may differ from the other members', even if their GTIDs are equal.
 	Tables Tables `json:"tables,omitzero"`
 	Losses []Loss `json:"losses,omitempty"`
 }
 
-// Backlog is a follower's estimate of the work in its relay log.
+// Backlog is a follower's estimate of the work that is left in its relay log. The leader reads it to decide whether to
+// slow commits.
 type Backlog struct {
-	// Drain is how long it would need to apply that, apart from the transactions that it is in the middle of.
+	// Drain is how long the follower would need to apply its relay log, not counting the transactions in progress.
 	Drain time.Duration `json:"drain"`
-	// Rate is how many transactions it applies in a second.
+	// Rate is how many transactions the follower applies per second.
 	Rate float64 `json:"rate"`
-	// Stuck is about how long ago it last finished one.
+	// Stuck is roughly how long ago the follower last finished a transaction.
 	Stuck time.Duration `json:"stuck,omitempty"`
 }
 
 // Voter returns the copy of the data that the member has.
 func (s Status) Voter() Voter { return Voter{Pod: s.Pod, ID: s.VoterID} }
 
-// Server describes one run of mysqld. At most one of Answer, Following and Leading is set.
+// Server describes one run of mysqld, from its start to its exit. At most one of Vote, Following and Leading is set.
 type Server struct {
-	// Run is random, and new with each start.
-	Run     string `json:"run"`
+	// Run is a random ID, which is new each time mysqld starts.
+	Run string `json:"run"`
+	// UUID is the server_uuid.
 	UUID    string `json:"uuid"`
 	Version string `json:"version"`
 
+	// Executed is gtid_executed.
 	Executed gtid.Set `json:"executed"`
-	// Received is what is whole in the relay log.
+	// Received holds the transactions that have arrived completely in the relay log.
 	Received gtid.Set `json:"received"`
-	Purged   gtid.Set `json:"purged"`
-	// Applying is true while the applier runs. ApplierError is its last error, until it gets past that.
-	Applying     bool   `json:"applying,omitempty"`
+	// Purged is gtid_purged: the transactions that are no longer in the binlogs.
+	Purged gtid.Set `json:"purged"`
+	// Applying is true while the applier runs.
+	Applying bool `json:"applying,omitempty"`
+	// ApplierError is the applier's last error. It stays set until the applier gets past that error.
 	ApplierError string `json:"applierError,omitempty"`
 
 	Vote      *Vote      `json:"answer,omitempty"`
 	Following *Following `json:"following,omitempty"`
 	Leading   *Leading   `json:"leading,omitempty"`
 
-	// Unresponsive is true while a probe is overdue. The other fields are then from the last one.
+	// Unresponsive is true while mysqld is late in answering the agent's probe. The other fields then come from the
+	// last probe that it answered.
 	Unresponsive bool `json:"unresponsive,omitempty"`
-	// LogBytes counts what has been written to its binlog and relay log, in coarse steps. It shows the progress of a
-	// large transaction, which moves no GTID set until it ends.
+	// LogBytes counts the bytes written to the binlog and the relay log, in coarse steps. It shows the progress of a
+	// large transaction, which changes no GTID set until it ends.
 	LogBytes int64 `json:"logBytes,omitempty"`
 }
 
@@ -87,53 +101,65 @@ func (s Server) Held() gtid.Set { return s.Executed.Union(s.Received) }
 // Backlog returns what the server has yet to apply.
 func (s Server) Backlog() gtid.Set { return s.Received.Minus(s.Executed) }
 
-// Vote is a promise to commit and receive nothing more in any term before this one.
+// Vote is a member's part in an election. It promises that the member will commit and receive nothing more in any
+// earlier term, and it says what the member holds. It names no candidate: every member works the winner out from the
+// votes.
 type Vote struct {
+	// Term is the term of the election.
 	Term uint64 `json:"term"`
-	// Held is on disk.
+	// Held is all that the member has executed or received. It is synced to disk before the vote is sent.
 	Held gtid.Set `json:"held"`
-	// Backlog is how many of those were not yet applied.
+	// Backlog is how many of the held transactions were not yet applied at the time of the vote.
 	Backlog int64 `json:"backlog,omitempty"`
 }
 
-// Following describes a server that has taken up a Grant.
+// Following describes a server that has been set up to replicate from the leader of a term.
 type Following struct {
 	Term uint64 `json:"term"`
-	// CredentialID is the ID of that grant.
+	// CredentialID is the ID of the ReplicationCredential that the server logs in with.
 	CredentialID string `json:"grant"`
 	// Connected is true while the receiver is connected to the leader.
 	Connected bool `json:"connected,omitempty"`
 }
 
-// Leading describes a server that was made writable.
+// Leading describes a server that has been promoted to lead in a term.
 type Leading struct {
 	Term uint64 `json:"term"`
-	// Acks is what the server enforces, which is never less than the Record says.
+	// Acks is how many acknowledgements mysqld waits for. It is never less than Record.Acks.
 	Acks int `json:"acks"`
-	// Drained is true once it is read-only again with no commit under way, for a handover.
+	// Drained is true once the server has become read-only again for a handover, with no commit in progress.
 	Drained bool `json:"drained,omitempty"`
-	// Provisioned is true once the database and the accounts exist.
+	// Provisioned is true once the application's database and the built-in accounts exist.
 	Provisioned bool `json:"provisioned,omitempty"`
-	// Credentials has at most one for each pod. A peer is sent only its own.
+	// Credentials holds at most one credential for each pod. Each peer is sent only its own.
 	Credentials []ReplicationCredential `json:"grants,omitempty"`
 
-	// Closed is true while it keeps clients out. Followers stay connected.
+	// Closed is true while the leader keeps clients out. Its followers stay connected.
 	Closed bool `json:"closed,omitempty"`
-	// Covered holds the errant GTIDs under which it has set out to commit empty transactions.
+	// Covered holds the errant GTIDs under which the leader has begun to commit empty transactions.
 	Covered gtid.Set `json:"covered,omitzero"`
-	// AwaitsAppliers is true while it slows commits, or puts a handover off, because no successor is current.
+	// AwaitsAppliers is true while the leader slows commits, or postpones a handover, because no successor has caught
+	// up.
 	AwaitsAppliers bool `json:"awaitsAppliers,omitempty"`
 }
 
-// ReplicationCredential lets one run of one member replicate from the leader.
+// ReplicationCredential lets one run of one member's mysqld replicate from the leader. The leader's agent issues it in
+// its Status, and that member's agent uses it.
+//
+// Credentials are how the leader controls who can acknowledge a write. For example, when a follower comes back with an
+// empty volume, it has a new Voter and a new Run, so its old credential does not apply. Its new one has Acknowledges
+// false until the member has caught up and become a voter.
 type ReplicationCredential struct {
-	ID    string `json:"id"`
+	// ID identifies the credential. The follower echoes it in Following.CredentialID.
+	ID string `json:"id"`
+	// Voter and Run name the copy of the data, and the run of mysqld, that may use the credential.
 	Voter Voter  `json:"voter"`
 	Run   string `json:"run"`
-	// Password is known to no other grant.
+	// Password is new for each credential.
 	Password string `json:"password"`
-	// Acknowledges says whether the member is to turn on semi-synchronous replication.
+	// Acknowledges says whether the member should turn on semi-synchronous replication.
 	Acknowledges bool `json:"acknowledges,omitempty"`
-	// Floor is all that the leader had logged when it gave the grant, waiting commits included.
+	// Floor is all that the leader had logged when it issued the credential, including commits that were still waiting.
+	// A member that holds the floor holds every write that was acknowledged before then.
 	Floor gtid.Set `json:"floor"`
 }

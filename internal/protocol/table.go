@@ -10,24 +10,30 @@ type Table struct {
 	Engine string `json:"engine"`
 }
 
-// Volatile reports whether the table loses its rows at each restart, so that nobody can count on them.
+// Volatile reports whether the table loses its rows at each restart, so that no application can rely on them.
 func (t Table) Volatile() bool { return t.Engine == "MEMORY" }
 
-// Tables names the data that has fewer copies than the rest. Each list holds the first MaxListedTables.
+// Tables names the tables whose rows may not be on every member. Each agent sends it to its peers in the Status, and to
+// the operator in the Report. Each list holds at most MaxListedTables.
 type Tables struct {
 	// NotInnoDB lists the member's tables that a clone or a restore would empty.
 	NotInnoDB []Table `json:"notInnoDB,omitempty"`
-	// Emptied lists those whose rows this member has lost, to a clone or a restart.
+	// Emptied lists the tables whose rows this member has lost in a clone or a restart.
 	Emptied []Table `json:"emptied,omitempty"`
-	// Unlogged lists the tables that were changed on this member with the binlog off, and differ on another.
+	// Unlogged lists the tables that were changed on this member with the binlog off, and that differ on another
+	// member.
 	Unlogged []string `json:"unlogged,omitempty"`
 }
 
-// Loss is one clone or restart that emptied tables which have since been converted to InnoDB. From then on, the
-// difference would pass from clone to clone, so two members hold the same rows only if they have the same losses.
+// Loss records one clone or restart that emptied tables which have since been converted to InnoDB. Once they are
+// converted, every clone of the member inherits the missing rows. So two members hold the same rows only if they have
+// the same losses.
+//
+// For example, B is cloned from A, and gets an empty copy of a MyISAM table. The table is then converted to InnoDB, and
+// C is cloned from B. All three have equal GTIDs and only InnoDB tables, but B and C share a loss that A does not have.
 type Loss struct {
-	// ID is that of the run of mysqld that found the tables empty.
+	// ID is the Server.Run of the mysqld that found the tables empty.
 	ID string `json:"id"`
-	// Table is one of them, with the engine that it had.
+	// Table is one of the emptied tables, with the engine that it had then.
 	Table Table `json:"table"`
 }

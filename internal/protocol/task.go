@@ -2,76 +2,88 @@ package protocol
 
 import "time"
 
-// What every Job expects of its pod, beside AgentDir and TempDir.
+// The layout of every Job's pod, which also has AgentDir and TempDir.
 const (
-	// JobDir holds its input. For `mysql-operator check`, that is the my.cnf to try, under MyCnfKey.
+	// JobDir holds the Job's input. For `mysql-operator check`, that is the my.cnf to try, in the file MyCnfKey.
 	JobDir = "/etc/risso"
-	// ResultPath is the container's termination message, which Kubernetes cuts at 4096 bytes.
+	// ResultPath is where the Job writes its Check or its Result. It is the container's termination message, which
+	// Kubernetes truncates at 4096 bytes.
 	ResultPath = "/dev/termination-log"
 )
 
-// What `mysql-operator job` expects of its pod, beside the folders of a member's.
+// The layout of a pod that runs `mysql-operator job`, which also has the directories of a member's pod.
 const (
 	// TaskKey is the file in JobDir that holds the Task.
 	TaskKey = "task.json"
-	// StorageDir is the storage's claim, if it is no object store.
+	// StorageDir is where the storage's PVC is mounted, if the storage is not an object store.
 	StorageDir = "/mnt/risso-storage"
 
-	// ClonePasswordEnv, AuthorityEnv and MysqlAuthorityEnv give a backup its way into the members.
+	// ClonePasswordEnv, AuthorityEnv and MysqlAuthorityEnv give a backup Job the password and the certificate
+	// authorities that it needs to clone a member.
 	ClonePasswordEnv  = "RISSO_CLONE_PASSWORD"
 	AuthorityEnv      = "RISSO_CA"
 	MysqlAuthorityEnv = "RISSO_MYSQL_CA"
 
-	// ProgressAnnotation says on the Lease how far a restore has come. No member uses the Lease until that has ended.
+	// ProgressAnnotation is where a restore Job writes its progress. It is on the Lease, which no member uses until the
+	// restore has ended.
 	ProgressAnnotation = "mysql.risso.dev/restore-progress"
 
-	// Latest is the Until that replays the whole archive.
+	// Latest is the value of Until that replays the whole archive.
 	Latest = "latest"
 )
 
-// Task is the work of one Job. Exactly one of Backup, Plan, Restore and Purge is set.
+// Task is the input of one Job. The operator writes it, and the Job reads it from TaskKey and replies with a Result.
+// Exactly one of Backup, Plan, Restore and Purge is set.
 type Task struct {
 	Location
-	// Path is <namespace>/<cluster>/<history>/<backup>. A Plan's may end after the cluster or the history.
+	// Path is the backup's place in the storage: <namespace>/<cluster>/<history>/<backup>. For a Plan it may end after
+	// the cluster or the history.
 	Path string `json:"path"`
 
 	Backup  *BackupTask  `json:"backup,omitempty"`
 	Plan    *PlanTask    `json:"plan,omitempty"`
 	Restore *RestoreTask `json:"restore,omitempty"`
-	Purge   bool         `json:"purge,omitempty"`
+	// Purge asks the Job to delete the backup.
+	Purge bool `json:"purge,omitempty"`
 }
 
-// BackupTask clones a member, proves the copy and stores it.
+// BackupTask asks a Job to clone a member, verify the copy and store it.
 type BackupTask struct {
-	// Donors are the hosts to try, in order.
+	// Donors lists the hosts to try to clone, in order.
 	Donors []string `json:"donors"`
 	// Leader is the host of whichever member leads.
 	Leader string `json:"leader"`
-	// Image is the Job's own, before any registry is put in front.
-	Image   string `json:"image"`
+	// Image is the MySQL image that the Job runs in, without any registry that the operator puts in front of it.
+	Image string `json:"image"`
+	// MyCnf and InitCnf are the cluster's option files, as in the ConfigMap.
 	MyCnf   string `json:"myCnf"`
 	InitCnf string `json:"initCnf"`
-	// Keep is how many automatic backups stay, this one included. It is zero for one that a person asked for.
+	// Keep is how many automatic backups to keep, this one included. It is zero for a backup that an administrator
+	// asked for.
 	Keep int `json:"keep,omitempty"`
 }
 
-// PlanTask finds the backup that a restore starts from. It needs no mysqld.
+// PlanTask asks a Job to find the backup that a restore should start from. It needs no mysqld.
 type PlanTask struct {
-	// Until is a time in RFC 3339, or Latest. Empty means a named backup alone, and otherwise Latest.
+	// Until is the time to recover to, in RFC 3339, or Latest. If it is empty and Task.Path names a backup, that backup
+	// is restored as it is. Otherwise empty means Latest.
 	Until string `json:"until,omitempty"`
 }
 
-// RestoreTask fills the first member's volume.
+// RestoreTask asks a Job to restore a backup onto the first member's volume.
 type RestoreTask struct {
 	// Until is as in PlanTask.
 	Until string `json:"until,omitempty"`
-	// Cluster is the new cluster.
-	Cluster        Names  `json:"cluster"`
-	MyCnf          string `json:"myCnf"`
-	AllowDowngrade bool   `json:"allowDowngrade,omitempty"`
+	// Cluster is the name of the new cluster.
+	Cluster Names `json:"cluster"`
+	// MyCnf is the new cluster's my.cnf.
+	MyCnf string `json:"myCnf"`
+	// AllowDowngrade allows an image whose MySQL is older than the backup's, where MySQL supports that.
+	AllowDowngrade bool `json:"allowDowngrade,omitempty"`
 }
 
-// Result is a Job's last word.
+// Result is the output of one Job. The Job writes it to ResultPath as it ends, and the operator reads it from the pod's
+// status.
 type Result struct {
 	// Failure says why the task was not done. It is empty on success.
 	Failure string `json:"failure"`
@@ -80,22 +92,23 @@ type Result struct {
 
 	// Path is the backup that was taken, chosen or restored.
 	Path string `json:"path,omitempty"`
-	// Image and InitCnf are what that backup was made with.
+	// Image and InitCnf are the MySQL image and the init.cnf that the backup was made with.
 	Image   string `json:"image,omitempty"`
 	InitCnf string `json:"initCnf,omitempty"`
-	// Version is that of the mysqld that last ran on the data.
+	// Version is the version of the mysqld that last ran on the data.
 	Version string `json:"version,omitempty"`
-	// GTIDs is what the backup, or the restored data, holds. It ends in "..." if it had to be cut short.
+	// GTIDs is what the backup, or the restored data, holds. It ends in "..." if it had to be shortened.
 	GTIDs string `json:"gtids,omitempty"`
-	// Size is the stored backup's, in bytes.
+	// Size is the size of the stored backup, in bytes.
 	Size int64 `json:"size,omitempty"`
-	// Until is the moment that a plan will reach, or that a restore has.
+	// Until is the point in time that a plan will reach, or that a restore has reached.
 	Until time.Time `json:"until,omitzero"`
 
-	// PrunedBefore is the folder of the oldest automatic backup that was kept, if those before it are gone.
+	// PrunedBefore is the directory of the oldest automatic backup that was kept. It is set only if the older ones are
+	// gone.
 	PrunedBefore string `json:"prunedBefore,omitempty"`
-	// Damaged lists the folders of the first few backups that pruning found damaged.
+	// Damaged lists the directories of the first few backups that pruning found damaged.
 	Damaged []string `json:"damaged,omitempty"`
-	// Warning is about something that did not keep the task from being done.
+	// Warning describes a problem that did not keep the task from being done.
 	Warning string `json:"warning,omitempty"`
 }
