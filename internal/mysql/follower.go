@@ -8,52 +8,67 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Source is the server to replicate from, and this member's access to it.
+// Follower controls the server's replication channel. The channel has two halves: the receiver copies the source's
+// binlog into the relay log and acknowledges it, and the applier executes the relay log.
+//
+// Invariant: a follower never loses a transaction that it has acknowledged, so its relay log must survive until it is
+// applied. For example, a follower has received A:1-100 and applied A:1-90 when the leader changes. StopReceiver,
+// PointAt and StartReceiver move it to the new leader and keep A:91-100, provided that the applier runs throughout.
+// DropChannel and RenewChannel would discard those ten transactions.
+type Follower struct {
+	conn     *connection
+	sessions *Sessions
+}
+
+// Source is the server to replicate from, and this member's credentials for it.
 type Source struct {
 	Host string
 	Port int
-	// Ordinal is the follower's own, which names its account.
+	// Ordinal is this follower's ordinal, which determines the name of its replication account.
 	Ordinal  int
 	Password string
-	// AuthorityFile verifies the source's certificate.
+	// AuthorityFile holds the certificate authorities that verify the source's certificate.
 	AuthorityFile string
-	Acknowledge   bool
+	// Acknowledge turns semi-sync on, so that the source counts this follower's acknowledgements.
+	Acknowledge bool
 }
 
-// StopReceiver returns once nothing more is received or acknowledged.
-func (c *Client) StopReceiver(ctx context.Context) error {
-	return c.exec(ctx, "STOP REPLICA IO_THREAD")
+// StopReceiver stops the receiver. Once it has returned, nothing more is received or acknowledged.
+func (f *Follower) StopReceiver(ctx context.Context) error {
+	return f.conn.exec(ctx, "STOP REPLICA IO_THREAD")
 }
 
-// ConnectingReceiver returns the operating system's id of the receiver's thread. It fails unless that is logging in.
-func (c *Client) ConnectingReceiver(ctx context.Context) (thread int, err error) {
-	err = c.upkeep.QueryRowContext(ctx, `SELECT THREAD_OS_ID FROM performance_schema.threads
+// ConnectingReceiver returns the operating system's ID of the receiver's thread. It fails unless the receiver is
+// logging in to the source.
+func (f *Follower) ConnectingReceiver(ctx context.Context) (thread int, err error) {
+	err = f.conn.background.QueryRowContext(ctx, `SELECT THREAD_OS_ID FROM performance_schema.threads
 		WHERE NAME = 'thread/sql/replica_io' AND PROCESSLIST_STATE LIKE '%onnecting%'`).Scan(&thread)
 	return thread, errors.Wrap(err, "finding the receiver")
 }
 
-// StartApplier does nothing if the applier runs.
-func (c *Client) StartApplier(ctx context.Context) error {
-	return c.exec(ctx, "START REPLICA SQL_THREAD")
+// StartApplier starts the applier. It does nothing if the applier already runs.
+func (f *Follower) StartApplier(ctx context.Context) error {
+	return f.conn.exec(ctx, "START REPLICA SQL_THREAD")
 }
 
-// StopApplier keeps the relay log.
-func (c *Client) StopApplier(ctx context.Context) error {
-	// With half a transaction in a worker, STOP REPLICA would wait a minute for the rest. It waits as long for a
-	// coordinator that has been killed and has not noticed yet, so that must be gone first.
+// StopApplier stops the applier, and keeps the relay log.
+func (f *Follower) StopApplier(ctx context.Context) error {
+	// If a worker holds half of a transaction, STOP REPLICA waits a minute for the rest, so the applier's coordinator
+	// thread is killed first. STOP REPLICA waits just as long for a killed coordinator that has not exited yet, so this
+	// loop waits until the thread is gone.
 	for killed := false; ; killed = true {
 		var coordinator uint64
-		err := c.local.QueryRowContext(ctx, `SELECT PROCESSLIST_ID FROM performance_schema.threads WHERE THREAD_ID =
+		err := f.conn.local.QueryRowContext(ctx, `SELECT PROCESSLIST_ID FROM performance_schema.threads WHERE THREAD_ID =
 			(SELECT THREAD_ID FROM performance_schema.replication_applier_status_by_coordinator WHERE CHANNEL_NAME = '')`).Scan(&coordinator)
 		switch {
 		case errors.Is(err, sql.ErrNoRows):
-			return c.exec(ctx, "STOP REPLICA SQL_THREAD")
+			return f.conn.exec(ctx, "STOP REPLICA SQL_THREAD")
 		case err != nil:
 			return errors.Wrap(err, "finding the applier")
 		case killed:
 			err = pause(ctx, 2*time.Millisecond)
 		default:
-			err = c.kill(ctx, []session{{id: coordinator}})
+			err = f.sessions.kill(ctx, []session{{id: coordinator}})
 		}
 		if err != nil {
 			return err
@@ -62,42 +77,47 @@ func (c *Client) StopApplier(ctx context.Context) error {
 }
 
 // DropChannel removes the stopped replication channel, with its relay log.
-func (c *Client) DropChannel(ctx context.Context) error {
-	return c.exec(ctx, "RESET REPLICA ALL")
-}
-
-// ChannelDamaged reports whether a statement failed because mysqld could not open the channel when it started. A kill
-// does that while relay logs are being removed: the files go first, and their index last.
-func ChannelDamaged(err error) bool {
-	return errorNumber(err) == errSourceMetadata || errorNumber(err) == errApplierMetadata
+func (f *Follower) DropChannel(ctx context.Context) error {
+	return f.conn.exec(ctx, "RESET REPLICA ALL")
 }
 
 // RenewChannel replaces a stopped channel with one that receives from the source. The relay log is lost.
-func (c *Client) RenewChannel(ctx context.Context, source Source) error {
-	if err := c.DropChannel(ctx); err != nil {
+func (f *Follower) RenewChannel(ctx context.Context, source Source) error {
+	if err := f.DropChannel(ctx); err != nil {
 		return err
 	}
-	if err := c.PointAt(ctx, source, false); err != nil {
+	if err := f.PointAt(ctx, source, false); err != nil {
 		return err
 	}
-	return c.StartReceiver(ctx, source)
+	return f.StartReceiver(ctx, source)
 }
 
-// PointAt changes the source of a stopped receiver. If the applier is stopped too, MySQL purges the relay log.
-func (c *Client) PointAt(ctx context.Context, source Source, applying bool) error {
+// PointAt changes the source of a stopped receiver. applying says whether the applier runs. If it does not, MySQL
+// purges the relay log.
+func (f *Follower) PointAt(ctx context.Context, source Source, applying bool) error {
 	statement := `CHANGE REPLICATION SOURCE TO SOURCE_HOST = ?, SOURCE_PORT = ?, SOURCE_SSL = 1, SOURCE_SSL_CA = ?,
 		SOURCE_HEARTBEAT_PERIOD = 0.25, SOURCE_CONNECT_RETRY = 1, SOURCE_RETRY_COUNT = 0`
 	if !applying {
-		statement += ", SOURCE_AUTO_POSITION = 1" // refused while the applier runs, which it does only once this is set
+		// MySQL rejects this option while the applier runs. An applier is only started once the option is set.
+		statement += ", SOURCE_AUTO_POSITION = 1"
 	}
-	return c.exec(ctx, statement, source.Host, source.Port, source.AuthorityFile)
+	return f.conn.exec(ctx, statement, source.Host, source.Port, source.AuthorityFile)
 }
 
-// StartReceiver connects to the source that PointAt set. The password is stored nowhere, so neither a restart nor a
-// clone can use it.
-func (c *Client) StartReceiver(ctx context.Context, source Source) error {
-	if err := c.exec(ctx, "SET GLOBAL rpl_semi_sync_replica_enabled = ?", source.Acknowledge); err != nil {
+// StartReceiver connects to the source that PointAt set. MySQL does not store a password that is given this way, so
+// neither a restarted server nor a clone of this one can use it.
+func (f *Follower) StartReceiver(ctx context.Context, source Source) error {
+	if err := f.conn.exec(ctx, "SET GLOBAL rpl_semi_sync_replica_enabled = ?", source.Acknowledge); err != nil {
 		return err
 	}
-	return c.exec(ctx, "START REPLICA IO_THREAD USER = ? PASSWORD = ?", replicationUser(source.Ordinal), source.Password)
+	return f.conn.exec(ctx, "START REPLICA IO_THREAD USER = ? PASSWORD = ?", replicationUser(source.Ordinal), source.Password)
+}
+
+// SetIdempotent makes the applier skip rows that are missing and overwrite rows that already exist, or makes it strict
+// again. The mode applies to every table.
+func (f *Follower) SetIdempotent(ctx context.Context, on bool) error {
+	if on {
+		return f.conn.exec(ctx, "SET GLOBAL replica_exec_mode = IDEMPOTENT")
+	}
+	return f.conn.exec(ctx, "SET GLOBAL replica_exec_mode = STRICT")
 }

@@ -7,11 +7,12 @@ import (
 	"github.com/pkg/errors"
 )
 
-// naming is how a server reads the names of databases and tables.
+// naming is how a server treats the names of databases and tables. foldsCase is true if it stores them in lower case.
+// literalGrants is true if "_" and "%" in a grant's database name are not wildcards.
 type naming struct{ foldsCase, literalGrants bool }
 
-func (c *Client) naming(ctx context.Context) (n naming, err error) {
-	err = c.upkeep.QueryRowContext(ctx, "SELECT @@lower_case_table_names > 0, @@partial_revokes").Scan(&n.foldsCase, &n.literalGrants)
+func (u *Users) naming(ctx context.Context) (n naming, err error) {
+	err = u.conn.background.QueryRowContext(ctx, "SELECT @@lower_case_table_names > 0, @@partial_revokes").Scan(&n.foldsCase, &n.literalGrants)
 	return n, errors.Wrap(err, "reading how the server takes names")
 }
 
@@ -25,7 +26,7 @@ func (n naming) stored(name string) string {
 
 var patternEscaper = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
 
-// pattern keeps a database's name from matching others in a grant on all of its tables.
+// pattern spells a database's name for a grant on all of its tables, so that it matches no other database.
 func (n naming) pattern(database string) string {
 	if n.literalGrants {
 		return database

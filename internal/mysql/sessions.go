@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/pkg/errors"
@@ -11,17 +12,25 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// The names under which the process list shows threads that are no account's.
+// Sessions lists and closes the server's sessions, and controls whether clients may log in.
+type Sessions struct {
+	conn *connection
+	// goingOffline is true while the statement that turns offline_mode on is still running.
+	goingOffline atomic.Bool
+}
+
+// The user names that the process list shows for threads that belong to no account.
 const (
 	systemUser    = "system user"
 	schedulerUser = "event_scheduler"
 	loggingInUser = "unauthenticated user"
 )
 
+// session is one row of the process list.
 type session struct {
 	id   uint64
 	user string
-	// killed is true for one that is closed already, and may still be rolling back.
+	// killed is true if the session has already been closed. It may still be rolling back.
 	killed bool
 }
 
@@ -29,8 +38,9 @@ func (s session) isClient() bool {
 	return !isSystemAccount(s.user) && s.user != systemUser && s.user != schedulerUser
 }
 
-func (c *Client) sessions(ctx context.Context, matches func(session) bool) ([]session, error) {
-	rows, err := c.local.QueryContext(ctx, "SHOW PROCESSLIST")
+// list returns the sessions in the process list that match.
+func (s *Sessions) list(ctx context.Context, matches func(session) bool) ([]session, error) {
+	rows, err := s.conn.local.QueryContext(ctx, "SHOW PROCESSLIST")
 	if err != nil {
 		return nil, errors.Wrap(err, "listing sessions")
 	}
@@ -59,52 +69,56 @@ func (c *Client) sessions(ctx context.Context, matches func(session) bool) ([]se
 	return found, errors.Wrap(rows.Err(), "listing sessions")
 }
 
-func (c *Client) kill(ctx context.Context, sessions []session) error {
+// kill closes these sessions. It is no error if one has already ended.
+func (s *Sessions) kill(ctx context.Context, sessions []session) error {
 	for _, session := range sessions {
-		if err := c.exec(ctx, "KILL ?", session.id); err != nil && errorNumber(err) != errNoSuchThread {
+		if err := s.conn.exec(ctx, "KILL ?", session.id); err != nil && errorNumber(err) != errNoSuchThread {
 			return err
 		}
 	}
 	return nil
 }
 
-// CloseClients closes the sessions of users. A commit that is waiting goes on, but its client hears no result.
-func (c *Client) CloseClients(ctx context.Context) error {
-	clients, err := c.sessions(ctx, func(s session) bool { return s.isClient() && s.user != loggingInUser && !s.killed })
+// CloseClients closes the sessions of users, including root. A commit that is waiting for acknowledgements continues,
+// but its client gets no result.
+func (s *Sessions) CloseClients(ctx context.Context) error {
+	clients, err := s.list(ctx, func(row session) bool { return row.isClient() && row.user != loggingInUser && !row.killed })
 	if err != nil {
 		return err
 	}
-	return c.kill(ctx, clients)
+	return s.kill(ctx, clients)
 }
 
-// closeClientsAndFollowers also ends the logins under way, one of which may have passed with a follower's old password.
-func (c *Client) closeClientsAndFollowers(ctx context.Context) error {
-	sessions, err := c.sessions(ctx, func(s session) bool { return (s.isClient() || isReplicationUser(s.user)) && !s.killed })
+// closeClientsAndFollowers also closes the followers' sessions, and the logins in progress. One of those logins may
+// already have passed the check with a follower's old password.
+func (s *Sessions) closeClientsAndFollowers(ctx context.Context) error {
+	sessions, err := s.list(ctx, func(row session) bool { return (row.isClient() || isReplicationUser(row.user)) && !row.killed })
 	if err != nil {
 		return err
 	}
-	return c.kill(ctx, sessions)
+	return s.kill(ctx, sessions)
 }
 
-// CloseSessions closes these.
-func (c *Client) CloseSessions(ctx context.Context, sessions []protocol.Session) error {
+// CloseSessions closes the given sessions.
+func (s *Sessions) CloseSessions(ctx context.Context, sessions []protocol.Session) error {
 	for _, closed := range sessions {
-		if err := c.kill(ctx, []session{{id: closed.ID}}); err != nil {
+		if err := s.kill(ctx, []session{{id: closed.ID}}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// CloseRefusedWriters closes the sessions of users that the server has refused a write for being read-only. It returns
-// the server's count of such refusals. Given that the next time, it looks at no session unless there are more.
-func (c *Client) CloseRefusedWriters(ctx context.Context, known uint64) (refusals uint64, err error) {
-	err = c.upkeep.QueryRowContext(ctx, `SELECT SUM_ERROR_RAISED FROM performance_schema.events_errors_summary_global_by_error
-		WHERE ERROR_NUMBER = ?`, errReadOnly).Scan(&refusals)
-	if err != nil || refusals == known {
+// CloseRefusedWriters closes misrouted writers: the sessions of users whose write was refused because the server is
+// read-only. It returns the server's count of refused writes. Pass that as known in the next call, which then looks at
+// no session unless the count has changed.
+func (s *Sessions) CloseRefusedWriters(ctx context.Context, known uint64) (refused uint64, err error) {
+	err = s.conn.background.QueryRowContext(ctx, `SELECT SUM_ERROR_RAISED FROM performance_schema.events_errors_summary_global_by_error
+		WHERE ERROR_NUMBER = ?`, errReadOnly).Scan(&refused)
+	if err != nil || refused == known {
 		return known, errors.Wrap(err, "counting refused writes")
 	}
-	writers, err := query(ctx, c, func(s *session) []any { return []any{&s.id, &s.user} },
+	writers, err := query(ctx, s.conn.background, func(row *session) []any { return []any{&row.id, &row.user} },
 		`SELECT PROCESSLIST_ID, PROCESSLIST_USER FROM performance_schema.threads WHERE PROCESSLIST_USER IS NOT NULL AND PROCESSLIST_ID IS NOT NULL
 		AND THREAD_ID IN (SELECT THREAD_ID FROM performance_schema.events_errors_summary_by_thread_by_error WHERE ERROR_NUMBER = ? AND SUM_ERROR_RAISED > 0)`,
 		errReadOnly)
@@ -115,22 +129,22 @@ func (c *Client) CloseRefusedWriters(ctx context.Context, known uint64) (refusal
 		if !writer.isClient() {
 			continue
 		}
-		if _, err := c.upkeep.ExecContext(ctx, "KILL ?", writer.id); err != nil && errorNumber(err) != errNoSuchThread {
+		if _, err := s.conn.background.ExecContext(ctx, "KILL ?", writer.id); err != nil && errorNumber(err) != errNoSuchThread {
 			return known, errors.Wrap(err, "closing a refused writer")
 		}
 	}
-	return refusals, nil
+	return refused, nil
 }
 
 // AwaitNoClients returns once no user has a session or is logging in, or after this long.
-func (c *Client) AwaitNoClients(ctx context.Context, limit time.Duration) error {
-	// A connection that is on its way is in no list, so it takes two quiet looks in a row.
+func (s *Sessions) AwaitNoClients(ctx context.Context, limit time.Duration) error {
+	// A connection that is still being set up is not in the process list, so the list must be empty twice in a row.
 	const interval = 20 * time.Millisecond
 	for quiet, end := 0, time.Now().Add(limit); quiet < 2 && time.Now().Before(end); quiet++ {
 		if err := pause(ctx, interval); err != nil {
 			return err
 		}
-		clients, err := c.sessions(ctx, session.isClient)
+		clients, err := s.list(ctx, session.isClient)
 		if err != nil {
 			return err
 		}
@@ -141,29 +155,39 @@ func (c *Client) AwaitNoClients(ctx context.Context, limit time.Duration) error 
 	return nil
 }
 
-// evict returns once these accounts, whose passwords have just changed, have no session left.
-func (c *Client) evict(ctx context.Context, accounts []string) error {
-	// A login that was under way may have passed with the old password. It is given a moment to show whose it is.
-	const patience = 100 * time.Millisecond
-	underWay, err := c.sessions(ctx, func(s session) bool { return s.user == loggingInUser })
+// evict closes the sessions of these accounts, whose passwords have just changed. It returns once none is left.
+func (s *Sessions) evict(ctx context.Context, accounts []string) error {
+	// A login in progress may have passed the check with the old password, but the process list does not show its user
+	// yet. It gets this long to finish, and is then closed whoever it belongs to.
+	const loginTimeout = 100 * time.Millisecond
+	underWay, err := s.list(ctx, func(row session) bool { return row.user == loggingInUser })
 	if err != nil {
 		return err
 	}
 	for start := time.Now(); ; {
-		left, err := c.sessions(ctx, func(s session) bool {
-			return slices.Contains(accounts, s.user) || slices.Contains(underWay, session{id: s.id, user: s.user})
+		left, err := s.list(ctx, func(row session) bool {
+			return slices.Contains(accounts, row.user) || slices.Contains(underWay, session{id: row.id, user: row.user})
 		})
 		if err != nil || len(left) == 0 {
 			return err
 		}
-		if time.Since(start) < patience {
-			left = slices.DeleteFunc(left, func(s session) bool { return s.user == loggingInUser })
+		if time.Since(start) < loginTimeout {
+			left = slices.DeleteFunc(left, func(row session) bool { return row.user == loggingInUser })
 		}
-		if err := c.kill(ctx, left); err != nil {
+		if err := s.kill(ctx, left); err != nil {
 			return err
 		}
 		if err := pause(ctx, 2*time.Millisecond); err != nil {
 			return err
 		}
 	}
+}
+
+// killedSessions returns a test for whether a session has already been closed. It reads the process list, because
+// performance_schema does not show that.
+func (s *Sessions) killedSessions(ctx context.Context) (func(protocol.Session) bool, error) {
+	killed, err := s.list(ctx, func(row session) bool { return row.killed })
+	return func(row protocol.Session) bool {
+		return slices.ContainsFunc(killed, func(k session) bool { return k.id == row.ID })
+	}, err
 }

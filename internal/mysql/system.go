@@ -12,10 +12,11 @@ import (
 const (
 	agentUser = protocol.AccountPrefix + "agent"
 	cloneUser = protocol.AccountPrefix + "clone"
-	// ExporterUser is mysqld_exporter's account, for the socket alone.
+	// ExporterUser is mysqld_exporter's account. It can log in only through the socket.
 	ExporterUser = protocol.AccountPrefix + "exporter"
 
-	// identifiedBy names the plugin, because the user's default for MySQL 8.0 may be one that 8.4 does not load.
+	// identifiedBy names the authentication plugin explicitly, because a user's default on MySQL 8.0 may be a plugin
+	// that 8.4 does not load.
 	identifiedBy = "IDENTIFIED WITH caching_sha2_password BY"
 )
 
@@ -29,20 +30,25 @@ func isReplicationUser(user string) bool {
 
 func isSystemAccount(user string) bool { return strings.HasPrefix(user, protocol.AccountPrefix) }
 
-// InitializeScript is the init_file for a new data folder, whose root has no password until a leader sets one.
+// InitializeScript is the init_file for a new data directory. It locks root, which has no password until a leader sets
+// one.
 const InitializeScript = "ALTER USER root@localhost ACCOUNT LOCK;\n"
 
-// StartScript returns the init_file for a start. It gives the agent a password from password.New, so that no Secret,
-// clone or restore can lock it out, and it voids every grant of an earlier run. None of it is logged.
-// The exporter's password is also from password.New, or empty if there is no exporter.
+// StartScript returns the init_file for a start of mysqld. None of the script is written to the binlog.
+//
+// It gives the agent a new password, so that no Secret, clone or restore can lock the agent out. It also locks every
+// replication account, which voids the replication credentials of an earlier run.
+//
+// Both passwords must come from password.New, because they are put into the script without escaping. exporterPassword
+// is empty if there is no exporter.
 func StartScript(agentPassword, exporterPassword string) string {
 	var followers []string
 	for ordinal := range protocol.MaxMembers {
 		followers = append(followers, replicationUser(ordinal))
 	}
 	all := strings.Join(followers, ", ")
-	unusable := fmt.Sprintf(" %s '%s'", identifiedBy, password.New()) // only because validate_password refuses none
-	// Whatever policy the user's my.cnf sets for accounts.
+	unusable := fmt.Sprintf(" %s '%s'", identifiedBy, password.New()) // validate_password rejects an account without a password
+	// These clauses exempt the system accounts from any password policy in the user's my.cnf.
 	const exempt = "PASSWORD EXPIRE NEVER PASSWORD HISTORY 0 PASSWORD REUSE INTERVAL 0 DAY PASSWORD REQUIRE CURRENT OPTIONAL"
 	statements := []string{
 		"SET sql_log_bin = OFF, autocommit = ON",
@@ -50,9 +56,9 @@ func StartScript(agentPassword, exporterPassword string) string {
 		"CREATE USER IF NOT EXISTS " + agentUser + unusable + ", " + strings.Join(followers, unusable+", ") + unusable,
 		fmt.Sprintf("ALTER USER %s %s '%s' REQUIRE SSL %s ACCOUNT UNLOCK", agentUser, identifiedBy, agentPassword, exempt),
 		"GRANT ALL ON *.* TO " + agentUser + " WITH GRANT OPTION",
-		"GRANT PROXY ON ''@'' TO " + agentUser + " WITH GRANT OPTION", // or it could not revoke one from a declared user
+		"GRANT PROXY ON ''@'' TO " + agentUser + " WITH GRANT OPTION", // needed to revoke PROXY from a declared user
 		"ALTER USER " + all + " REQUIRE SSL " + exempt + " ACCOUNT LOCK",
-		// CONNECTION_ADMIN keeps them connected while offline_mode keeps clients out.
+		// CONNECTION_ADMIN keeps the followers connected while offline_mode keeps clients out.
 		"GRANT REPLICATION SLAVE, CONNECTION_ADMIN, SERVICE_CONNECTION_ADMIN ON *.* TO " + all,
 		"DROP USER IF EXISTS " + ExporterUser + "@localhost",
 	}

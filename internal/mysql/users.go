@@ -1,101 +1,129 @@
 package mysql
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/go-crypt/x/crypt"
 	"github.com/pkg/errors"
-
-	"risso.dev/mysql-operator/internal/protocol"
 )
 
-func (r *round) keepUsers(ctx context.Context, users []protocol.User) error {
-	if len(users) == 0 {
-		return nil
-	}
-	held, err := r.client.holdings(ctx)
-	if err != nil {
-		return err
-	}
-	for _, user := range users {
-		if err := r.keepEntry(user.Entry, func() error { return r.keepUser(ctx, user, held) }); err != nil {
-			return err
-		}
-	}
-	return nil
+// Users manages accounts and databases on the leader. Provision sets up the built-in ones, and an AccountReconciler
+// those that MysqlUser and MysqlDatabase objects declare.
+type Users struct {
+	conn            *connection
+	commits         *Commits
+	outsideReplicas *OutsideReplicas
+	hashes          knownHashes
 }
 
-// keepUser goes on after a refusal, so that a grant that fails keeps no other from being revoked.
-func (r *round) keepUser(ctx context.Context, user protocol.User, held holdings) error {
-	if user.Name == "root" || strings.HasPrefix(user.Name, "mysql.") || isSystemAccount(user.Name) || !user.Drop && user.Password == "" {
-		return invalidEntry{errors.New("it is a system account, or has no password")}
-	}
-	logins, err := r.client.logins(ctx, user.Name)
-	if err != nil {
-		return errors.Wrap(err, "looking the account up")
-	}
-	var errs []error
-	complete := true
-	for _, host := range user.Hosts {
-		l, exists := findLogin(logins, host)
-		if exists {
-			errs = append(errs, r.correctLogin(ctx, user, l))
-		} else if err := r.createLogin(ctx, user, host); err != nil {
-			errs, complete = append(errs, err), false
-			continue
-		}
-		errs = append(errs, r.keepGrants(ctx, user, login{user: user.Name, host: host}, held))
-	}
-	// The old hosts stay while a new one is refused, or a bad edit would leave no account at all.
+// login is one row of mysql.user.
+type login struct {
+	user, host     string
+	plugin, hash   string
+	pluginLoaded   bool
+	tlsType        string
+	maxConnections int
+}
+
+func (l login) account() string { return identifier(l.user) + "@" + identifier(l.host) }
+
+// logins returns all the accounts that have this user name.
+func (u *Users) logins(ctx context.Context, user string) ([]login, error) {
+	return query(ctx, u.conn.background, func(l *login) []any {
+		return []any{&l.user, &l.host, &l.plugin, &l.hash, &l.tlsType, &l.maxConnections, &l.pluginLoaded}
+	}, `SELECT user, host, plugin, CAST(IFNULL(authentication_string, '') AS BINARY), ssl_type, max_user_connections,
+		CAST(plugin AS BINARY) IN (SELECT CAST(plugin_name AS BINARY) FROM information_schema.plugins WHERE plugin_status = 'ACTIVE')
+		FROM mysql.user WHERE user = ?`, user)
+}
+
+func findLogin(logins []login, host string) (login, bool) {
 	for _, l := range logins {
-		if complete && !slices.Contains(user.Hosts, l.host) {
-			errs = append(errs, r.write(ctx, "DROP USER IF EXISTS "+l.account()))
+		if l.host == host {
+			return l, true
 		}
 	}
-	return gravest(errs)
+	return login{}, false
 }
 
-// gravest returns the first error, but one that passes by itself only if there is no other.
-func gravest(errs []error) error {
-	return cmp.Or(cmp.Or(slices.DeleteFunc(slices.Clone(errs), func(err error) bool { return errors.As(err, new(notYet)) })...), cmp.Or(errs...))
+// takesPassword reports whether the account logs in with a password. It does not if its authentication plugin is not
+// loaded, or checks something else, such as the owner of the socket.
+func (l login) takesPassword() bool {
+	return l.pluginLoaded && (l.plugin == "caching_sha2_password" || l.plugin == "mysql_native_password" || l.plugin == "sha256_password")
 }
 
-func limits(user protocol.User) string {
-	if user.RequireTLS {
-		return " REQUIRE SSL WITH MAX_USER_CONNECTIONS ?"
+// identify returns the clause that sets the account's password. A user's account keeps its authentication plugin for as
+// long as that plugin works, because old clients may need the one that my.cnf chose.
+func (l login) identify() string {
+	if isSystemAccount(l.user) || !l.takesPassword() {
+		return identifiedBy
 	}
-	return " REQUIRE NONE WITH MAX_USER_CONNECTIONS ?"
+	return "IDENTIFIED BY"
 }
 
-func (r *round) createLogin(ctx context.Context, user protocol.User, host string) error {
-	identify := "IDENTIFIED BY"
-	if r.MixedSeries { // the plugin that my.cnf chooses may be gone in the next
-		identify = identifiedBy
-	}
-	if err := r.write(ctx, "CREATE USER ?@? "+identify+" ?"+limits(user), user.Name, host, user.Password, user.MaxConnections); err != nil {
-		return err
-	}
-	return r.client.notePassword(ctx, user.Name, host, user.Password)
+// knownHashes remembers which password each hash was made from. That saves thousands of rounds of hashing at each
+// check, and it covers the formats that hashMatches does not know.
+type knownHashes struct {
+	lock      sync.Mutex
+	passwords map[string]string
 }
 
-// correctLogin leaves a lock alone: a person may have set it in an emergency.
-func (r *round) correctLogin(ctx context.Context, user protocol.User, l login) error {
-	tlsType := ""
-	if user.RequireTLS {
-		tlsType = "ANY"
+func (k *knownHashes) add(hash, password string) {
+	const limit = 16 << 10
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	if k.passwords == nil || len(k.passwords) >= limit {
+		k.passwords = map[string]string{}
 	}
-	if l.tlsType != tlsType || l.maxConnections != user.MaxConnections {
-		if err := r.write(ctx, "ALTER USER ?@?"+limits(user), l.user, l.host, user.MaxConnections); err != nil {
-			return err
-		}
+	k.passwords[hash] = password
+}
+
+func (k *knownHashes) has(hash, password string) bool {
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	known, ok := k.passwords[hash]
+	return ok && known == password
+}
+
+// hasPassword reports whether the account has this password. It checks the stored hash instead of trying a login,
+// because a login would have to come from the account's host, and a failed one would count against the account.
+func (u *Users) hasPassword(l login, password string) bool {
+	if !l.takesPassword() || !u.hashes.has(l.hash, password) && !hashMatches(l.hash, password) {
+		return false
 	}
-	if r.client.hasPassword(l, user.Password) {
-		return nil
+	u.hashes.add(l.hash, password)
+	return true
+}
+
+// notePassword must be called after each statement that sets a password. If the new hash has a format that hashMatches
+// does not know, it is remembered, so that hasPassword recognizes it.
+func (u *Users) notePassword(ctx context.Context, user, host, password string) error {
+	logins, err := u.logins(ctx, user)
+	if l, ok := findLogin(logins, host); ok && !strings.HasPrefix(l.hash, sha2Prefix) && !strings.HasPrefix(l.hash, nativePrefix) {
+		u.hashes.add(l.hash, password)
 	}
-	if err := r.write(ctx, "ALTER USER ?@? "+l.identify()+" ?", l.user, l.host, user.Password); err != nil {
-		return err
+	return errors.Wrap(err, "reading the account back")
+}
+
+const sha2Prefix, nativePrefix = "$A$", "*"
+
+// hashMatches checks a password against a hash of mysql_native_password or caching_sha2_password.
+func hashMatches(hash, password string) bool {
+	if digits, ok := strings.CutPrefix(hash, nativePrefix); ok {
+		once := sha1.Sum([]byte(password))
+		return digits == fmt.Sprintf("%X", sha1.Sum(once[:]))
 	}
-	return r.client.notePassword(ctx, l.user, l.host, user.Password)
+	// A caching_sha2_password hash is the prefix, the number of rounds in thousands as three hex digits, a "$", the
+	// salt, and then the SHA-crypt digest.
+	const saltLength = 20
+	rest, isSHA2 := strings.CutPrefix(hash, sha2Prefix)
+	rounds, rest, _ := strings.Cut(rest, "$")
+	thousands, err := strconv.ParseUint(rounds, 16, 12)
+	return isSHA2 && err == nil && len(rest) > saltLength &&
+		rest[saltLength:] == string(crypt.KeySHACrypt(sha256.New, []byte(password), []byte(rest[:saltLength]), int(thousands)*1000))
 }

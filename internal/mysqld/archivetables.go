@@ -14,22 +14,23 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 )
 
-// MendArchiveTables gives an empty data file to each ARCHIVE table that has none. A clone leaves them so, and then
-// every statement on them but DROP fails, also in an applier. mysqld must be read-only, and have no clients.
+// MendArchiveTables creates an empty data file for each ARCHIVE table that has none. A clone leaves such tables without
+// one, and then every statement on them except DROP fails, in the applier too. mysqld must be read-only, and have no
+// clients.
 func (v *Volume) MendArchiveTables(ctx context.Context, client *mysql.Client) error {
 	scratch := "risso_" + strings.ToLower(rand.Text())
-	return client.WithArchiveStandIns(ctx, scratch, func() error {
+	return client.Tables.WithArchiveStandIns(ctx, scratch, func() error {
 		data := os.DirFS(v.DataDir())
 		namesakes, _ := fs.Glob(data, scratch+"/*.ARZ") // both patterns are well-formed
 		neighbors, _ := fs.Glob(data, "*/"+scratch+".ARZ")
 		if len(namesakes) != 1 || len(neighbors) != 1 {
 			return errors.New("mysqld has not made the files of a new ARCHIVE table")
 		}
-		path := v.data(filepath.Join(filepath.Dir(neighbors[0]), filepath.Base(namesakes[0])))
+		path := v.dataPath(filepath.Join(filepath.Dir(neighbors[0]), filepath.Base(namesakes[0])))
 		if exists(path) {
 			return nil
 		}
-		// An empty file is the same whatever the table's columns.
+		// The file of an empty ARCHIVE table is the same whatever the table's columns are.
 		empty, err := fs.ReadFile(data, namesakes[0])
 		if err != nil {
 			return errors.WithStack(err)

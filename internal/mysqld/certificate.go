@@ -7,18 +7,20 @@ const (
 	keyFile         = "tls.key"
 )
 
-// Certificate is what mysqld serves, and the authorities that it trusts in other members, as PEM.
+// Certificate holds, as PEM, the certificate and key that mysqld serves, and the authorities with which it verifies
+// other members.
 type Certificate struct{ Chain, Key, Authorities string }
 
 // AuthorityFile is where WriteCertificate puts the authorities.
-func (s Server) AuthorityFile() string { return s.run("ca.crt") }
+func (s Server) AuthorityFile() string { return s.runPath("ca.crt") }
 
-// WriteCertificate must come before Start. A running server takes it up when it reloads TLS.
+// WriteCertificate writes the certificate's files, and must be called before Start. A running server uses the new files
+// after mysql.Config.ReloadTLS.
 func (s Server) WriteCertificate(certificate Certificate) error {
 	for path, text := range map[string]string{
-		s.AuthorityFile():      certificate.Authorities,
-		s.run(certificateFile): certificate.Chain,
-		s.run(keyFile):         certificate.Key,
+		s.AuthorityFile():          certificate.Authorities,
+		s.runPath(certificateFile): certificate.Chain,
+		s.runPath(keyFile):         certificate.Key,
 	} {
 		if err := durable.Replace(path, []byte(text)); err != nil {
 			return err

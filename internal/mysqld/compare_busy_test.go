@@ -95,16 +95,16 @@ func (c *copies) compareWithObstacles(t *testing.T) {
 	check(t, hasty.Copy.Close())
 
 	hasty.Copy = c.Copy
-	check(t, c.follower.StopApplier(bounded(t)))
+	check(t, c.follower.Follower.StopApplier(bounded(t)))
 	run(t, c.logged, "INSERT INTO o SELECT n + 1 FROM "+numbers(3000))
 	expect(t, hasty, "o", compare.NotCompared, "with a follower that is behind")
-	check(t, c.follower.StartApplier(bounded(t)))
+	check(t, c.follower.Follower.StartApplier(bounded(t)))
 
 	var seen int64
 	interrupted := c.Pair
 	interrupted.Progress = func(rows int64) {
 		seen += rows
-		check(t, c.follower.CloseClients(bounded(t)))
+		check(t, c.follower.Sessions.CloseClients(bounded(t)))
 	}
 	expect(t, interrupted, "o", compare.Equal, "with the session closed after each chunk")
 	if seen != 3001 {
@@ -132,11 +132,11 @@ func (c *copies) compareWithObstacles(t *testing.T) {
 	run(t, c.logged, "DROP TABLE o, keyless")
 }
 
-// compareWithStranger leaves the follower detached.
+// compareWithStranger compares with a copy that no longer follows the source. It leaves the follower detached.
 func (c *copies) compareWithStranger(t *testing.T) {
 	c.briefly(t, "SET sql_log_bin = 0", "CREATE TABLE alone (v INT)")
 	c.follower.catchUp(c.leader)
-	check(t, c.follower.StopReceiver(bounded(t)))
+	check(t, c.follower.Follower.StopReceiver(bounded(t)))
 	hasty := c.Pair
 	hasty.Patience = time.Millisecond
 	expect(t, hasty, "alone", compare.Different, "with a follower that is only disconnected")

@@ -15,7 +15,7 @@ import (
 	"risso.dev/mysql-operator/test/tools"
 )
 
-// copies is a leader, and a follower of another series where there is a newer one.
+// copies is a leader and its follower. The follower runs a newer series, if there is one.
 type copies struct {
 	leader, follower *member
 	// logged and unlogged are root's sessions on the leader.
@@ -25,7 +25,7 @@ type copies struct {
 
 var plainAccounts = mysql.Accounts{Database: "d", User: "app", Password: "app", RootPassword: `r'\`, ClonePassword: password.New()}
 
-// TestCopies has each series lead or follow. The steps share servers, which are slow to make.
+// TestCopies compares a leader with a follower of the next series. The steps share servers, which are slow to create.
 func TestCopies(t *testing.T) {
 	releases := tools.MysqlVersions()
 	for i := range len(releases) - 1 {
@@ -54,14 +54,14 @@ func newCopies(t *testing.T, ofLeader, ofFollower string) *copies {
 	c.leader.startWith(config)
 	c.follower.startWith(config + "default_time_zone=+05:00\n")
 	grant := password.New()
-	check(t, c.leader.Promote(bounded(t), 0, mysql.Passwords{1: grant}))
-	check(t, c.leader.MakeWritable(bounded(t)))
-	check(t, c.leader.Provision(bounded(t), plainAccounts))
+	check(t, c.leader.Leader.Promote(bounded(t), 0, mysql.Passwords{1: grant}))
+	check(t, c.leader.Leader.MakeWritable(bounded(t)))
+	check(t, c.leader.Users.Provision(bounded(t), plainAccounts))
 	c.follower.follow(c.leader, 1, grant)
 	c.follower.catchUp(c.leader)
 	c.logged, c.unlogged = c.asRoot(), c.asRoot()
 	run(t, c.unlogged, "SET GLOBAL offline_mode = OFF", "SET sql_log_bin = 0")
-	c.Pair = compare.Pair{Source: rootPool(t, c.leader), Copy: rootPool(t, c.follower), Patience: patience}
+	c.Pair = compare.Pair{Source: rootPool(t, c.leader), Copy: rootPool(t, c.follower), Patience: waitTimeout}
 	for _, server := range []*sql.DB{c.Source, c.Copy} {
 		run(t, server, "SET GLOBAL sync_binlog = 0, GLOBAL innodb_flush_log_at_trx_commit = 0") // nothing here crashes
 	}
@@ -78,12 +78,12 @@ func rootPool(t *testing.T, m *member) *sql.DB {
 	return pool
 }
 
-func expect(t *testing.T, pair compare.Pair, table string, verdict compare.Verdict, after string) {
+func expect(t *testing.T, pair compare.Pair, table string, want compare.Verdict, after string) {
 	t.Helper()
 	var got compare.Result
 	pair.Compare(bounded(t), []compare.Name{{Database: "d", Table: table}}, func(result compare.Result) { got = result })
-	if got.Verdict != verdict {
-		t.Errorf("%s, %s: got %+v, want %s", table, after, got, verdict)
+	if got.Verdict != want {
+		t.Errorf("%s, %s: got %+v, want %s", table, after, got, want)
 	}
 }
 

@@ -24,19 +24,20 @@ const (
 type declarer struct {
 	*testing.T
 	leader       *member
-	keeper       *mysql.AccountReconciler
+	reconciler   *mysql.AccountReconciler
 	revision     int
 	surroundings mysql.Surroundings
 }
 
 func newDeclarer(t *testing.T, leader *member) *declarer {
-	return &declarer{T: t, leader: leader, keeper: leader.NewAccountReconciler(), surroundings: mysql.Surroundings{
+	return &declarer{T: t, leader: leader, reconciler: leader.Users.NewAccountReconciler(), surroundings: mysql.Surroundings{
 		OwnDatabase: accounts.Database, StillAsked: func(_ context.Context, revision string) (bool, error) { return revision != "withdrawn", nil },
 	}}
 }
 
-// keep returns the failures' messages. It also checks that a new leader, with no memory, would then write nothing.
-func (d *declarer) keep(users []protocol.User, databases ...protocol.Database) (failures []string) {
+// reconcile applies a declaration, and returns the failures' messages. It also checks that a new leader, which remembers
+// nothing, would then write nothing.
+func (d *declarer) reconcile(users []protocol.User, databases ...protocol.Database) (failures []string) {
 	d.Helper()
 	declaration := protocol.Declaration{Users: slices.Clone(users), Databases: databases}
 	for i := range users {
@@ -47,18 +48,19 @@ func (d *declarer) keep(users []protocol.User, databases ...protocol.Database) (
 		d.revision++
 		declaration.Databases[i].Revision = fmt.Sprint(d.revision)
 	}
-	answer := must(d.keeper.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)
-	if len(answer.Applied)+len(answer.Failures) != len(users)+len(databases) {
-		d.Fatalf("the answer leaves some out: %+v", answer)
+	result := must(d.reconciler.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)
+	if len(result.Applied)+len(result.Failures) != len(users)+len(databases) {
+		d.Fatalf("the result leaves some out: %+v", result)
 	}
-	again := d.leader.NewAccountReconciler()
-	for _, failure := range answer.Failures {
-		if failures = append(failures, failure.Message); failure.Refused {
-			again = d.keeper
+	again := d.leader.Users.NewAccountReconciler()
+	for _, failure := range result.Failures {
+		failures = append(failures, failure.Message)
+		if failure.Refused {
+			again = d.reconciler
 		}
 	}
 	before := d.leader.state().Executed
-	if diff := cmp.Diff(answer, must(again.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)); diff != "" {
+	if diff := cmp.Diff(result, must(again.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)); diff != "" {
 		d.Fatalf("after %q, a second pass answers otherwise:\n%s", failures, diff)
 	}
 	if written := d.leader.state().Executed.Minus(before); !written.IsEmpty() {
@@ -69,7 +71,7 @@ func (d *declarer) keep(users []protocol.User, databases ...protocol.Database) (
 
 func (d *declarer) apply(user protocol.User, databases ...protocol.Database) {
 	d.Helper()
-	if failures := d.keep([]protocol.User{user}, databases...); len(failures) > 0 {
+	if failures := d.reconcile([]protocol.User{user}, databases...); len(failures) > 0 {
 		d.Fatal(failures)
 	}
 }
@@ -87,7 +89,8 @@ func (d *declarer) expectGrants(user, host string, want ...string) {
 	for rows.Next() {
 		var grant string
 		check(d.T, rows.Scan(&grant))
-		if grant = strings.Replace(strings.TrimPrefix(grant, "GRANT "), " TO "+account, "", 1); grant != "USAGE ON *.*" {
+		grant = strings.Replace(strings.TrimPrefix(grant, "GRANT "), " TO "+account, "", 1)
+		if grant != "USAGE ON *.*" {
 			got = append(got, grant)
 		}
 	}
@@ -209,7 +212,7 @@ func (d *declarer) failAlone() {
 		declaredUser("v", on("", "", "NO_SUCH_ADMIN")), declaredUser("w", on("my_db", "", "SELECT ON *.* TO w; --")),
 		declaredUser("root"), declaredUser("risso_agent"), declaredUser("fine"),
 	}
-	failures := d.keep(users, badDatabase)
+	failures := d.reconcile(users, badDatabase)
 	for i, want := range []string{"latin1_bin", "waiting for the table `my_db`.`later`", "NO_SUCH_ADMIN", "is no privilege", "system account", "system account"} {
 		if len(failures) != 6 || !strings.Contains(failures[i], want) || strings.Contains(failures[i], "密") {
 			d.Fatalf("failure %d should have %q and no password: %q", i, want, failures)
@@ -224,11 +227,11 @@ func (d *declarer) failAlone() {
 func (d *declarer) keepDatabases() {
 	const collation = "SELECT MAX(default_collation_name) FROM information_schema.schemata WHERE schema_name = 'my_db'"
 	database := protocol.Database{Entry: protocol.Entry{Name: "my_db"}, CharacterSet: "utf8", Collation: "utf8_bin"}
-	d.keep(nil, database)
+	d.reconcile(nil, database)
 	d.expect(collation, "utf8mb3_bin")
 
 	withdrawn := protocol.Declaration{Databases: []protocol.Database{{Entry: protocol.Entry{Revision: "withdrawn", Name: "my_db", Drop: true}}}}
-	if _, err := d.keeper.Reconcile(bounded(d.T), withdrawn, d.surroundings); err == nil {
+	if _, err := d.reconciler.Reconcile(bounded(d.T), withdrawn, d.surroundings); err == nil {
 		d.Fatal("a drop that is no longer asked for gave no error")
 	}
 	d.expect(collation, "utf8mb3_bin")
@@ -236,10 +239,10 @@ func (d *declarer) keepDatabases() {
 	drop := protocol.Declaration{Databases: []protocol.Database{
 		{Entry: protocol.Entry{Revision: "drop", Name: "my_db", Drop: true}}, {Entry: protocol.Entry{Revision: "own", Name: accounts.Database, Drop: true}},
 	}}
-	must(d.keeper.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
+	must(d.reconciler.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
 	d.expect(collation, "")
 	d.run("CREATE DATABASE my_db COLLATE ascii_bin")
-	must(d.keeper.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
+	must(d.reconciler.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
 	d.expect(collation, "ascii_bin")
 }
 
@@ -251,7 +254,7 @@ func TestDeclarationsWhereNamesAreReadOtherwise(t *testing.T) {
 	m.ExporterPassword = password.New()
 	m.startWith(smallConfig + options)
 	m.lead(0, nil)
-	check(t, m.Provision(bounded(t), accounts))
+	check(t, m.Users.Provision(bounded(t), accounts))
 
 	d := newDeclarer(t, m)
 	d.expectGrants(mysql.ExporterUser, "localhost", "PROCESS, REPLICATION CLIENT ON *.*")
@@ -260,25 +263,25 @@ func TestDeclarationsWhereNamesAreReadOtherwise(t *testing.T) {
 	d.expect("SELECT plugin FROM mysql.user WHERE user = 'u'", "mysql_native_password")
 
 	d.surroundings.MixedSeries = true
-	if failures := d.keep([]protocol.User{declaredUser("late", on("", "", "SET_USER_ID"))}); len(failures) != 1 || !strings.Contains(failures[0], "same series") {
+	if failures := d.reconcile([]protocol.User{declaredUser("late", on("", "", "SET_USER_ID"))}); len(failures) != 1 || !strings.Contains(failures[0], "same series") {
 		t.Errorf("a privilege that 8.4 has dropped gave %q", failures)
 	}
 	d.expect("SELECT plugin FROM mysql.user WHERE user = 'late'", "caching_sha2_password")
 
 	moved := declaredUser("late")
 	moved.Hosts = []string{strings.Repeat("h", 256)}
-	if failures := d.keep([]protocol.User{moved}); len(failures) != 1 || !d.logsIn("late", awkwardPassword, "") {
+	if failures := d.reconcile([]protocol.User{moved}); len(failures) != 1 || !d.logsIn("late", awkwardPassword, "") {
 		t.Errorf("a host that is refused gave %q, or cost the old one", failures)
 	}
 
-	failures := d.keep(nil, declaredDatabase("My_DB"), declaredDatabase("my_db"), protocol.Database{Entry: protocol.Entry{Name: "MY_DB", Drop: true}})
+	failures := d.reconcile(nil, declaredDatabase("My_DB"), declaredDatabase("my_db"), protocol.Database{Entry: protocol.Entry{Name: "MY_DB", Drop: true}})
 	if len(failures) != 1 || !strings.Contains(failures[0], `manages it as "My_DB"`) || !d.logsIn("u", awkwardPassword, "my_db") {
 		t.Errorf("other spellings gave %q, or dropped the database", failures)
 	}
 
 	for _, setting := range []string{"OFF", "ON"} {
 		d.run("SET GLOBAL partial_revokes = " + setting)
-		check(t, m.Provision(bounded(t), accounts))
+		check(t, m.Users.Provision(bounded(t), accounts))
 		d.expect("SELECT GROUP_CONCAT(LOCATE('\\_', db) > 0) FROM mysql.db WHERE user LIKE 'o''neil%'", map[string]string{"OFF": "1", "ON": "0"}[setting])
 	}
 }

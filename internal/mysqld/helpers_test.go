@@ -24,7 +24,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
@@ -59,7 +59,7 @@ func launch(t *testing.T, db *sql.DB, statement string) <-chan error {
 
 func ask(t *testing.T, db *sql.DB, query string) string {
 	t.Helper()
-	var answer sql.NullString
-	check(t, db.QueryRowContext(bounded(t), query).Scan(&answer))
-	return answer.String
+	var result sql.NullString
+	check(t, db.QueryRowContext(bounded(t), query).Scan(&result))
+	return result.String
 }

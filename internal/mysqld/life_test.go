@@ -78,7 +78,7 @@ func root(m *member) *sql.DB { return m.connect("root", accounts.RootPassword, a
 
 func (p *pair) admit(t *testing.T) {
 	p.grant = password.New()
-	check(t, p.leader.RotateCredentials(bounded(t), mysql.Passwords{1: p.grant}))
+	check(t, p.leader.Leader.RotateCredentials(bounded(t), mysql.Passwords{1: p.grant}))
 	p.follower.follow(p.leader, 1, p.grant)
 }
 
@@ -104,9 +104,9 @@ func (p *pair) startClosed(t *testing.T) {
 func (p *pair) provision(t *testing.T) {
 	ctx := bounded(t)
 	p.leader.lead(0, nil)
-	check(t, p.leader.Provision(ctx, accounts))
+	check(t, p.leader.Users.Provision(ctx, accounts))
 	before := p.leader.state().Executed
-	check(t, p.leader.Provision(ctx, accounts))
+	check(t, p.leader.Users.Provision(ctx, accounts))
 	if after := p.leader.state().Executed; before.IsEmpty() || !after.Equal(before) {
 		t.Fatalf("provisioning twice wrote %s, then %s", before, after)
 	}
@@ -117,24 +117,24 @@ func (p *pair) provision(t *testing.T) {
 	run(t, root(p.leader), "ALTER USER root@localhost IDENTIFIED BY 'by hand'")
 	const socketHash = "SELECT HEX(authentication_string) FROM mysql.user WHERE user = 'root' AND host = 'localhost'"
 	byHand := ask(t, root(p.leader), socketHash)
-	check(t, p.leader.Provision(ctx, accounts))
+	check(t, p.leader.Users.Provision(ctx, accounts))
 	if ask(t, root(p.leader), socketHash) == byHand {
 		t.Fatal("root's password for the socket stays as it was set by hand")
 	}
 	run(t, root(p.leader), "ALTER USER root IDENTIFIED BY 'by hand'")
-	check(t, p.leader.Provision(ctx, accounts))
+	check(t, p.leader.Users.Provision(ctx, accounts))
 	run(t, root(p.leader), "SET GLOBAL password_history = 2")
 	rotated := accounts
 	rotated.Password = "second"
-	check(t, p.leader.Provision(ctx, rotated))
+	check(t, p.leader.Users.Provision(ctx, rotated))
 	rotated.Password = "third"
-	check(t, p.leader.Provision(ctx, rotated))
+	check(t, p.leader.Users.Provision(ctx, rotated))
 	rotated.Password = "second"
-	if err := p.leader.Provision(ctx, rotated); !errors.Is(err, mysql.ErrPasswordKept) || !mysql.PasswordRefused(err) {
+	if err := p.leader.Users.Provision(ctx, rotated); !errors.Is(err, mysql.ErrPasswordKept) || !mysql.PasswordRefused(err) {
 		t.Fatalf("a password that the policy refuses gave %v", err)
 	}
 	run(t, root(p.leader), "SET GLOBAL password_history = 0")
-	check(t, p.leader.Provision(ctx, accounts))
+	check(t, p.leader.Users.Provision(ctx, accounts))
 }
 
 func (p *pair) relaySlowLog(t *testing.T) {
@@ -154,7 +154,7 @@ func (p *pair) clone(t *testing.T) {
 	donor := mysql.Donor{Host: host, Port: p.leader.Port, Password: accounts.ClonePassword, AuthorityFile: p.follower.AuthorityFile()}
 	endOtherClone := p.giveSlowClone(t)
 	cloned := make(chan error, 1)
-	go func() { cloned <- p.follower.Clone(ctx, donor) }()
+	go func() { cloned <- p.follower.Cloner.Clone(ctx, donor) }()
 	const refusedTwice = `SELECT sum_error_raised >= 2 FROM performance_schema.events_errors_summary_global_by_error
 		WHERE error_name = 'ER_CLONE_TOO_MANY_CONCURRENT_CLONES'`
 	watcher := root(p.leader)
@@ -163,16 +163,16 @@ func (p *pair) clone(t *testing.T) {
 	check(t, <-cloned)
 	<-p.follower.process.Done()
 	p.follower.start()
-	check(t, p.follower.DropChannel(ctx))
-	if !must(p.follower.IsClone(ctx))(t) || must(p.leader.IsClone(ctx))(t) {
+	check(t, p.follower.Follower.DropChannel(ctx))
+	if !must(p.follower.Cloner.IsClone(ctx))(t) || must(p.leader.Cloner.IsClone(ctx))(t) {
 		t.Fatal("the donor is taken for a clone, or the clone is not")
 	}
 	if got, want := p.follower.state().Executed, p.leader.state().Executed; !got.Equal(want) {
 		t.Fatalf("the clone has %s, want %s", got, want)
 	}
 	p.admit(t)
-	check(t, p.leader.SetAcks(ctx, 1))
-	check(t, p.leader.Barrier(ctx))
+	check(t, p.leader.Commits.SetAcks(ctx, 1))
+	check(t, p.leader.Commits.Barrier(ctx))
 	run(t, p.app(), "INSERT INTO t VALUES (1)")
 }
 
@@ -193,9 +193,9 @@ func (p *pair) giveSlowClone(t *testing.T) (end func()) {
 // shutOut shows that a barrier waits, and that a follower that was shut out cannot end the wait by itself.
 func (p *pair) shutOut(t *testing.T) {
 	ctx := bounded(t)
-	check(t, p.leader.RotateCredentials(ctx, mysql.Passwords{1: ""}))
+	check(t, p.leader.Leader.RotateCredentials(ctx, mysql.Passwords{1: ""}))
 	barrier := make(chan error, 1)
-	go func() { barrier <- p.leader.Barrier(ctx) }()
+	go func() { barrier <- p.leader.Commits.Barrier(ctx) }()
 	eventually(t, "the follower has tried again and was refused", func() bool {
 		return strings.Contains(p.follower.log.String(), "Access denied for user 'risso_replica_1'")
 	})
@@ -203,7 +203,7 @@ func (p *pair) shutOut(t *testing.T) {
 		return len(barrier) > 0 || ask(t, root(p.leader), waitingCommits) == "1"
 	})
 	state := p.leader.state()
-	if logged := must(p.leader.Logged(ctx))(t); len(barrier) > 0 || state.Pending.Count() != 1 || logged.Minus(state.Executed).Count() != 1 {
+	if logged := must(p.leader.Binlogs.Logged(ctx))(t); len(barrier) > 0 || state.Pending.Count() != 1 || logged.Minus(state.Executed).Count() != 1 {
 		t.Fatalf("the barrier did not wait: logged %s, executed %s", logged, state.Executed)
 	}
 	p.admit(t)
@@ -211,18 +211,18 @@ func (p *pair) shutOut(t *testing.T) {
 }
 
 func (p *pair) goOffline(t *testing.T) {
-	check(t, p.leader.GoOffline(bounded(t)))
+	check(t, p.leader.Sessions.GoOffline(bounded(t)))
 	if p.app().PingContext(bounded(t)) == nil {
 		t.Fatal("the application logged in")
 	}
-	check(t, p.leader.Barrier(bounded(t)))
-	check(t, p.leader.GoOnline(bounded(t)))
+	check(t, p.leader.Commits.Barrier(bounded(t)))
+	check(t, p.leader.Sessions.GoOnline(bounded(t)))
 }
 
 func (p *pair) leadAgain(t *testing.T) {
 	const refused = "Access denied for user 'risso_replica_1'"
 	before := strings.Count(p.follower.log.String(), refused)
-	check(t, p.leader.Drain(bounded(t)))
+	check(t, p.leader.Leader.Drain(bounded(t)))
 	p.leader.lead(1, nil)
 	eventually(t, "the follower has tried again and was refused", func() bool { return strings.Count(p.follower.log.String(), refused) > before })
 	if acks := p.leader.state().Acks; acks != 1 {
@@ -236,7 +236,7 @@ const waitingCommits = "SELECT VARIABLE_VALUE FROM performance_schema.global_sta
 // keepRelayLog shows that what is acknowledged and not applied survives a kill, and then a change of source.
 func (p *pair) keepRelayLog(t *testing.T) {
 	p.follower.catchUp(p.leader)
-	check(t, p.follower.StopApplier(bounded(t)))
+	check(t, p.follower.Follower.StopApplier(bounded(t)))
 	run(t, p.app(), "INSERT INTO t VALUES (2)")
 	check(t, p.follower.Volume.SyncRelayLog())
 	p.follower.kill()
@@ -247,8 +247,8 @@ func (p *pair) keepRelayLog(t *testing.T) {
 	}
 	lock := root(p.follower)
 	run(t, lock, "LOCK TABLES t READ")
-	check(t, p.follower.StartApplier(bounded(t)))
-	check(t, p.follower.PointAt(bounded(t), mysql.Source{Host: host, Port: p.follower.Port}, true))
+	check(t, p.follower.Follower.StartApplier(bounded(t)))
+	check(t, p.follower.Follower.PointAt(bounded(t), mysql.Source{Host: host, Port: p.follower.Port}, true))
 	run(t, lock, "UNLOCK TABLES")
 	p.follower.catchUp(p.leader)
 	p.admit(t)
@@ -275,12 +275,12 @@ func (p *pair) renewChannel(t *testing.T) {
 			t.Fatalf("without %d of %s, LacksRelayLog is %t", lost.most, lost.pattern, !keptIndex)
 		}
 		p.follower.start()
-		check(t, p.follower.PointAt(bounded(t), source, false))
-		if err := p.follower.StartReceiver(bounded(t), source); !mysql.ChannelDamaged(err) {
+		check(t, p.follower.Follower.PointAt(bounded(t), source, false))
+		if err := p.follower.Follower.StartReceiver(bounded(t), source); !mysql.ChannelDamaged(err) {
 			t.Fatalf("without %d of %s, starting the receiver gave %v", lost.most, lost.pattern, err)
 		}
-		check(t, p.follower.RenewChannel(bounded(t), source))
-		check(t, p.follower.StartApplier(bounded(t)))
+		check(t, p.follower.Follower.RenewChannel(bounded(t), source))
+		check(t, p.follower.Follower.StartApplier(bounded(t)))
 		run(t, p.app(), "CREATE OR REPLACE VIEW renewed AS SELECT 1")
 		p.follower.catchUp(p.leader)
 	}
@@ -289,12 +289,12 @@ func (p *pair) renewChannel(t *testing.T) {
 func (p *pair) drain(t *testing.T) {
 	ctx := bounded(t)
 	run(t, p.app(), "LOCK TABLES t WRITE")
-	check(t, p.leader.Drain(ctx))
+	check(t, p.leader.Leader.Drain(ctx))
 	if _, err := root(p.leader).ExecContext(ctx, "INSERT INTO t VALUES (99)"); err == nil {
 		t.Fatal("root wrote to a drained leader")
 	}
-	check(t, p.leader.MakeWritable(ctx))
-	check(t, p.leader.GoOnline(ctx))
+	check(t, p.leader.Leader.MakeWritable(ctx))
+	check(t, p.leader.Sessions.GoOnline(ctx))
 	run(t, p.app(), "INSERT INTO t VALUES (3)")
 }
 
@@ -302,11 +302,11 @@ func (p *pair) drain(t *testing.T) {
 func (p *pair) failOver(t *testing.T) {
 	ctx := bounded(t)
 	p.follower.catchUp(p.leader)
-	check(t, p.follower.StopReceiver(ctx))
+	check(t, p.follower.Follower.StopReceiver(ctx))
 	lineage := p.follower.state().Executed
 	unacknowledged := launch(t, p.app(), "INSERT INTO t VALUES (4)")
 	eventually(t, "the commit waits", func() bool { return ask(t, root(p.leader), waitingCommits) == "1" })
-	if err := p.leader.Drain(ctx); !mysql.IsServerError(err) {
+	if err := p.leader.Leader.Drain(ctx); !mysql.IsServerError(err) {
 		t.Fatalf("draining with a commit waiting gave %v", err)
 	}
 	if <-unacknowledged == nil {
@@ -315,12 +315,12 @@ func (p *pair) failOver(t *testing.T) {
 	p.leader.kill()
 	p.leader, p.follower, p.grant = p.follower, p.leader, password.New()
 	p.leader.lead(1, mysql.Passwords{1: p.grant})
-	check(t, p.leader.DropChannel(ctx))
+	check(t, p.leader.Follower.DropChannel(ctx))
 
-	cut, savedTo, err := p.follower.Volume.Rewind(lineage.Contains)
+	removed, savedTo, err := p.follower.Volume.Rewind(lineage.Contains)
 	check(t, err)
-	if cut.Count() != 1 || !bytes.Contains(must(os.ReadFile(savedTo))(t), []byte("BEGIN")) {
-		t.Fatalf("cut %s, and saved it in %s", cut, savedTo)
+	if removed.Count() != 1 || !bytes.Contains(must(os.ReadFile(savedTo))(t), []byte("BEGIN")) {
+		t.Fatalf("removed %s, and saved it in %s", removed, savedTo)
 	}
 	p.follower.uuid = uuid.NewString()
 	p.follower.start()

@@ -6,10 +6,10 @@ import (
 	"risso.dev/mysql-operator/internal/binlog"
 )
 
-// LogMeter counts what mysqld writes to its binlog and its relay log. It reads the files' sizes, because the server
-// shows no position while it is in the middle of a transaction.
+// LogMeter counts the bytes that mysqld writes to its binlog and its relay log. It reads the sizes of the files,
+// because the server does not show its position in the middle of a transaction.
 type LogMeter struct {
-	// newest holds the last file of each log as it was last seen, by the log's index.
+	// newest maps the path of each log's index to the log's newest file, as it was last seen.
 	newest  map[string]logFile
 	written int64
 }
@@ -19,15 +19,15 @@ type logFile struct {
 	size int64
 }
 
-// NewLogMeter returns a meter for one goroutine.
+// NewLogMeter returns a meter, which is not safe for concurrent use.
 func (v *Volume) NewLogMeter() *LogMeter {
-	return &LogMeter{newest: map[string]logFile{v.BinlogIndex(): {}, v.data("relay.index"): {}}}
+	return &LogMeter{newest: map[string]logFile{v.BinlogIndex(): {}, v.dataPath("relay.index"): {}}}
 }
 
-// Written returns a count of bytes that grows whenever either log has. It hangs if the volume does.
+// Written returns a byte count that grows whenever either log has grown. It hangs if the volume hangs.
 func (m *LogMeter) Written() int64 {
 	for index, before := range m.newest {
-		// There may be no such log, or mysqld may be replacing its index. The next call makes up for it.
+		// The log may not exist, or mysqld may be replacing its index. The next call counts what this one misses.
 		path, err := binlog.Last(index)
 		if err != nil {
 			continue

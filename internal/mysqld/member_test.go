@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	host     = "127.0.0.1"
-	patience = 90 * time.Second
+	host        = "127.0.0.1"
+	waitTimeout = 90 * time.Second
 	// smallConfig keeps several servers light, and turns on what would trip a careless agent.
 	smallConfig = "[mysqld]\nloose_mysqlx=OFF\ninnodb_buffer_pool_size=32M\nautocommit=OFF\nsql_mode=ANSI,NO_BACKSLASH_ESCAPES\n" +
 		"require_secure_transport=ON\nslow_query_log=ON\nlong_query_time=0.2\n"
@@ -85,7 +85,7 @@ func (m *member) kill() {
 	m.Close()
 }
 
-func (m *member) state() mysql.State { return must(m.State(bounded(m.t)))(m.t) }
+func (m *member) state() mysql.State { return must(m.Status.State(bounded(m.t)))(m.t) }
 
 func (m *member) await(what string, holds func(mysql.State) bool) {
 	m.t.Helper()
@@ -95,8 +95,8 @@ func (m *member) await(what string, holds func(mysql.State) bool) {
 // lead promotes the member, and lets clients in.
 func (m *member) lead(acks int, followers mysql.Passwords) {
 	m.t.Helper()
-	check(m.t, m.Promote(bounded(m.t), acks, followers))
-	check(m.t, m.GoOnline(bounded(m.t)))
+	check(m.t, m.Leader.Promote(bounded(m.t), acks, followers))
+	check(m.t, m.Sessions.GoOnline(bounded(m.t)))
 }
 
 // follow makes the member receive from the leader as the member with this ordinal.
@@ -104,10 +104,10 @@ func (m *member) follow(leader *member, ordinal int, password string) {
 	m.t.Helper()
 	ctx, state := bounded(m.t), m.state()
 	source := mysql.Source{Host: host, Port: leader.AdminPort, Ordinal: ordinal, Password: password, AuthorityFile: m.AuthorityFile(), Acknowledge: true}
-	check(m.t, m.StopReceiver(ctx))
-	check(m.t, m.PointAt(ctx, source, state.Replica != nil && state.Replica.Applying))
-	check(m.t, m.StartReceiver(ctx, source))
-	check(m.t, m.StartApplier(ctx))
+	check(m.t, m.Follower.StopReceiver(ctx))
+	check(m.t, m.Follower.PointAt(ctx, source, state.Replica != nil && state.Replica.Applying))
+	check(m.t, m.Follower.StartReceiver(ctx, source))
+	check(m.t, m.Follower.StartApplier(ctx))
 	m.await("the receiver connects", func(s mysql.State) bool { return s.Replica.Connected })
 }
 
@@ -136,7 +136,7 @@ func newCertificate(t *testing.T) mysqld.Certificate {
 }
 
 func bounded(t *testing.T) context.Context {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), waitTimeout)
 	t.Cleanup(cancel)
 	return ctx
 }

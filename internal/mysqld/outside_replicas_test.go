@@ -26,7 +26,7 @@ func TestRepairsOfAPair(t *testing.T) {
 				{"shut root out", (*pair).shutOutRoot},
 				{"find the account among several, and lock it for its role", (*pair).shutOutByRole},
 				{"close an outsider under a backup lock", (*pair).shutOutUnderBackupLock},
-				{"cut a tail that is too large to save", (*pair).rewindUnsaved},
+				{"truncate a tail that is too large to save", (*pair).rewindUnsaved},
 			} {
 				t.Log(step.name)
 				step.run(p, t)
@@ -43,14 +43,14 @@ func (p *pair) startTogether(t *testing.T) {
 	p.leader.start()
 	p.follower.start()
 	p.leader.lead(0, nil)
-	check(t, p.leader.Provision(ctx, accounts))
+	check(t, p.leader.Users.Provision(ctx, accounts))
 	run(t, p.app(), "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, big LONGBLOB)")
 	p.admit(t)
-	check(t, p.leader.SetAcks(ctx, 1))
+	check(t, p.leader.Commits.SetAcks(ctx, 1))
 	p.follower.catchUp(p.leader)
 }
 
-// readAs makes the follower read from the leader as a replica of somebody else's would.
+// readAs makes the follower read from the leader as an outside replica would.
 func (p *pair) readAs(t *testing.T, user, password string, acknowledge bool) {
 	t.Helper()
 	admin := root(p.follower)
@@ -64,7 +64,7 @@ func (p *pair) awaitOutsider(t *testing.T, user string) protocol.Session {
 	t.Helper()
 	var found []protocol.Session
 	eventually(t, "the outsider is found", func() bool {
-		found = must(p.leader.Outsiders(bounded(t)))(t)
+		found = must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t)
 		return len(found) == 1 && found[0].User == user && found[0].Host == host
 	})
 	return found[0]
@@ -73,9 +73,9 @@ func (p *pair) awaitOutsider(t *testing.T, user string) protocol.Session {
 // shutOutAndSee also waits until the replica has connected again, and has been refused.
 func (p *pair) shutOutAndSee(t *testing.T, outsider protocol.Session, want mysql.Account) {
 	t.Helper()
-	logged := must(p.leader.Logged(bounded(t)))(t)
+	logged := must(p.leader.Binlogs.Logged(bounded(t)))(t)
 	for range 2 { // The second stands for another replica with the same account.
-		if got := must(p.leader.ShutOut(bounded(t), outsider))(t); got != want {
+		if got := must(p.leader.OutsideReplicas.ShutOut(bounded(t), outsider))(t); got != want {
 			t.Fatalf("shut out %s, want %s", got, want)
 		}
 	}
@@ -84,8 +84,8 @@ func (p *pair) shutOutAndSee(t *testing.T, outsider protocol.Session, want mysql
 	eventually(t, "the replica is refused", func() bool {
 		return strings.Contains(ask(t, admin, "SELECT LAST_ERROR_MESSAGE FROM performance_schema.replication_connection_status"), "Access denied")
 	})
-	eventually(t, "no outsider is left", func() bool { return len(must(p.leader.Outsiders(bounded(t)))(t)) == 0 })
-	if written := must(p.leader.Logged(bounded(t)))(t).Minus(logged); !written.IsEmpty() {
+	eventually(t, "no outsider is left", func() bool { return len(must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t)) == 0 })
+	if written := must(p.leader.Binlogs.Logged(bounded(t)))(t).Minus(logged); !written.IsEmpty() {
 		t.Fatalf("shutting out logged %s", written)
 	}
 }
@@ -93,9 +93,9 @@ func (p *pair) shutOutAndSee(t *testing.T, outsider protocol.Session, want mysql
 // expectAccess runs KeepOut, and compares both members with "privilege, lock and number of marks", such as "Y N 0".
 func (p *pair) expectAccess(t *testing.T, account mysql.Account, want string) {
 	t.Helper()
-	check(t, p.leader.KeepOut(bounded(t)))
+	check(t, p.leader.OutsideReplicas.KeepOut(bounded(t)))
 	before := p.leader.state().Executed
-	check(t, p.leader.KeepOut(bounded(t)))
+	check(t, p.leader.OutsideReplicas.KeepOut(bounded(t)))
 	if written := p.leader.state().Executed.Minus(before); !written.IsEmpty() {
 		t.Fatalf("a second pass wrote %s", written)
 	}
@@ -116,8 +116,8 @@ func accessOn(t *testing.T, m *member, account mysql.Account) (access string) {
 	return access
 }
 
-// cure runs the statement just as the Event gives it.
-func cure(t *testing.T, admin *sql.DB, account mysql.Account) {
+// remediate runs the statement exactly as the Event gives it.
+func remediate(t *testing.T, admin *sql.DB, account mysql.Account) {
 	_, statement, _ := strings.Cut(mysql.OutsiderRemediation(account), "as root: ")
 	run(t, admin, statement)
 }
@@ -129,7 +129,7 @@ func (p *pair) shutOutDeclared(t *testing.T) {
 		Permissions: []protocol.Permission{{Privileges: []string{"ALL"}}},
 	}
 	d.apply(user)
-	if found := must(p.leader.Outsiders(bounded(t)))(t); len(found) > 0 {
+	if found := must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t); len(found) > 0 {
 		t.Fatalf("a member is taken for an outsider: %v", found)
 	}
 	p.readAs(t, account.User, "secret", false)
@@ -137,35 +137,35 @@ func (p *pair) shutOutDeclared(t *testing.T) {
 	eventually(t, "the commit waits, and the asynchronous reader has it", func() bool {
 		return !p.follower.state().Executed.Minus(p.leader.state().Executed).IsEmpty()
 	})
-	if found := must(p.leader.Outsiders(bounded(t)))(t); len(found) > 0 || len(waiting) > 0 {
+	if found := must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t); len(found) > 0 || len(waiting) > 0 {
 		t.Fatalf("an asynchronous reader has acknowledged, or is taken for an outsider: %v", found)
 	}
 	p.readAs(t, account.User, "secret", true)
 	outsider := p.awaitOutsider(t, account.User)
-	check(t, p.leader.Barrier(bounded(t))) // This is the fault: no member acknowledges it.
+	check(t, p.leader.Commits.Barrier(bounded(t))) // This is the fault: no member acknowledges it.
 	check(t, <-waiting)
 
 	// A second acknowledgement never comes, so this commit waits as it would on a leader that is cut off.
-	check(t, p.leader.SetAcks(bounded(t), 2))
+	check(t, p.leader.Commits.SetAcks(bounded(t), 2))
 	waiting = launch(t, p.app(), "INSERT INTO t () VALUES ()")
 	admin := root(p.leader)
 	eventually(t, "the commit waits", func() bool { return ask(t, admin, waitingCommits) == "1" })
 	p.shutOutAndSee(t, outsider, account)
-	check(t, p.leader.SetAcks(bounded(t), 1))
+	check(t, p.leader.Commits.SetAcks(bounded(t), 1))
 	p.admit(t)
-	check(t, p.leader.Barrier(bounded(t))) // A reader does not acknowledge what it had before it connected.
+	check(t, p.leader.Commits.Barrier(bounded(t))) // A reader does not acknowledge what it had before it connected.
 	check(t, <-waiting)
 
 	expectReason := func() {
 		t.Helper()
-		if failures := d.keep([]protocol.User{user}); len(failures) != 1 || !strings.Contains(failures[0], mysql.OutsiderRemediation(account)) {
+		if failures := d.reconcile([]protocol.User{user}); len(failures) != 1 || !strings.Contains(failures[0], mysql.OutsiderRemediation(account)) {
 			t.Fatalf("the user's status says %q", failures)
 		}
 	}
 	run(t, admin, "REVOKE INSERT, BACKUP_ADMIN ON *.* FROM "+account.String())
 	expectReason()
 	if got := accessOn(t, p.leader, account); got != "N N 3" {
-		t.Fatalf("the keeper has left the account with %q", got)
+		t.Fatalf("the reconciler has left the account with %q", got)
 	}
 	run(t, p.leader.connect(account.User, "secret", accounts.Database), "INSERT INTO t () VALUES ()", "LOCK INSTANCE FOR BACKUP", "UNLOCK INSTANCE")
 	p.expectAccess(t, account, "N N 2")
@@ -173,7 +173,7 @@ func (p *pair) shutOutDeclared(t *testing.T) {
 	expectReason()
 	run(t, admin, "GRANT REPLICATION SLAVE ON *.* TO "+account.String())
 	p.expectAccess(t, account, "N N 2")
-	cure(t, admin, account)
+	remediate(t, admin, account)
 	p.expectAccess(t, account, "Y N 0")
 	d.apply(user)
 }
@@ -184,12 +184,12 @@ func (p *pair) shutOutRoot(t *testing.T) {
 	p.shutOutAndSee(t, p.awaitOutsider(t, "root"), account)
 	p.admit(t)
 	run(t, root(p.leader), "ALTER USER root IDENTIFIED BY 'by hand'")
-	check(t, p.leader.Provision(bounded(t), accounts))
+	check(t, p.leader.Users.Provision(bounded(t), accounts))
 	if got := accessOn(t, p.leader, account); got != "N N 3" {
 		t.Fatalf("provisioning has left root with %q", got)
 	}
-	// The cure comes before the followers have heard of the shut-out.
-	cure(t, root(p.leader), account)
+	// The remediation runs before the followers have received the shut-out.
+	remediate(t, root(p.leader), account)
 	p.expectAccess(t, account, "Y N 0")
 }
 
@@ -208,7 +208,7 @@ func (p *pair) shutOutByRole(t *testing.T) {
 	for _, other := range others {
 		p.expectAccess(t, mysql.Account{User: "cdc", Host: other}, "Y N 0")
 	}
-	cure(t, admin, account)
+	remediate(t, admin, account)
 	p.expectAccess(t, account, "N N 0")
 }
 
@@ -217,7 +217,7 @@ func (p *pair) shutOutUnderBackupLock(t *testing.T) {
 	p.readAs(t, "cdc", "secret", true)
 	outsider := p.awaitOutsider(t, "cdc")
 	run(t, admin, "LOCK INSTANCE FOR BACKUP")
-	if _, err := p.leader.ShutOut(bounded(t), outsider); !mysql.IsServerError(err) {
+	if _, err := p.leader.OutsideReplicas.ShutOut(bounded(t), outsider); !mysql.IsServerError(err) {
 		t.Fatalf("under a backup lock it gave %v", err)
 	}
 	eventually(t, "the session is closed", func() bool {

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func checkSurvey(t *testing.T, m *member, release string) {
+func checkUpgradePrecheck(t *testing.T, m *member, release string) {
 	var want []string
 	if strings.HasPrefix(release, "8.0.") {
 		run(t, root(m), "CREATE USER a_role IDENTIFIED WITH mysql_native_password ACCOUNT LOCK")
@@ -17,7 +17,7 @@ func checkSurvey(t *testing.T, m *member, release string) {
 		}
 		want = []string{"old1@10.%", "old2@10.%", "old3@10.%", "old4@10.%", "old5@10.%"}
 	}
-	if diff := cmp.Diff(want, must(m.UpgradePrecheck(bounded(t)))(t).NativePassword); diff != "" {
-		t.Errorf("the survey (-want +got):\n%s", diff)
+	if diff := cmp.Diff(want, must(m.Status.UpgradePrecheck(bounded(t)))(t).NativePassword); diff != "" {
+		t.Errorf("the upgrade precheck (-want +got):\n%s", diff)
 	}
 }

@@ -9,32 +9,33 @@ import (
 )
 
 const (
-	// receiverPatience is well over what it takes to stop a receiver that is connected.
-	receiverPatience = 100 * time.Millisecond
-	interruptPace    = 5 * time.Millisecond
+	// receiverStopTimeout is much longer than it takes to stop a receiver that is connected.
+	receiverStopTimeout = 100 * time.Millisecond
+	interruptInterval   = 5 * time.Millisecond
 )
 
-// StopReceiver is Client.StopReceiver, and is quick also if the source fell silent while the receiver was logging in.
+// StopReceiver is like mysql.Follower.StopReceiver, but is also quick if the source went silent while the receiver was
+// logging in.
 //
-// KILL does not reach a receiver then. STOP REPLICA interrupts its thread with SIGALRM every two seconds, and the thread
-// gives up only at the 21st signal. So the same signals are sent from here, sooner.
+// KILL does not reach a receiver in that state. STOP REPLICA interrupts its thread with SIGALRM every two seconds, and
+// the thread gives up only at the 21st signal, after about 42 seconds. So this sends the same signals, much faster.
 func (p *Process) StopReceiver(ctx context.Context, client *mysql.Client) error {
 	stopping, stopped := context.WithCancel(ctx)
 	defer stopped()
 	go p.interruptLogin(stopping, client)
-	return client.StopReceiver(ctx)
+	return client.Follower.StopReceiver(ctx)
 }
 
 func (p *Process) interruptLogin(ctx context.Context, client *mysql.Client) {
-	for wait := receiverPatience; ; wait = interruptPace {
+	for wait := receiverStopTimeout; ; wait = interruptInterval {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(wait):
 		}
-		thread, err := client.ConnectingReceiver(ctx)
+		thread, err := client.Follower.ConnectingReceiver(ctx)
 		if err != nil {
-			return // none is connecting, or the statement will meet the same trouble and report it
+			return // no receiver is logging in, or STOP REPLICA will hit the same error and report it
 		}
 		_ = syscall.Tgkill(p.process.Pid, thread, syscall.SIGALRM) // it fails only if the thread has ended
 	}

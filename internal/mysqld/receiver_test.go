@@ -16,9 +16,9 @@ func (p *pair) stopWhileLoggingIn(t *testing.T) {
 	for answers := range 4 {
 		port, silent := fallSilent(t, adminAddress(p.leader), answers)
 		source := mysql.Source{Host: host, Port: port, AuthorityFile: p.follower.AuthorityFile(), Ordinal: 1, Password: p.grant}
-		check(t, p.follower.StopReceiver(bounded(t)))
-		check(t, p.follower.PointAt(bounded(t), source, true))
-		check(t, p.follower.StartReceiver(bounded(t), source))
+		check(t, p.follower.Follower.StopReceiver(bounded(t)))
+		check(t, p.follower.Follower.PointAt(bounded(t), source, true))
+		check(t, p.follower.Follower.StartReceiver(bounded(t), source))
 		select {
 		case <-silent:
 		case <-bounded(t).Done():

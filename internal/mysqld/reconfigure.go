@@ -15,46 +15,53 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 )
 
-// undoLimit is for putting the old values back, which has to happen also when the time for the change is up.
-const undoLimit = 30 * time.Second
+// undoTimeout limits the time for restoring the old values. That has its own timeout, because it must also run after
+// the caller's context has ended.
+const undoTimeout = 30 * time.Second
 
-// Reconfigured is what came of a change of my.cnf on a running server. It quotes no value.
+// Reconfigured is the result of applying a new my.cnf to a running server. It never quotes a variable's value.
 type Reconfigured struct {
 	// Applied names the variables that were changed.
 	Applied []string
-	// Restart says why the server does not run with the new my.cnf. It then runs with the old one, unless it is Mixed.
+	// Restart says why the new my.cnf needs a restart. It is empty if the server now runs with the new my.cnf.
 	Restart string
-	Mixed   bool
+	// Mixed is true if a failed change may not have been undone completely. Otherwise a server that needs a restart
+	// still runs with the old my.cnf.
+	Mixed bool
 }
 
-// Reconfigure makes a server that runs with one my.cnf equal to one started on another, or leaves it as it is.
-// After an error nothing has changed, and it may be tried again.
+// Reconfigure takes a running server from one my.cnf to another. It either makes the server equal to one that was
+// started with the new file, or leaves it as it was. memory is what the server may use, in bytes. After an error
+// nothing has changed, and the call may be repeated.
 func (s Server) Reconfigure(ctx context.Context, client *mysql.Client, from, to string, memory int64) (Reconfigured, error) {
 	change, err := s.readChange(ctx, from, to)
 	if err != nil {
 		return Reconfigured{}, err
 	}
 	change.Memory = memory
-	if change.Running, err = client.Variables(ctx); err != nil {
+	change.Running, err = client.Config.Variables(ctx)
+	if err != nil {
 		return Reconfigured{}, err
 	}
-	assignments, obstacle := change.Assignments()
-	if obstacle != nil {
-		return Reconfigured{Restart: obstacle.Error()}, nil
+	assignments, needsRestart := change.Assignments()
+	if needsRestart != nil {
+		return Reconfigured{Restart: needsRestart.Error()}, nil
 	}
 	var names []string
 	var undo []mycnf.Assignment
 	for _, assignment := range assignments {
-		if dynamic, err := client.IsDynamic(ctx, assignment.Name); err != nil {
+		dynamic, err := client.Config.IsDynamic(ctx, assignment.Name)
+		if err != nil {
 			return Reconfigured{}, err
-		} else if !dynamic {
+		}
+		if !dynamic {
 			return Reconfigured{Restart: assignment.Name + " is static"}, nil
 		}
 		names = append(names, assignment.Name)
 		undo = append(undo, mycnf.Assignment{Name: assignment.Name, Value: change.Running[assignment.Name]})
 	}
 
-	// The pool goes last, so that it is not resized twice for the sake of a value that is refused.
+	// The buffer pool is resized last, so that a rejected value of another variable does not make it resize twice.
 	refused, err := assign(ctx, client, slices.DeleteFunc(slices.Clone(assignments), resizesPool))
 	if pool := slices.IndexFunc(assignments, resizesPool); refused == "" && err == nil && pool >= 0 {
 		refused, err = assign(ctx, client, assignments[pool:pool+1])
@@ -64,12 +71,13 @@ func (s Server) Reconfigure(ctx context.Context, client *mysql.Client, from, to 
 	}
 	result := Reconfigured{Restart: "the running server does not take the new value of " + refused}
 	if err != nil {
-		// The statement may yet take effect, after it was undone.
+		// The statement got no response, so it may still take effect after it has been undone.
 		result = Reconfigured{Restart: fmt.Sprintf("changing the running server failed: %v", err), Mixed: true}
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoLimit)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer cancel()
-	if refused, err := assign(ctx, client, undo); refused != "" || err != nil {
+	refused, err = assign(ctx, client, undo)
+	if refused != "" || err != nil {
 		result.Mixed = true
 	}
 	return result, nil
@@ -77,15 +85,15 @@ func (s Server) Reconfigure(ctx context.Context, client *mysql.Client, from, to 
 
 func resizesPool(assignment mycnf.Assignment) bool { return assignment.Name == mycnf.PoolSize }
 
-// assign returns a variable that the server would not set as asked, if there is one. What fails gets a second turn,
-// because some variables limit each other.
+// assign sets the variables, and returns the name of one that the server would not set as asked, if there is one. It
+// tries the failed assignments a second time, because some variables limit each other.
 func assign(ctx context.Context, client *mysql.Client, assignments []mycnf.Assignment) (refused string, err error) {
 	for range 2 {
 		var failed []string
 		for _, assignment := range assignments {
-			err := client.SetGlobal(ctx, assignment)
+			err := client.Config.SetGlobal(ctx, assignment)
 			if err == nil && resizesPool(assignment) {
-				err = client.AwaitPoolResize(ctx)
+				err = client.Config.AwaitPoolResize(ctx)
 			}
 			if mysql.IsServerError(err) {
 				failed = append(failed, assignment.Name)
@@ -93,7 +101,7 @@ func assign(ctx context.Context, client *mysql.Client, assignments []mycnf.Assig
 				return "", err
 			}
 		}
-		shown, err := client.Variables(ctx)
+		shown, err := client.Config.Variables(ctx)
 		if err != nil {
 			return "", err
 		}
@@ -107,7 +115,8 @@ func assign(ctx context.Context, client *mysql.Client, assignments []mycnf.Assig
 	return assignments[0].Name, nil
 }
 
-// readChange has mysqld read both files, in one folder, so that the paths that it derives from that are the same.
+// readChange has mysqld parse both versions of my.cnf. It uses one directory for both, so that the paths which mysqld
+// derives from the directory do not look like changes.
 func (s Server) readChange(ctx context.Context, from, to string) (change mycnf.Change, err error) {
 	scratch, err := os.MkdirTemp(s.TempDir, "read")
 	if err != nil {
@@ -121,12 +130,14 @@ func (s Server) readChange(ctx context.Context, from, to string) (change mycnf.C
 		}
 		return mycnf.Parse(myCnf, help)
 	}
-	if change.From, err = read(from); err == nil {
+	change.From, err = read(from)
+	if err == nil {
 		change.To, err = read(to)
 	}
 	return change, err
 }
 
+// help returns the output of `mysqld --verbose --help` for this my.cnf.
 func (s Server) help(ctx context.Context, scratch, myCnf string) (string, error) {
 	args, err := defaultsFile(filepath.Join(scratch, "my.cnf"), myCnf)
 	if err != nil {

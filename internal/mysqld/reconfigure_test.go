@@ -16,7 +16,7 @@ import (
 // lines is a my.cnf: the text after each key's `=`, which is empty for a bare key.
 type lines map[string]string
 
-// presets is like the operator's.
+// presets resembles the operator's default settings.
 var presets = lines{
 	"character_set_server": "utf8mb4", "require_secure_transport": "OFF", "secure_file_priv": "NULL", "loose_mysqlx": "OFF",
 	"innodb_buffer_pool_size": "128M", "innodb_buffer_pool_instances": "1", "innodb_redo_log_capacity": "64M",
@@ -52,7 +52,7 @@ func file(more lines, without ...string) string {
 
 // variables leaves out back_log, which is knowingly left behind by max_connections.
 func (m *member) variables() mycnf.Variables {
-	variables := must(m.Variables(bounded(m.t)))(m.t)
+	variables := must(m.Config.Variables(bounded(m.t)))(m.t)
 	delete(variables, "back_log")
 	return variables
 }
@@ -76,8 +76,8 @@ func TestOnlineSettingsEqualAFreshStart(t *testing.T) {
 			check(t, m.Initialize(bounded(t), "[mysqld]\n"))
 			m.startWith(plain)
 			m.lead(0, nil)
-			check(t, m.Provision(bounded(t), accounts))
-			checkSurvey(t, m, release)
+			check(t, m.Users.Provision(bounded(t), accounts))
+			checkUpgradePrecheck(t, m, release)
 			run(t, root(m), "INSTALL COMPONENT 'file://component_validate_password'")
 
 			m.kill()
@@ -138,10 +138,10 @@ func checkDefaults(t *testing.T, m *member, fresh mycnf.Variables) {
 		}
 		checked++ // most plans are empty, because their target is what the server already has
 		for _, assignment := range assignments {
-			if must(m.IsDynamic(bounded(t), assignment.Name))(t) && !assignment.HoldsIn(fresh) {
+			if must(m.Config.IsDynamic(bounded(t), assignment.Name))(t) && !assignment.HoldsIn(fresh) {
 				t.Errorf("removing %s gives %+v, and a start %q", name, assignment, fresh[assignment.Name])
 			} else if assignment.Default {
-				_ = m.SetGlobal(bounded(t), assignment) // a refusal leads to a restart
+				_ = m.Config.SetGlobal(bounded(t), assignment) // a rejected value leads to a restart
 			}
 		}
 	}

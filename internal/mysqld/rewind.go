@@ -15,13 +15,15 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// maxSavedBytes bounds the folder of saved transactions. The oldest files go first.
+// maxSavedBytes limits the size of the directory of saved transactions. The oldest files are removed first.
 var maxSavedBytes int64 = 256 << 20
 
-// Rewind cuts the transactions that keep refuses off the last binlog, so that crash recovery rolls them back, and
-// returns them with the file that they were saved to, or "" if they could not be. mysqld must not run.
-// After an error the binlog is as it was.
-func (v *Volume) Rewind(keep func(gtid.Set) bool) (cut gtid.Set, savedTo string, err error) {
+// Rewind truncates the last binlog before the first transaction that keep rejects, so that crash recovery rolls that
+// transaction and the later ones back. Package binlog explains when that is safe. mysqld must not be running.
+//
+// It returns the transactions that it removed, and the file that it saved them to, which is "" if they could not be
+// saved. After an error the binlog is unchanged.
+func (v *Volume) Rewind(keep func(gtid.Set) bool) (removed gtid.Set, savedTo string, err error) {
 	last, err := binlog.Last(v.BinlogIndex())
 	if err != nil {
 		return gtid.Set{}, "", err
@@ -30,8 +32,10 @@ func (v *Volume) Rewind(keep func(gtid.Set) bool) (cut gtid.Set, savedTo string,
 	if err != nil || tail.GTIDs.IsEmpty() {
 		return gtid.Set{}, "", err
 	}
-	// No client saw them succeed, so a copy is not worth the clone that keeping them would cost.
-	if savedTo, err = v.saveTail(last, tail); err != nil {
+	// The rewind goes on even if the transactions cannot be saved. No client saw them succeed, and the only alternative
+	// is to clone the member.
+	savedTo, err = v.saveTail(last, tail)
+	if err != nil {
 		slog.Warn("the transactions that are cut could not be saved", "error", err.Error())
 	}
 	if err := binlog.Truncate(last, tail); err != nil {
@@ -47,13 +51,14 @@ func (v *Volume) saveTail(path string, tail binlog.Tail) (string, error) {
 	return v.save("rewound", func(to io.Writer) error { return binlog.Extract(path, tail, to) })
 }
 
-// Harmless returns those of these transactions that changed no data, schema or account, so that empty ones can stand
-// for them on other members. What the binlogs no longer hold is not among them. mysqld may run.
+// Harmless returns those of the errant transactions that changed no data, schema or account, so that empty transactions
+// can stand in for them on the other members. It leaves out any that the binlogs no longer hold. mysqld may be running.
 func (v *Volume) Harmless(errant gtid.Set) (gtid.Set, error) {
 	return binlog.Harmless(v.BinlogIndex(), errant)
 }
 
-// SaveDiverged copies those of these transactions that the binlogs still hold out of the data folder.
+// SaveDiverged copies the diverged transactions to a file outside the data directory, before a rebuild wipes that. It
+// returns those that it saved, which excludes any that the binlogs no longer hold.
 func (v *Volume) SaveDiverged(diverged gtid.Set) (saved gtid.Set, savedTo string, err error) {
 	savedTo, err = v.save("diverged", func(to io.Writer) (err error) {
 		saved, err = binlog.Collect(v.BinlogIndex(), diverged, maxSavedBytes, to)
@@ -63,29 +68,30 @@ func (v *Volume) SaveDiverged(diverged gtid.Set) (saved gtid.Set, savedTo string
 }
 
 func (v *Volume) save(kind string, write func(io.Writer) error) (string, error) {
-	folder := v.own("saved")
-	if err := os.MkdirAll(folder, 0o770); err != nil {
+	directory := v.agentPath("saved")
+	if err := os.MkdirAll(directory, 0o770); err != nil {
 		return "", errors.WithStack(err)
 	}
-	path := filepath.Join(folder, time.Now().UTC().Format("20060102T150405.000Z")+"-"+kind+".binlog")
+	path := filepath.Join(directory, time.Now().UTC().Format("20060102T150405.000Z")+"-"+kind+".binlog")
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o660)
 	if err != nil {
 		return "", errors.WithStack(err)
 	}
 	defer file.Close()
-	if err = write(&cappedWriter{file, maxSavedBytes}); err == nil {
+	err = write(&cappedWriter{file, maxSavedBytes})
+	if err == nil {
 		err = errors.WithStack(file.Sync())
 	}
 	if err != nil {
 		_ = os.Remove(path) // the next save prunes it otherwise
 		return "", err
 	}
-	return path, prune(folder)
+	return path, prune(directory)
 }
 
-// prune removes the oldest files beyond the bound, and makes the folder's entries durable.
-func prune(folder string) error {
-	entries, err := os.ReadDir(folder)
+// prune removes the oldest files until the rest fit in maxSavedBytes, and syncs the directory.
+func prune(directory string) error {
+	entries, err := os.ReadDir(directory)
 	if err != nil {
 		return errors.WithStack(err)
 	}
@@ -95,22 +101,25 @@ func prune(folder string) error {
 		if err != nil {
 			return errors.WithStack(err)
 		}
-		if total += info.Size(); total > maxSavedBytes {
-			if err := os.RemoveAll(filepath.Join(folder, entry.Name())); err != nil {
+		total += info.Size()
+		if total > maxSavedBytes {
+			if err := os.RemoveAll(filepath.Join(directory, entry.Name())); err != nil {
 				return errors.WithStack(err)
 			}
 		}
 	}
-	return durable.Sync(folder)
+	return durable.Sync(directory)
 }
 
+// cappedWriter fails once more than room bytes have been written to it.
 type cappedWriter struct {
 	to   io.Writer
 	room int64
 }
 
 func (w *cappedWriter) Write(part []byte) (int, error) {
-	if w.room -= int64(len(part)); w.room < 0 {
+	w.room -= int64(len(part))
+	if w.room < 0 {
 		return 0, tooMuchToSave()
 	}
 	return w.to.Write(part)

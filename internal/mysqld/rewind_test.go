@@ -16,7 +16,7 @@ func (p *pair) rewindUnsaved(t *testing.T) {
 	*mysqld.MaxSavedBytes = 1 << 20
 	const contents = "SELECT COUNT(*) FROM t"
 	m := p.leader
-	check(t, p.follower.StopReceiver(bounded(t)))
+	check(t, p.follower.Follower.StopReceiver(bounded(t)))
 	kept, rows := m.state().Executed, ask(t, root(m), contents)
 	for _, size := range []string{"3000000", "10"} {
 		unacknowledged, admin := launch(t, p.app(), "INSERT INTO t (big) VALUES (REPEAT('x', "+size+"))"), root(m)
@@ -25,9 +25,9 @@ func (p *pair) rewindUnsaved(t *testing.T) {
 		if <-unacknowledged == nil {
 			t.Fatal("the client saw success")
 		}
-		cut, savedTo, err := m.Volume.Rewind(kept.Contains)
-		if err != nil || cut.Count() != 1 || savedTo != "" {
-			t.Fatalf("of %s bytes it cut %q, saved it in %q, and gave %v", size, cut, savedTo, err)
+		removed, savedTo, err := m.Volume.Rewind(kept.Contains)
+		if err != nil || removed.Count() != 1 || savedTo != "" {
+			t.Fatalf("of %s bytes it removed %q, saved it in %q, and gave %v", size, removed, savedTo, err)
 		}
 		m.uuid = uuid.NewString()
 		m.start()

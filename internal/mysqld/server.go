@@ -22,25 +22,26 @@ import (
 	"risso.dev/mysql-operator/internal/password"
 )
 
-// Server runs mysqld on a volume. It needs nothing from the image but that program and its plugins.
+// Server runs mysqld on a volume. From the image it needs only that program and its plugins.
 type Server struct {
-	// Binary is a path, or a name on PATH.
+	// Binary is the path of mysqld, or its name on PATH.
 	Binary string
 	Volume *Volume
 	// RunDir holds the socket and the keys, and TempDir the temporary files and the slow log.
 	RunDir, TempDir string
-	// AdminAddress is one of this host's own, and no wildcard.
+	// BindAddress is where mysqld listens for clients. AdminAddress is the address of the admin port: it must be one of
+	// this host's own, and not a wildcard.
 	BindAddress, AdminAddress string
 	Port, AdminPort           int
 	// ExporterPassword is empty unless mysqld_exporter runs beside the server.
 	ExporterPassword string
-	// Log takes the error log and the slow log.
+	// Log receives the error log and the slow log.
 	Log io.Writer
 }
 
-// Validate returns mysqld's words if that refuses this my.cnf, and an error if it could not be asked.
-// It may run beside the server, and needs no volume.
-func (s Server) Validate(ctx context.Context, myCnf string) (refusal string, err error) {
+// Validate asks mysqld whether it accepts this my.cnf. If it does not, Validate returns mysqld's message. An error
+// means that mysqld could not be asked. It needs no volume, and may run while the server does.
+func (s Server) Validate(ctx context.Context, myCnf string) (validationError string, err error) {
 	scratch, err := os.MkdirTemp(s.TempDir, "validate")
 	if err != nil {
 		return "", errors.WithStack(err)
@@ -56,28 +57,30 @@ func (s Server) Validate(ctx context.Context, myCnf string) (refusal string, err
 		return "", err
 	}
 	err = process.Wait(ctx)
-	if exit := (*exec.ExitError)(nil); err != nil && errors.As(process.exit, &exit) && exit.Exited() {
+	var exit *exec.ExitError
+	if err != nil && errors.As(process.exit, &exit) && exit.Exited() {
 		return err.Error(), nil
 	}
 	return "", err
 }
 
-// Initialize replaces the data folder, whatever it holds, with a new one.
+// Initialize replaces the data directory, whatever it holds, with a new one.
 func (s Server) Initialize(ctx context.Context, initCnf string) error {
 	if err := s.Volume.RemoveData(); err != nil {
 		return err
 	}
-	args, err := defaultsFile(s.run("init.cnf"), initCnf)
+	args, err := defaultsFile(s.runPath("init.cnf"), initCnf)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(s.run("init.sql"), []byte(mysql.InitializeScript), 0o600); err != nil {
+	if err := os.WriteFile(s.runPath("init.sql"), []byte(mysql.InitializeScript), 0o600); err != nil {
 		return errors.WithStack(err)
 	}
 	process, err := spawn(s.Binary, append(args,
-		"--initialize-insecure", "--init-file="+s.run("init.sql"), "--datadir="+s.Volume.data(""), "--tmpdir="+s.TempDir,
+		"--initialize-insecure", "--init-file="+s.runPath("init.sql"), "--datadir="+s.Volume.dataPath(""), "--tmpdir="+s.TempDir,
 		"--secure-file-priv=NULL", "--skip-log-bin", "--auto-generate-certs=OFF",
-		// A folder that is not finished is made again, and a clean end flushes everything.
+		// Durability is not needed here: an unfinished directory is initialized again, and a clean exit flushes
+		// everything.
 		"--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=OFF",
 	), s.Volume.lock, s.Log)
 	if err != nil {
@@ -88,12 +91,12 @@ func (s Server) Initialize(ctx context.Context, initCnf string) error {
 
 // Start starts mysqld: read-only, offline, and with replication stopped. The client works once AwaitUp has returned.
 func (s Server) Start(myCnf, serverUUID string) (*Process, *mysql.Client, error) {
-	args, err := defaultsFile(s.run("my.cnf"), myCnf)
+	args, err := defaultsFile(s.runPath("my.cnf"), myCnf)
 	if err != nil {
 		return nil, nil, err
 	}
 	agentPassword := password.New()
-	if err := os.WriteFile(s.run("init.sql"), []byte(mysql.StartScript(agentPassword, s.ExporterPassword)), 0o600); err != nil {
+	if err := os.WriteFile(s.runPath("init.sql"), []byte(mysql.StartScript(agentPassword, s.ExporterPassword)), 0o600); err != nil {
 		return nil, nil, errors.WithStack(err)
 	}
 	if err := s.prepareFiles(serverUUID); err != nil {
@@ -105,11 +108,11 @@ func (s Server) Start(myCnf, serverUUID string) (*Process, *mysql.Client, error)
 	}
 	args = append(append(args, forcedArgs()...),
 		fmt.Sprintf("--server-id=%d", max(crc32.ChecksumIEEE([]byte(serverUUID)), 1)),
-		"--datadir="+s.Volume.data(""), "--tmpdir="+s.TempDir, "--slow-query-log-file="+s.slowLog(),
-		"--socket="+s.run("mysqld.sock"), "--pid-file="+s.run("mysqld.pid"), "--init-file="+s.run("init.sql"),
+		"--datadir="+s.Volume.dataPath(""), "--tmpdir="+s.TempDir, "--slow-query-log-file="+s.slowLog(),
+		"--socket="+s.runPath("mysqld.sock"), "--pid-file="+s.runPath("mysqld.pid"), "--init-file="+s.runPath("init.sql"),
 		"--bind-address="+s.BindAddress, "--port="+strconv.Itoa(s.Port),
 		"--admin-address="+s.AdminAddress, "--admin-port="+strconv.Itoa(s.AdminPort),
-		"--ssl-ca="+s.AuthorityFile(), "--ssl-cert="+s.run(certificateFile), "--ssl-key="+s.run(keyFile),
+		"--ssl-ca="+s.AuthorityFile(), "--ssl-cert="+s.runPath(certificateFile), "--ssl-key="+s.runPath(keyFile),
 	)
 	process, err := spawn(s.Binary, args, s.Volume.lock, s.Log)
 	if err != nil {
@@ -119,10 +122,11 @@ func (s Server) Start(myCnf, serverUUID string) (*Process, *mysql.Client, error)
 	return process, client, nil
 }
 
+// prepareFiles gets the files ready for a start of mysqld with this server_uuid.
 func (s Server) prepareFiles(serverUUID string) error {
-	// These name a process id, which in a new container may be alive again.
+	// These files hold the process ID of an earlier mysqld. In a new container, that ID may belong to a live process.
 	for _, name := range []string{"mysqld.sock.lock", "mysqld.pid"} {
-		if err := os.RemoveAll(s.run(name)); err != nil {
+		if err := os.RemoveAll(s.runPath(name)); err != nil {
 			return errors.WithStack(err)
 		}
 	}
@@ -130,25 +134,26 @@ func (s Server) prepareFiles(serverUUID string) error {
 		return err
 	}
 	identity := "[auto]\nserver-uuid=" + serverUUID + "\n"
-	if old, _ := readFile(s.Volume.data("auto.cnf"), 1<<10); string(old) == identity {
+	if old, _ := readFile(s.Volume.dataPath("auto.cnf"), 1<<10); string(old) == identity {
 		return nil
 	}
-	return durable.Replace(s.Volume.data("auto.cnf"), []byte(identity))
+	return durable.Replace(s.Volume.dataPath("auto.cnf"), []byte(identity))
 }
 
-// AwaitUp returns the server's UUID and version once it answers. It has no deadline of its own, because recovery and
-// upgrades take as long as they take.
+// AwaitUp waits until the server responds, and returns its UUID and version. It has no timeout of its own, because
+// crash recovery or an upgrade can take any amount of time.
 func AwaitUp(ctx context.Context, process *Process, client *mysql.Client) (uuid, release string, err error) {
-	const attemptLimit, retryPause, loginLimit = 10 * time.Second, 25 * time.Millisecond, 20 * time.Second
+	const attemptTimeout, retryInterval, loginTimeout = 10 * time.Second, 25 * time.Millisecond, 20 * time.Second
 	for lastUnready := time.Now(); ; {
-		attempt, cancel := context.WithTimeout(ctx, attemptLimit)
-		uuid, release, err = client.Identify(attempt)
+		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+		uuid, release, err = client.Status.Identify(attempt)
 		cancel()
-		// Anything else comes from a server that is up, such as one with which TLS cannot be agreed.
+		// These two errors mean that mysqld is still starting. Any other comes from a server that is up, as when the
+		// TLS handshake fails, and is returned after loginTimeout.
 		if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, context.DeadlineExceeded) {
 			lastUnready = time.Now()
 		}
-		if err == nil || mysql.IsServerError(err) || time.Since(lastUnready) > loginLimit {
+		if err == nil || mysql.IsServerError(err) || time.Since(lastUnready) > loginTimeout {
 			return uuid, release, err
 		}
 		select {
@@ -156,14 +161,15 @@ func AwaitUp(ctx context.Context, process *Process, client *mysql.Client) (uuid,
 			return "", "", process.failure()
 		case <-ctx.Done():
 			return "", "", errors.Wrap(ctx.Err(), "waiting for mysqld")
-		case <-time.After(retryPause):
+		case <-time.After(retryInterval):
 		}
 	}
 }
 
-func (s Server) run(name string) string { return filepath.Join(s.RunDir, name) }
+func (s Server) runPath(name string) string { return filepath.Join(s.RunDir, name) }
 
-// defaultsFile writes the only option file that mysqld will read, and returns the first arguments.
+// defaultsFile writes the only option file that mysqld will read, and returns the arguments that must come first on its
+// command line.
 func defaultsFile(path, text string) ([]string, error) {
 	args := []string{"--defaults-file=" + path}
 	if os.Geteuid() == 0 {
@@ -172,6 +178,7 @@ func defaultsFile(path, text string) ([]string, error) {
 	return args, errors.WithStack(os.WriteFile(path, []byte(text), 0o600))
 }
 
+// forcedArgs returns the arguments for the plugins and the settings that my.cnf cannot override.
 func forcedArgs() []string {
 	var args []string
 	for _, plugin := range mycnf.Plugins() {

@@ -14,8 +14,8 @@ import (
 
 func (s Server) slowLog() string { return filepath.Join(s.TempDir, "slow.log") }
 
-// RelaySlowLog starts to copy the slow log to Log, until the context ends. mysqld writes it only to a regular file.
-// Call it before the first Start.
+// RelaySlowLog starts a task that copies the slow log to Log until the context ends. That is needed because mysqld
+// writes the slow log only to a regular file. Call it before the first Start.
 func (s Server) RelaySlowLog(ctx context.Context) error {
 	file, err := os.OpenFile(s.slowLog(), os.O_CREATE|os.O_RDWR|os.O_TRUNC, 0o660)
 	if err != nil {
@@ -30,6 +30,7 @@ func (s Server) RelaySlowLog(ctx context.Context) error {
 	return nil
 }
 
+// follow copies what is appended to the file to log once a second, and frees the space of what it has copied.
 func follow(ctx context.Context, file *os.File, log io.Writer) error {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
@@ -42,15 +43,20 @@ func follow(ctx context.Context, file *os.File, log io.Writer) error {
 		if err != nil {
 			return err
 		}
+		if copied == 0 {
+			continue
+		}
 		offset += copied
-		// A hole frees what was copied, and unlike truncation it cannot lose what mysqld appends meanwhile.
-		if copied == 0 || unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, offset) == nil {
+		// Punching a hole frees the space, and unlike truncation it cannot lose what mysqld appends meanwhile.
+		// Truncation is the fallback for a filesystem that has no holes.
+		if err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, offset); err == nil {
 			continue
 		}
 		if err := file.Truncate(0); err != nil {
 			return err
 		}
-		if offset, err = file.Seek(0, io.SeekStart); err != nil {
+		offset, err = file.Seek(0, io.SeekStart)
+		if err != nil {
 			return err
 		}
 	}

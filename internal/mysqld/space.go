@@ -9,10 +9,10 @@ import (
 
 const reserveBytes = 2 << 20
 
-// Space is a filesystem's, in bytes. What is kept for root counts as neither.
+// Space is the used and the free space of a filesystem, in bytes. Blocks that are reserved for root count as neither.
 type Space struct{ Used, Free uint64 }
 
-// Space measures the volume. It hangs if that does.
+// Space measures the volume. It hangs if the volume hangs.
 func (v *Volume) Space() (Space, error) {
 	var stat unix.Statfs_t
 	if err := unix.Statfs(v.root, &stat); err != nil {
@@ -21,9 +21,9 @@ func (v *Volume) Space() (Space, error) {
 	return Space{Used: (stat.Blocks - stat.Bfree) * uint64(stat.Frsize), Free: stat.Bavail * uint64(stat.Frsize)}, nil
 }
 
-// Reserve sets room aside for Store, unless that is done.
+// Reserve creates the reserve file, unless it exists. Store removes that file to make room when the volume is full.
 func (v *Volume) Reserve() {
-	if info, err := os.Stat(v.own("reserve")); err != nil || info.Size() < reserveBytes {
-		_ = os.WriteFile(v.own("reserve"), make([]byte, reserveBytes), 0o660) // on a full volume, a later call makes it
+	if info, err := os.Stat(v.agentPath("reserve")); err != nil || info.Size() < reserveBytes {
+		_ = os.WriteFile(v.agentPath("reserve"), make([]byte, reserveBytes), 0o660) // if the volume is full, a later call creates it
 	}
 }

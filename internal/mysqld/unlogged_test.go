@@ -14,7 +14,7 @@ import (
 	"risso.dev/mysql-operator/internal/agent/unlogged"
 )
 
-// watched is a watch on the leader of two copies.
+// watched is a watch for unlogged writes on the leader of a pair.
 type watched struct {
 	*copies
 	*unlogged.Watch
@@ -55,7 +55,8 @@ func (w *watched) expect(t *testing.T, tables ...string) {
 	t.Helper()
 	finding := w.look(t)
 	eventually(t, "the comparison has ended", func() bool { finding = w.Finding(); return !finding.Pending })
-	if slices.Sort(tables); !slices.Equal(finding.Tables, tables) {
+	slices.Sort(tables)
+	if !slices.Equal(finding.Tables, tables) {
 		t.Fatalf("the watch found %q, want %q", finding.Tables, tables)
 	}
 }

@@ -10,16 +10,17 @@ import (
 	"risso.dev/mysql-operator/internal/version"
 )
 
-// Unusable is an error that lies in the image: it has no mysqld, or none that is supported.
+// Unusable is an error that the image is to blame for: it has no mysqld, or its mysqld is not supported.
 type Unusable struct{ error }
 
 var versionLine = regexp.MustCompile(`Ver ([\w.+~-]{1,64})`)
 
-// Version returns mysqld's, with its build suffix.
+// Version returns mysqld's version, including its build suffix.
 func (s Server) Version(ctx context.Context) (string, error) {
 	output, err := exec.CommandContext(ctx, s.Binary, "--no-defaults", "--version").Output()
-	if exit := (*exec.ExitError)(nil); err != nil && (ctx.Err() != nil || errors.As(err, &exit) && !exit.Exited()) {
-		return "", errors.Wrap(err, "running mysqld") // it was killed, as for lack of memory
+	var exit *exec.ExitError
+	if err != nil && (ctx.Err() != nil || errors.As(err, &exit) && !exit.Exited()) {
+		return "", errors.Wrap(err, "running mysqld") // it was killed, for example for lack of memory
 	}
 	if err != nil {
 		return "", Unusable{errors.Wrap(err, "running mysqld")}

@@ -1,4 +1,6 @@
-// Package mysqld is the server's process and its data folder.
+// Package mysqld runs the mysqld process and manages the files on its volume. [Server] starts mysqld, [Process] is one
+// run of it, and [Volume] holds its data directory and the agent's state. The SQL that is sent to a running server is
+// in package mysql.
 package mysqld
 
 import (
@@ -18,20 +20,20 @@ import (
 )
 
 const (
-	// stateFormat changes only if an older reader would misread a newer state.
+	// stateFormat is the format version of state.json. It changes only if an older reader would misread a newer state.
 	stateFormat   = 1
 	maxStateBytes = 4 << 20
 )
 
-// Volume is a member's volume, locked by this process:
+// Volume is a member's volume, which this process has locked. It holds:
 //
-//	data/               mysqld's data folder
-//	risso/state.json    what the member knows of that data
-//	risso/my.cnf        the last that mysqld ran with
-//	risso/saved/        transactions that were cut or given up
-//	risso/reserve       room for the state, should the volume fill up
+//	data/               mysqld's data directory
+//	risso/state.json    what the member knows about that data
+//	risso/my.cnf        the last my.cnf that mysqld ran with
+//	risso/saved/        transactions that a rewind or a rebuild removed
+//	risso/reserve       space for state.json, in case the volume fills up
 //	risso/restore.json  what a restore put here
-//	risso/lock
+//	risso/lock          the file that Lock locks
 type Volume struct {
 	root string
 	lock *os.File
@@ -40,13 +42,17 @@ type Volume struct {
 // ErrLocked means that another agent, or its mysqld, still uses the volume.
 var ErrLocked = errors.New("another process holds the volume's lock")
 
-// Lock takes the volume for this process, and for every mysqld that it starts.
+// Lock locks the volume for this process, and for every mysqld that it starts.
+//
+// Invariant: a volume has one agent and one mysqld at a time. mysqld inherits the lock, so the lock is free only once
+// both have exited. For example, if an agent is killed and its mysqld takes a moment longer to die, the next agent gets
+// ErrLocked, and cannot truncate a binlog that mysqld still writes.
 func Lock(root string) (*Volume, error) {
 	v := &Volume{root: root}
-	if err := os.MkdirAll(v.own(""), 0o770); err != nil {
+	if err := os.MkdirAll(v.agentPath(""), 0o770); err != nil {
 		return nil, errors.Wrap(err, "preparing the volume")
 	}
-	lock, err := os.OpenFile(v.own("lock"), os.O_CREATE|os.O_RDWR, 0o660)
+	lock, err := os.OpenFile(v.agentPath("lock"), os.O_CREATE|os.O_RDWR, 0o660)
 	if err != nil {
 		return nil, errors.Wrap(err, "opening the volume's lock")
 	}
@@ -62,17 +68,17 @@ func Lock(root string) (*Volume, error) {
 	return v, durable.Sync(root)
 }
 
-// Unlock gives up this process's share of the lock.
+// Unlock releases this process's hold on the lock. A mysqld that still runs keeps its own.
 func (v *Volume) Unlock() error { return errors.Wrap(v.lock.Close(), "unlocking the volume") }
 
-func (v *Volume) own(name string) string  { return filepath.Join(v.root, "risso", name) }
-func (v *Volume) data(name string) string { return filepath.Join(v.root, "data", name) }
+func (v *Volume) agentPath(name string) string { return filepath.Join(v.root, "risso", name) }
+func (v *Volume) dataPath(name string) string  { return filepath.Join(v.root, "data", name) }
 
-// DataDir is mysqld's data folder.
-func (v *Volume) DataDir() string { return v.data("") }
+// DataDir is mysqld's data directory.
+func (v *Volume) DataDir() string { return v.dataPath("") }
 
-// BinlogIndex is the file that lists the binlogs.
-func (v *Volume) BinlogIndex() string { return v.data("binlog.index") }
+// BinlogIndex is the path of the file that lists the binlogs.
+func (v *Volume) BinlogIndex() string { return v.dataPath("binlog.index") }
 
 type storedState struct {
 	Format int `json:"format"`
@@ -81,10 +87,10 @@ type storedState struct {
 
 // Load returns the state that was last stored.
 func (v *Volume) Load() (election.Volume, error) {
-	text, err := readFile(v.own("state.json"), maxStateBytes)
+	text, err := readFile(v.agentPath("state.json"), maxStateBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		// An agent stores the state before it makes any data, so these are somebody else's.
-		if exists(v.data("")) || exists(filepath.Join(v.root, "mysql.ibd")) || exists(filepath.Join(v.root, "ibdata1")) {
+		// An agent stores its state before it creates any data, so data without a state was put here by something else.
+		if exists(v.dataPath("")) || exists(filepath.Join(v.root, "mysql.ibd")) || exists(filepath.Join(v.root, "ibdata1")) {
 			return election.Volume{Data: election.Unrecognized}, nil
 		}
 		return election.Volume{}, nil
@@ -94,49 +100,55 @@ func (v *Volume) Load() (election.Volume, error) {
 	}
 	var state storedState
 	if err := json.Unmarshal(text, &state); err != nil {
-		return election.Volume{}, errors.Wrapf(err, "%s is damaged", v.own("state.json"))
+		return election.Volume{}, errors.Wrapf(err, "%s is damaged", v.agentPath("state.json"))
 	}
 	if state.Format != stateFormat {
-		return election.Volume{}, errors.Errorf("%s has format %d, and this release reads format %d", v.own("state.json"), state.Format, stateFormat)
+		return election.Volume{}, errors.Errorf("%s has format %d, and this release reads format %d", v.agentPath("state.json"), state.Format, stateFormat)
 	}
-	if state.Data != election.NoData && !exists(v.data("")) {
-		// Somebody removed the data. What is left must not answer for it.
+	if state.Data != election.NoData && !exists(v.dataPath("")) {
+		// Somebody has removed the data. The state is discarded too, so that the member cannot vote for data that it
+		// lacks.
 		return election.Volume{}, nil
 	}
 	return state.Volume, nil
 }
 
-// Store returns once the state is on disk.
+// Store saves the state, and returns once it is on disk.
 func (v *Volume) Store(state election.Volume) error {
 	text, err := json.Marshal(storedState{stateFormat, state})
 	if err != nil {
 		return errors.Wrap(err, "encoding the volume's state")
 	}
-	// A member must be able to vote, and to give up its data, when its volume is full.
-	err = durable.Replace(v.own("state.json"), text)
-	if errors.Is(err, unix.ENOSPC) && os.Remove(v.own("reserve")) == nil {
-		return durable.Replace(v.own("state.json"), text)
+	// A member must be able to vote, and to give up its data, even when its volume is full. The reserve file makes room
+	// for that.
+	err = durable.Replace(v.agentPath("state.json"), text)
+	if !errors.Is(err, unix.ENOSPC) {
+		return err
 	}
-	return err
+	if removeErr := os.Remove(v.agentPath("reserve")); removeErr != nil {
+		return err
+	}
+	return durable.Replace(v.agentPath("state.json"), text)
 }
 
-// LastConfig returns what KeepConfig last stored, or nothing.
+// LastConfig returns the my.cnf that KeepConfig last stored, or "".
 func (v *Volume) LastConfig() string {
-	text, _ := readFile(v.own("my.cnf"), maxStateBytes) // without one, the member waits for a good my.cnf
+	text, _ := readFile(v.agentPath("my.cnf"), maxStateBytes) // without one, the member waits for a good my.cnf
 	return string(text)
 }
 
-// KeepConfig stores a my.cnf that has worked, for a pod that starts while the ConfigMap holds one that does not.
+// KeepConfig stores a my.cnf that mysqld has run with. A pod that starts while the ConfigMap holds an invalid my.cnf
+// falls back on it.
 func (v *Volume) KeepConfig(myCnf string) error {
 	if v.LastConfig() == myCnf {
 		return nil
 	}
-	return durable.Replace(v.own("my.cnf"), []byte(myCnf))
+	return durable.Replace(v.agentPath("my.cnf"), []byte(myCnf))
 }
 
 // SyncRelayLog returns once all that mysqld has written to its relay log is on disk.
 func (v *Volume) SyncRelayLog() error {
-	entries, err := os.ReadDir(v.data(""))
+	entries, err := os.ReadDir(v.dataPath(""))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -147,18 +159,18 @@ func (v *Volume) SyncRelayLog() error {
 		if isRelay, _ := filepath.Match("relay.*", entry.Name()); !isRelay { // the pattern is well-formed
 			continue
 		}
-		// The applier removes a file once its transactions are committed.
-		if err := durable.Sync(v.data(entry.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// A file may be gone by now, because the applier removes it once its transactions are committed.
+		if err := durable.Sync(v.dataPath(entry.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	return durable.Sync(v.data(""))
+	return durable.Sync(v.dataPath(""))
 }
 
 // LacksRelayLog reports whether the relay log's index lists a file that is gone.
 func (v *Volume) LacksRelayLog() bool {
-	index, _ := readFile(v.data("relay.index"), maxStateBytes) // a member that has never followed has none
-	return slices.ContainsFunc(strings.Fields(string(index)), func(name string) bool { return !exists(v.data(filepath.Base(name))) })
+	index, _ := readFile(v.dataPath("relay.index"), maxStateBytes) // a member that has never followed has none
+	return slices.ContainsFunc(strings.Fields(string(index)), func(name string) bool { return !exists(v.dataPath(filepath.Base(name))) })
 }
 
 func exists(path string) bool {
@@ -166,6 +178,7 @@ func exists(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// readFile reads at most limit bytes.
 func readFile(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// storedMember is format 1, which every later release must read.
+// storedMember is a state.json in format 1, which every later release must read.
 const storedMember = `{"format":1,"data":"Member","serverUUID":"u","voterID":"v","boot":"b","doubtful":true,"tail":"t","imported":true,
 	"record":{"history":"h","revision":4,"term":2,"voters":[{"pod":"db-mysql-0","id":"v"}],"acks":0,"lineage":{"gtids":""},"election":{"cause":"c"}}}`
 
@@ -84,7 +84,7 @@ func TestAStartThatFailsQuotesTheCause(t *testing.T) {
 	check(t, err)
 	defer client.Close()
 	if _, _, err := mysqld.AwaitUp(bounded(t), process, client); err == nil || !strings.Contains(err.Error(), "cannot find the path") {
-		t.Fatalf("a start on an empty folder gave %v", err)
+		t.Fatalf("a start on an empty directory gave %v", err)
 	}
 }
 

@@ -13,8 +13,9 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// keepGrants changes only what differs, so that no privilege that stays is missing for a moment.
-func (r *round) keepGrants(ctx context.Context, user protocol.User, l login, all holdings) error {
+// reconcileGrants makes an account's grants match the declaration. It changes only what differs, so a privilege that
+// the account keeps is never missing, even for a moment.
+func (r *reconcilePass) reconcileGrants(ctx context.Context, user protocol.User, l login, all currentGrants) error {
 	wanted, err := r.wantedGrants(user.Permissions)
 	if err != nil {
 		return invalidEntry{err}
@@ -25,24 +26,27 @@ func (r *round) keepGrants(ctx context.Context, user protocol.User, l login, all
 	for _, other := range held.others {
 		revoke(other)
 	}
-	// The grant option has a statement of its own: beside every static privilege, MySQL reads it as REVOKE ALL.
+	// The grant option is revoked in a statement of its own. If it is listed together with every static privilege,
+	// MySQL treats the statement as REVOKE ALL.
 	for _, on := range sortedScopes(held.privileges) {
 		privileges := held.privileges[on]
 		if user.GrantOption && len(wanted[on]) > 0 || !slices.Contains(slices.Collect(maps.Values(privileges)), true) {
 			continue
 		}
-		// Dynamic privileges would keep it in the server's memory, so they go first, and come back without it.
+		// Dynamic privileges would keep their grant option in the server's memory. So they are revoked first, and
+		// granted again without it below.
 		if dynamic := slices.DeleteFunc(slices.Sorted(maps.Keys(privileges)), isStatic); len(dynamic) > 0 {
 			revoke(strings.Join(dynamic, ", ") + " ON " + on.String())
 			maps.DeleteFunc(privileges, func(name string, _ bool) bool { return !isStatic(name) })
 		}
 		revoke("GRANT OPTION ON " + on.String())
 	}
-	// Grants come before what is left to revoke, for a privilege that moves from a database to one of its tables.
+	// The grants come before the remaining revokes, so that a privilege that moves from a database to one of its tables
+	// is held throughout.
 	for _, on := range sortedScopes(wanted) {
 		names := wanted[on]
 		if spelled := expand(names, on, all); held.shutOut && slices.Contains(spelled, replicationPrivilege) {
-			errs = append(errs, notYet{errors.New("the account is shut out of the binlog, because a replica acknowledged commits with it. " +
+			errs = append(errs, temporaryFailure{errors.New("the account is shut out of the binlog, because a replica acknowledged commits with it. " +
 				OutsiderRemediation(Account{l.user, l.host}))})
 			names = slices.DeleteFunc(slices.Sorted(slices.Values(spelled)), func(name string) bool {
 				return name == replicationPrivilege || !lacks(held.privileges[on], []string{name}, user.GrantOption)
@@ -55,7 +59,8 @@ func (r *round) keepGrants(ctx context.Context, user protocol.User, l login, all
 		if user.GrantOption {
 			statement += " WITH GRANT OPTION"
 		}
-		if err = cmp.Or(r.requireOneSeries(names), r.requireTable(ctx, on, names)); err == nil {
+		err = cmp.Or(r.requireOneSeries(names), r.requireTable(ctx, on, names))
+		if err == nil {
 			err = r.write(ctx, statement)
 		}
 		errs = append(errs, err)
@@ -65,11 +70,12 @@ func (r *round) keepGrants(ctx context.Context, user protocol.User, l login, all
 			revoke(strings.Join(names, ", ") + " ON " + on.String())
 		}
 	}
-	return gravest(errs)
+	return mostSerious(errs)
 }
 
-// wantedGrants merges the permissions by scope. Parsing each privilege again keeps any other text out of a statement.
-func (r *round) wantedGrants(permissions []protocol.Permission) (map[scope][]string, error) {
+// wantedGrants merges the declared permissions by scope. It parses each privilege again, so that no other text can get
+// into a statement.
+func (r *reconcilePass) wantedGrants(permissions []protocol.Permission) (map[scope][]string, error) {
 	wanted := map[scope][]string{}
 	for _, permission := range permissions {
 		var scopes []scope
@@ -90,8 +96,9 @@ func (r *round) wantedGrants(permissions []protocol.Permission) (map[scope][]str
 	return wanted, nil
 }
 
-// expand spells out ALL. For the server that includes the dynamic privileges, which the agent is given at each start.
-func expand(names []string, on scope, all holdings) []string {
+// expand replaces ALL with the privileges that it stands for. On the whole server those include the dynamic privileges,
+// so the list is taken from the agent's own account, which is granted ALL at each start.
+func expand(names []string, on scope, all currentGrants) []string {
 	switch {
 	case !slices.Contains(names, privilege.All):
 		return names
@@ -103,6 +110,7 @@ func expand(names []string, on scope, all holdings) []string {
 
 func isStatic(name string) bool { return !privilege.IsDynamic(name) }
 
+// lacks reports whether a wanted privilege is not held, or is held without a wanted grant option.
 func lacks(held map[string]bool, wanted []string, grantOption bool) bool {
 	return slices.ContainsFunc(wanted, func(name string) bool {
 		grantable, isHeld := held[name]
@@ -110,30 +118,33 @@ func lacks(held map[string]bool, wanted []string, grantOption bool) bool {
 	})
 }
 
+// excess returns the privileges that are held and not wanted.
 func excess(held map[string]bool, wanted []string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(held)), func(name string) bool {
 		return name == noPrivilege || slices.Contains(wanted, name) || slices.Contains(wanted, privilege.All)
 	})
 }
 
-// requireOneSeries holds a dynamic privilege back during an upgrade, because the next series may have dropped it.
-func (r *round) requireOneSeries(names []string) error {
+// requireOneSeries postpones the grant of a dynamic privilege during an upgrade, because the next series may have
+// removed that privilege.
+func (r *reconcilePass) requireOneSeries(names []string) error {
 	if r.MixedSeries && slices.ContainsFunc(names, privilege.IsDynamic) {
-		return notYet{errors.New("waiting for every member to run the same series of MySQL, to grant a dynamic privilege; the rest is in place")}
+		return temporaryFailure{errors.New("waiting for every member to run the same series of MySQL, to grant a dynamic privilege; the rest is in place")}
 	}
 	return nil
 }
 
-// requireTable spares a statement that would fail: MySQL grants nothing on a table that is not there, unless with CREATE.
-func (r *round) requireTable(ctx context.Context, on scope, names []string) error {
+// requireTable avoids a statement that would fail: MySQL rejects a grant on a table that does not exist, unless the
+// grant includes CREATE.
+func (r *reconcilePass) requireTable(ctx context.Context, on scope, names []string) error {
 	if on.table == "" || slices.Contains(names, "CREATE") || slices.Contains(names, privilege.All) {
 		return nil
 	}
 	var exists bool
-	err := r.client.upkeep.QueryRowContext(ctx, "SELECT COUNT(*) > 0 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+	err := r.users.conn.background.QueryRowContext(ctx, "SELECT COUNT(*) > 0 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
 		on.database, on.table).Scan(&exists)
 	if err == nil && !exists {
-		return notYet{errors.Errorf("waiting for the table %s to exist; the rest is in place", on)}
+		return temporaryFailure{errors.Errorf("waiting for the table %s to exist; the rest is in place", on)}
 	}
 	return errors.Wrapf(err, "looking for the table %s", on)
 }

@@ -12,16 +12,17 @@ import (
 
 type schema struct{ name, characterSet, collation string }
 
-func (r *round) keepDatabases(ctx context.Context, databases []protocol.Database) error {
+func (r *reconcilePass) reconcileDatabases(ctx context.Context, databases []protocol.Database) error {
 	if len(databases) == 0 {
 		return nil
 	}
-	schemas, err := query(ctx, r.client, func(s *schema) []any { return []any{&s.name, &s.characterSet, &s.collation} },
+	schemas, err := query(ctx, r.users.conn.background, func(s *schema) []any { return []any{&s.name, &s.characterSet, &s.collation} },
 		"SELECT schema_name, default_character_set_name, default_collation_name FROM information_schema.schemata")
 	if err != nil {
 		return errors.Wrap(err, "listing the databases")
 	}
-	// Only the server knows whether two spellings are one database.
+	// Two entries that differ in letter case are one database on a server that ignores case. wanted maps each stored
+	// name to the first entry that declares it.
 	wanted := map[string]string{}
 	for _, database := range slices.Backward(databases) {
 		if !database.Drop {
@@ -31,7 +32,7 @@ func (r *round) keepDatabases(ctx context.Context, databases []protocol.Database
 	for _, database := range databases {
 		name := r.stored(database.Name)
 		at := slices.IndexFunc(schemas, func(s schema) bool { return s.name == name })
-		if err := r.keepEntry(database.Entry, func() error {
+		if err := r.reconcileEntry(database.Entry, func() error {
 			switch {
 			case database.Drop && (at < 0 || wanted[name] != "" || name == r.stored(r.OwnDatabase)):
 				return nil
@@ -61,7 +62,7 @@ func definition(database protocol.Database) string {
 }
 
 func (s schema) matches(database protocol.Database) bool {
-	// The server answers with utf8mb3 for its alias utf8.
+	// The server shows utf8mb3 where its alias utf8 was asked for.
 	same := func(stored, asked string) bool {
 		return stored == asked || strings.Replace(stored, "utf8mb3", "utf8", 1) == asked
 	}

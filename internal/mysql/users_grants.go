@@ -9,7 +9,7 @@ import (
 	"risso.dev/mysql-operator/internal/privilege"
 )
 
-// scope is what a grant is on, as the grant tables have it. An empty part means all.
+// scope is what a grant applies to, spelled as in the grant tables. An empty part stands for "*".
 type scope struct{ database, table string }
 
 func (s scope) level() privilege.Level { return privilege.LevelOf(s.database, s.table) }
@@ -24,36 +24,37 @@ func (s scope) String() string {
 	return part(s.database) + "." + part(s.table)
 }
 
-// holding is all that one account may do.
-type holding struct {
-	// privileges says of each one that is held whether it can be passed on.
+// accountGrants is all that one account is currently granted.
+type accountGrants struct {
+	// privileges maps each privilege that the account holds to whether it has the grant option for it.
 	privileges map[scope]map[string]bool
-	// others has what no declaration can ask for, each as it would follow REVOKE.
+	// others lists the grants that no declaration can ask for, such as roles and privileges on columns. Each is spelled
+	// as it would follow REVOKE.
 	others []string
-	// shutOut is set while the account must not read the binlog.
+	// shutOut is true while the account is shut out of the binlog. See OutsideReplicas.
 	shutOut bool
 }
 
-// holdings has each account's, by the name that information_schema gives it.
-type holdings map[string]holding
+// currentGrants holds the grants of every account, by information_schema's name for the account: 'user'@'host'.
+type currentGrants map[string]accountGrants
 
-func (h holdings) of(user, host string) holding { return h["'"+user+"'@'"+host+"'"] }
+func (h currentGrants) of(user, host string) accountGrants { return h["'"+user+"'@'"+host+"'"] }
 
-// noPrivilege is how information_schema shows a scope on which nothing is held but, perhaps, the grant option.
+// noPrivilege is what information_schema shows for a scope on which an account holds nothing, or only the grant option.
 const noPrivilege = "USAGE"
 
 type grantRow struct {
 	kind, grantee string
 	scope
-	// name is the privilege, and object the column, routine or host that goes with it.
+	// name is the privilege, and object is the column or the host that goes with it.
 	name, object string
 	grantable    bool
 }
 
-// holdings reads every account's at once, because information_schema goes through all of them for each query.
-func (c *Client) holdings(ctx context.Context) (holdings, error) {
+// currentGrants reads the grants of all accounts at once, because information_schema scans all of them for any query.
+func (u *Users) currentGrants(ctx context.Context) (currentGrants, error) {
 	const grantee = `CONCAT('''', user, '''@''', host, '''')`
-	all := holdings{}
+	all := currentGrants{}
 	for _, source := range []string{
 		`'', grantee, '', '', privilege_type, '', is_grantable = 'YES' FROM information_schema.user_privileges`,
 		`'', grantee, table_schema, '', privilege_type, '', is_grantable = 'YES' FROM information_schema.schema_privileges`,
@@ -61,10 +62,11 @@ func (c *Client) holdings(ctx context.Context) (holdings, error) {
 		`'COLUMN', grantee, table_schema, table_name, privilege_type, column_name, 0 FROM information_schema.column_privileges`,
 		`routine_type, ` + grantee + `, db, routine_name, proc_priv, '', 0 FROM mysql.procs_priv WHERE proc_priv != ''`,
 		`'PROXY', ` + grantee + `, '', '', proxied_user, proxied_host, 0 FROM mysql.proxies_priv`,
-		// The roles come last: an account is marked before it is shut out, so a privilege is never missing without the mark.
+		// The roles are read last. An account is marked as shut out before it loses its privilege, so this order never
+		// sees the privilege missing without also seeing the mark.
 		`'ROLE', CONCAT('''', to_user, '''@''', to_host, ''''), '', '', from_user, from_host, 0 FROM mysql.role_edges`,
 	} {
-		rows, err := query(ctx, c, func(r *grantRow) []any {
+		rows, err := query(ctx, u.conn.background, func(r *grantRow) []any {
 			return []any{&r.kind, &r.grantee, &r.database, &r.table, &r.name, &r.object, &r.grantable}
 		}, "SELECT "+source)
 		if err != nil {
@@ -77,7 +79,7 @@ func (c *Client) holdings(ctx context.Context) (holdings, error) {
 	return all, nil
 }
 
-func (h holding) with(row grantRow) holding {
+func (h accountGrants) with(row grantRow) accountGrants {
 	switch row.kind {
 	case "":
 		if h.privileges == nil {
@@ -86,7 +88,7 @@ func (h holding) with(row grantRow) holding {
 		if h.privileges[row.scope] == nil {
 			h.privileges[row.scope] = map[string]bool{}
 		}
-		h.privileges[row.scope][row.name] = row.grantable || h.privileges[row.scope][row.name] // a dynamic one can stand twice
+		h.privileges[row.scope][row.name] = row.grantable || h.privileges[row.scope][row.name] // a dynamic privilege can be listed twice
 	case "COLUMN":
 		h.others = append(h.others, row.name+" ("+identifier(row.object)+") ON "+row.String())
 	case "PROXY":

@@ -7,17 +7,21 @@ import (
 	"github.com/pkg/errors"
 )
 
-// WithArchiveStandIns calls use once for each ARCHIVE table, while two empty ones exist: one of the table's name in a
-// database called scratch, and one called scratch in the table's database. Their files show how the server spells both
-// names on disk, which no function tells. Nothing is logged. It is for a read-only server that has no clients.
-func (c *Client) WithArchiveStandIns(ctx context.Context, scratch string, use func() error) (err error) {
+// WithArchiveStandIns lets the caller find out where each ARCHIVE table's file belongs, which no SQL function tells.
+// For each such table it creates two empty stand-ins, calls use, and drops them again.
+//
+// For example, the stand-ins for shop.log are scratch.log and shop.scratch. The file of the first shows how the server
+// spells the table's name on disk, and that of the second how it spells the database's.
+//
+// Nothing is logged. The server must be read-only, and have no clients.
+func (t *Tables) WithArchiveStandIns(ctx context.Context, scratch string, use func() error) (err error) {
 	type table struct{ database, name string }
-	tables, err := query(ctx, c, func(t *table) []any { return []any{&t.database, &t.name} },
+	tables, err := query(ctx, t.conn.background, func(row *table) []any { return []any{&row.database, &row.name} },
 		"SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE ENGINE = 'ARCHIVE'")
 	if err != nil || len(tables) == 0 {
 		return errors.Wrap(err, "listing the ARCHIVE tables")
 	}
-	session, err := c.local.Conn(ctx)
+	session, err := t.conn.local.Conn(ctx)
 	if err != nil {
 		return errors.WithStack(err)
 	}
@@ -36,8 +40,8 @@ func (c *Client) WithArchiveStandIns(ctx context.Context, scratch string, use fu
 	if err := run("SET GLOBAL super_read_only = OFF", "SET sql_require_primary_key = OFF", "CREATE DATABASE "+identifier(scratch)); err != nil {
 		return err
 	}
-	for _, t := range tables {
-		namesake, neighbor := identifier(scratch)+"."+identifier(t.name), identifier(t.database)+"."+identifier(scratch)
+	for _, row := range tables {
+		namesake, neighbor := identifier(scratch)+"."+identifier(row.name), identifier(row.database)+"."+identifier(scratch)
 		const definition = " (n INT) ENGINE = ARCHIVE"
 		err := run("CREATE TABLE "+namesake+definition, "CREATE TABLE "+neighbor+definition)
 		if err == nil {

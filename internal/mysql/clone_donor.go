@@ -17,10 +17,12 @@ import (
 
 // Donor is a server to clone.
 type Donor struct {
-	// Host is a name or an IPv4 address. The plugin takes no IPv6 address.
-	Host          string
-	Port          int
-	Password      string
+	// Host is a name or an IPv4 address. The clone plugin does not accept an IPv6 address.
+	Host string
+	Port int
+	// Password is the password of the clone account.
+	Password string
+	// AuthorityFile holds the certificate authorities that verify the donor's certificate.
 	AuthorityFile string
 }
 

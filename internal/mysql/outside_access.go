@@ -21,24 +21,27 @@ type Account struct{ User, Host string }
 // String quotes the account for a statement.
 func (a Account) String() string { return identifier(a.User) + "@" + identifier(a.Host) }
 
-// access is how an account can read the binlog.
-type access struct {
+// binlogAccess says how an account is able to read the binlog.
+type binlogAccess struct {
 	Account
+	// privileged is true if the account itself has REPLICATION SLAVE.
 	privileged bool
-	// indirect is set if a role has the privilege, or an account that this one may act as.
+	// indirect is true if one of the account's roles has that privilege, or an account that it may act as through
+	// PROXY.
 	indirect        bool
 	locked, shutOut bool
 }
 
-// accessOf finds the account that a session logged in with. No table shows that, so it repeats the server's choice.
-func (c *Client) accessOf(ctx context.Context, s protocol.Session) (access, error) {
-	unknown := access{Account: Account{s.User, anyHost}}
+// accessOf finds the account that a session logged in with. No system table shows that, so it repeats the way that the
+// server matches a user and a host to an account.
+func (o *OutsideReplicas) accessOf(ctx context.Context, s protocol.Session) (binlogAccess, error) {
+	unknown := binlogAccess{Account: Account{s.User, anyHost}}
 	type candidate struct {
-		access
+		binlogAccess
 		matchesPattern bool
 		mandatoryRoles string
 	}
-	candidates, err := queryOn(ctx, c.local, func(a *candidate) []any {
+	candidates, err := query(ctx, o.conn.local, func(a *candidate) []any {
 		return []any{&a.User, &a.Host, &a.privileged, &a.locked, &a.shutOut, &a.matchesPattern, &a.mandatoryRoles}
 	}, `SELECT user, host, repl_slave_priv = 'Y', account_locked = 'Y',
 		EXISTS (SELECT 1 FROM mysql.role_edges WHERE from_user = ? AND to_user = user AND to_host = host),
@@ -51,31 +54,34 @@ func (c *Client) accessOf(ctx context.Context, s protocol.Session) (access, erro
 		return cmp.Or(cmp.Compare(specificity(b.Host), specificity(a.Host)), cmp.Compare(b.User, a.User))
 	})
 	for i, a := range candidates {
-		if a.indirect, err = c.readsIndirectly(ctx, a.Account, a.mandatoryRoles); err != nil {
+		a.indirect, err = o.readsIndirectly(ctx, a.Account, a.mandatoryRoles)
+		if err != nil {
 			return unknown, err
 		}
-		// Among equals the server may have chosen any, so one that is shut out already does not hide the next.
+		// Among equally specific accounts the server may have chosen any. So one that is already shut out does not end
+		// the search if the next one ties with it.
 		tied := i+1 < len(candidates) && candidates[i+1].User == a.User && specificity(candidates[i+1].Host) == specificity(a.Host)
 		if a.privileged || a.indirect && !a.locked || a.shutOut && !tied {
-			return a.access, nil
+			return a.binlogAccess, nil
 		}
 		if a.shutOut {
-			unknown = a.access
+			unknown = a.binlogAccess
 		}
 	}
-	return unknown, nil // It has lost the privilege since it logged in.
+	return unknown, nil // The account has lost the privilege since the session logged in.
 }
 
 // mandatoryRole matches one role of mandatory_roles, whose name and host may each be quoted.
 var mandatoryRole = regexp.MustCompile("('[^']*'|\"[^\"]*\"|`[^`]*`|[^\\s,@]+)(?:@('[^']*'|\"[^\"]*\"|`[^`]*`|[^\\s,@]+))?")
 
-func (c *Client) readsIndirectly(ctx context.Context, account Account, mandatoryRoles string) (indirect bool, err error) {
+// readsIndirectly reports whether the account gets REPLICATION SLAVE through a role, a mandatory role or a proxy grant.
+func (o *OutsideReplicas) readsIndirectly(ctx context.Context, account Account, mandatoryRoles string) (indirect bool, err error) {
 	const quotes = "'\"`"
 	holders, args := "(?, ?)", []any{account.User, account.Host}
 	for _, role := range mandatoryRole.FindAllStringSubmatch(mandatoryRoles, -1) {
 		holders, args = holders+", (?, ?)", append(args, strings.Trim(role[1], quotes), cmp.Or(strings.Trim(role[2], quotes), anyHost))
 	}
-	err = c.local.QueryRowContext(ctx, `WITH RECURSIVE reached (user, host) AS (
+	err = o.conn.local.QueryRowContext(ctx, `WITH RECURSIVE reached (user, host) AS (
 			SELECT user, host FROM mysql.user WHERE (user, host) IN (`+holders+`)
 			UNION SELECT from_user, from_host FROM reached JOIN mysql.role_edges ON to_user = user AND to_host = host
 			UNION SELECT proxied_user, proxied_host FROM reached JOIN mysql.proxies_priv USING (user, host)
@@ -84,8 +90,9 @@ func (c *Client) readsIndirectly(ctx context.Context, account Account, mandatory
 	return indirect, errors.Wrap(err, "looking the account's roles up")
 }
 
-// specificity orders hosts as the server tries them, from the highest: an address, networks with a prefix length,
-// networks with a mask, and then patterns by how late their first wildcard comes.
+// specificity ranks the host of an account as the server does when it matches a login. From the highest rank down: a
+// literal address, a network with a prefix length, a network with a mask, and then patterns, by how late their first
+// wildcard comes.
 func specificity(host string) int {
 	const literal, withLength, withMask = 3000, 2000, 1000
 	network, isNetwork := parseNetwork(host)
@@ -105,7 +112,7 @@ func specificity(host string) int {
 	return literal
 }
 
-// parseNetwork takes 10.0.0.0/8 and 10.0.0.0/255.0.0.0.
+// parseNetwork accepts both 10.0.0.0/8 and 10.0.0.0/255.0.0.0.
 func parseNetwork(host string) (netip.Prefix, bool) {
 	base, suffix, _ := strings.Cut(host, "/")
 	if mask, err := netip.ParseAddr(suffix); err == nil && mask.Is4() {

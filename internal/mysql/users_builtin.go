@@ -1,0 +1,146 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/password"
+)
+
+// Accounts describes the built-in accounts: the application's, with its database, and root and the clone account.
+type Accounts struct {
+	Database, User                        string
+	Password, RootPassword, ClonePassword string
+}
+
+// Provision creates the application's database and the built-in accounts, or corrects their passwords. It writes
+// nothing if they are already right.
+func (u *Users) Provision(ctx context.Context, accounts Accounts) error {
+	naming, err := u.naming(ctx)
+	if err != nil {
+		return err
+	}
+	var kept error
+	for _, account := range []builtinAccount{
+		{user: "root", password: accounts.RootPassword, alsoLocal: true, setUp: []string{"GRANT ALL ON *.* TO root WITH GRANT OPTION"}},
+		{user: cloneUser, password: accounts.ClonePassword, setUp: []string{
+			"GRANT BACKUP_ADMIN, CONNECTION_ADMIN ON *.* TO " + cloneUser,
+			"ALTER USER " + cloneUser + " REQUIRE SSL PASSWORD EXPIRE NEVER",
+		}},
+		{user: accounts.User, password: accounts.Password, setUp: []string{
+			"CREATE DATABASE IF NOT EXISTS " + identifier(accounts.Database),
+			"GRANT ALL ON " + identifier(naming.pattern(accounts.Database)) + ".* TO " + identifier(accounts.User),
+		}},
+	} {
+		logins, err := u.logins(ctx, account.user)
+		if err == nil {
+			err = u.reconcileBuiltin(ctx, account, logins)
+		}
+		switch _, existed := findLogin(logins, anyHost); {
+		case PasswordRefused(err) && existed:
+			kept = fmt.Errorf("%w for %q: %w", ErrPasswordKept, account.user, err)
+		case err != nil:
+			return errors.Wrapf(err, "setting up the account %q", account.user)
+		}
+	}
+	return cmp.Or(u.respellGrant(ctx, accounts, naming), kept)
+}
+
+// respellGrant repairs the application's grant after partial_revokes has changed. That setting decides whether "_" and
+// "%" in a granted database name are wildcards. For example, a grant on `my\_db` names my_db while it is off, and
+// another database once it is on. A grant on `my_db` that was made while it was on matches many databases once it is
+// off.
+func (u *Users) respellGrant(ctx context.Context, accounts Accounts, n naming) error {
+	database, user := n.stored(accounts.Database), identifier(accounts.User)
+	right, wrong := n.pattern(database), naming{literalGrants: !n.literalGrants}.pattern(database)
+	if right == wrong {
+		return nil
+	}
+	var onlyWrong bool
+	err := u.conn.background.QueryRowContext(ctx, "SELECT IFNULL(MAX(db = ?) > MAX(db = ?), 0) FROM mysql.db WHERE user = ? AND host = '%'", wrong, right, accounts.User).Scan(&onlyWrong)
+	if err == nil && onlyWrong {
+		err = u.commits.Barrier(ctx)
+	}
+	for _, statement := range []string{"GRANT ALL ON " + identifier(right) + ".* TO " + user, "REVOKE ALL ON " + identifier(wrong) + ".* FROM " + user} {
+		if err == nil && onlyWrong {
+			_, err = u.conn.logged.ExecContext(ctx, statement)
+		}
+	}
+	return errors.Wrap(err, "checking the application's grant")
+}
+
+// ErrPasswordKept means that Provision did everything except change a password that the server's policy rejects.
+var ErrPasswordKept = errors.New("the old password stays")
+
+const anyHost = "%"
+
+// builtinAccount is an account that Provision maintains. It may log in from any host.
+type builtinAccount struct {
+	user, password string
+	// alsoLocal gives the same password to the user's account at localhost, unless that account logs in without one.
+	alsoLocal bool
+	// setUp holds the statements that give the account its privileges.
+	setUp []string
+}
+
+// reconcileBuiltin creates or corrects one account. It sets the password last, so a correct password proves that the
+// earlier steps were done, even if the agent crashed in between.
+func (u *Users) reconcileBuiltin(ctx context.Context, account builtinAccount, logins []login) error {
+	var wrong []login
+	if local, ok := findLogin(logins, "localhost"); ok && account.alsoLocal &&
+		(local.takesPassword() || !local.pluginLoaded) && !u.hasPassword(local, account.password) {
+		wrong = append(wrong, local)
+	}
+	remote, exists := findLogin(logins, anyHost)
+	if !exists || !u.hasPassword(remote, account.password) {
+		wrong = append(wrong, remote)
+	}
+	if len(wrong) == 0 {
+		return nil
+	}
+	// Commits.Barrier explains why it comes before a statement on accounts.
+	if err := u.commits.Barrier(ctx); err != nil {
+		return err
+	}
+	// This runs only if the account is missing. For an existing account, MySQL 8.0 logs the statement with the password
+	// in place of its hash, and an 8.4 applier stops at it.
+	if !exists {
+		if _, err := u.conn.logged.ExecContext(ctx, "CREATE USER IF NOT EXISTS ? IDENTIFIED BY ?", account.user, password.New()); err != nil {
+			return errors.WithStack(err)
+		}
+		created, err := u.logins(ctx, account.user)
+		wrong[len(wrong)-1], exists = findLogin(created, anyHost)
+		if err != nil || !exists {
+			return errors.Errorf("it is not in mysql.user once it has been created (%v)", err)
+		}
+	}
+	marked, err := u.outsideReplicas.markedAccounts(ctx)
+	if err != nil {
+		return err
+	}
+	// If root is shut out of the binlog, it has been set up before. Granting it ALL again would undo the shut-out.
+	if marked[Account{account.user, anyHost}].has(shutOut) && account.user == "root" {
+		account.setUp = nil
+	}
+	for _, statement := range account.setUp {
+		if _, err := u.conn.logged.ExecContext(ctx, statement); err != nil {
+			return errors.WithStack(err)
+		}
+	}
+	for _, l := range wrong {
+		unlock := " ACCOUNT UNLOCK"
+		if marked[Account{l.user, l.host}].has(owedUnlock) {
+			unlock = ""
+		}
+		if _, err := u.conn.logged.ExecContext(ctx, "ALTER USER ?@? "+l.identify()+" ?"+unlock, l.user, l.host, account.password); err != nil {
+			return errors.WithStack(err)
+		}
+		if err := u.notePassword(ctx, l.user, l.host, account.password); err != nil {
+			return err
+		}
+	}
+	return nil
+}
