@@ -10,14 +10,14 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// Collect writes the wanted transactions as one binlog that mysqlbinlog can read, and returns those that it wrote.
-// It leaves out what has been purged, and what would take it beyond limit bytes.
+// Collect writes the wanted transactions as one binlog that mysqlbinlog can read, and returns those that it wrote. It
+// leaves out transactions that have been purged, and those that would take the output beyond limit bytes.
 func Collect(indexPath string, wanted gtid.Set, limit int64, to io.Writer) (gtid.Set, error) {
 	paths, err := Files(indexPath)
 	if err != nil {
 		return gtid.Set{}, err
 	}
-	// From the newest, as that is where they almost always are.
+	// The search starts at the newest file, because the wanted transactions are almost always there.
 	var files []excerpt
 	var found gtid.Set
 	for _, path := range slices.Backward(paths) {
@@ -45,7 +45,7 @@ func Collect(indexPath string, wanted gtid.Set, limit int64, to io.Writer) (gtid
 	return found, nil
 }
 
-// excerpt is some whole transactions of one file.
+// excerpt locates some complete transactions in one file.
 type excerpt struct {
 	path     string
 	preamble []byte
@@ -56,6 +56,7 @@ type excerpt struct {
 
 type byteRange struct{ from, to int64 }
 
+// locate finds the wanted transactions in one file, up to limit bytes.
 func locate(path string, wanted gtid.Set, limit int64) (excerpt, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -67,7 +68,7 @@ func locate(path string, wanted gtid.Set, limit int64) (excerpt, error) {
 		return excerpt{}, err
 	}
 	found := excerpt{path: path, preamble: events.preamble, size: int64(len(events.preamble))}
-	unwanted := newKeeper(func(set gtid.Set) bool { return set.Minus(wanted).Equal(set) })
+	unwanted := notIn(wanted)
 	var open byteRange
 	var openID gtid.Set
 	for {
@@ -90,7 +91,8 @@ func locate(path string, wanted gtid.Set, limit int64) (excerpt, error) {
 		if err != nil {
 			return excerpt{}, err
 		}
-		if open, openID = (byteRange{e.offset, e.end}), (gtid.Set{}); !unwanted.keeps(id) {
+		open, openID = byteRange{e.offset, e.end}, gtid.Set{}
+		if !unwanted.matches(id) {
 			openID = id.set()
 		}
 	}
@@ -105,7 +107,8 @@ func (e *excerpt) add(next byteRange, id gtid.Set) {
 	}
 }
 
-// copyTo starts with the file's own format description, because checksums may be on in one file and off in the next.
+// copyTo writes the excerpt. It starts with the file's own format description, because checksums may be on in one file
+// and off in the next.
 func (e *excerpt) copyTo(to io.Writer) error {
 	file, err := os.Open(e.path)
 	if err != nil {

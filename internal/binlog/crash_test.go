@@ -41,7 +41,7 @@ func (s *server) requireState(t *testing.T, rows string, executed gtid.Set) {
 	if got := s.rows(t); got != rows {
 		t.Errorf("the table has %s, want %s", got, rows)
 	}
-	// This fails on the locks of a transaction that was left prepared.
+	// This statement would fail on the locks of any transaction that was left prepared.
 	s.exec(t, "SELECT id FROM d.t FOR UPDATE NOWAIT")
 }
 
@@ -76,7 +76,7 @@ func (s *server) testRewind(t *testing.T) {
 	}
 }
 
-// tear leaves the last transaction as a kill in the middle of its write would.
+// tear leaves the last transaction half-written, as a kill in the middle of its write would.
 func (s *server) tear(t *testing.T) {
 	path := s.lastBinlog(t)
 	must(t, os.Truncate(path, int64(len(read(t, path))-40)))

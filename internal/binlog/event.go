@@ -39,18 +39,18 @@ const (
 	headerSize   = 19
 	checksumSize = 4
 
-	// inUseFlag stays on the format description until mysqld closes the file or has recovered it.
+	// inUseFlag is set on a file's format description until mysqld has closed or recovered the file.
 	inUseFlag = 0x01
-	// ignorableFlag is a newer server's promise that a reader may skip the event.
+	// ignorableFlag marks an event that a reader may skip if it does not know the event's type.
 	ignorableFlag = 0x80
 )
 
-// event is valid until the reader's next call.
+// event is one event of a binlog. It is valid only until the next call of the reader that returned it.
 type event struct {
 	kind        eventType
 	ignorable   bool
 	offset, end int64
-	// body lacks the header and the checksum. It is only the start of the body if abridged is set.
+	// body excludes the header and the checksum. If abridged is set, it is only the start of the body.
 	body     []byte
 	abridged bool
 }

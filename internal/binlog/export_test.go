@@ -1,4 +1,4 @@
 package binlog
 
-// FindTailIn spares the fuzzer a file for each input.
+// FindTailIn lets the fuzzer work in memory, without a file for each input.
 var FindTailIn = findTail

@@ -5,7 +5,8 @@ import (
 	"math/bits"
 )
 
-// fields takes values off the front of an event's body. Once malformed is set, the values mean nothing.
+// fields decodes an event's body, by taking values off its front. If the body is too short or invalid, malformed is
+// set, and the values mean nothing. A caller can therefore check for errors once, at the end.
 type fields struct {
 	rest      []byte
 	malformed bool
@@ -26,7 +27,8 @@ func (f *fields) take(size uint64) []byte {
 	return taken
 }
 
-// packed reads an integer of the client protocol, whose first byte is either the value or says how long that is.
+// packed reads a length-encoded integer of the client protocol. Its first byte is either the value itself, or says how
+// many bytes hold the value.
 func (f *fields) packed() uint64 {
 	switch first := f.fixed(1); first {
 	case 252:
@@ -56,8 +58,8 @@ func (f *fields) uint64() uint64 {
 	return binary.LittleEndian.Uint64(value[:])
 }
 
-// varint reads the integers of MySQL 8.3's serialization format. The trailing ones of the first
-// byte count the bytes that follow, and the value is in the bits above the zero that ends them.
+// varint reads an integer in the serialization format of MySQL 8.3. The number of trailing one bits in the first byte
+// is the number of bytes that follow. A zero bit ends those ones, and the bits above it hold the value.
 func (f *fields) varint() uint64 {
 	first := f.uint8()
 	following := bits.TrailingZeros8(^first)

@@ -23,7 +23,7 @@ const (
 
 // format is what the start of a binlog says about the rest.
 type format struct {
-	// preamble is the magic and the format description, as they are in a closed file.
+	// preamble is the magic number and the format description, as they would be in a closed file.
 	preamble    []byte
 	inUse       bool
 	checksummed bool
@@ -53,7 +53,7 @@ func readFormat(file io.ReaderAt) (format, error) {
 		return format{}, errors.New("the file's format is unknown")
 	}
 
-	// mysqld flips this flag in place, so the checksum is that of the event without it.
+	// mysqld changes this flag in place, so the checksum is computed with the flag cleared.
 	inUse := description[flagsAt]&inUseFlag != 0
 	description[flagsAt] &^= inUseFlag
 

@@ -10,7 +10,8 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// origin is what numbers transactions. It is made of arrays so that decoding one allocates nothing.
+// origin is the part of a GTID before its number: a server's UUID and an optional tag. It is made of arrays, so that
+// decoding one allocates nothing.
 type origin struct {
 	uuid [16]byte
 	tag  [32]byte // Padded with zeros.
@@ -34,7 +35,7 @@ type transactionID struct {
 
 func (id transactionID) set() gtid.Set { return id.span(id.number, id.number) }
 
-// transactionID decodes an event that starts a transaction.
+// transactionID decodes the GTID of an event that starts a transaction.
 func (e *event) transactionID() (transactionID, error) {
 	body := fields{rest: e.body}
 	id := body.id(e.kind)
@@ -54,7 +55,8 @@ func (f *fields) id(kind eventType) (id transactionID) {
 	return id
 }
 
-// taggedID reads the first fields of a message in which each value follows its field's number.
+// taggedID reads the GTID from a tagged GTID event. That event is a series of fields, each of which is a field number
+// followed by a value.
 func (f *fields) taggedID() (id transactionID) {
 	const messageVersion, flagsField, uuidField, numberField, tagField = 1, 0, 1, 2, 3
 	f.require(f.varint() == messageVersion)
@@ -103,7 +105,7 @@ func (f *fields) tag() (tag [32]byte) {
 // if the event is abridged, malformed or in an encoding that it does not know.
 func (e *event) previousGTIDs() ([]gtid.Set, bool) {
 	body := fields{rest: e.body}
-	// The top byte of the count names the encoding. The tagged one repeats it in the bottom byte.
+	// The top byte of the number of origins names the encoding. The tagged encoding repeats it in the bottom byte.
 	const taggedEncoding = 1
 	origins := body.uint64()
 	tagged := origins>>56 == taggedEncoding

@@ -10,21 +10,22 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// Harmless returns those of the wanted transactions that changed no data, schema or account. That leaves out what has
-// been purged, and what it does not understand. mysqld may be running.
+// Harmless returns those of the wanted transactions that changed no data, schema or account, such as a FLUSH PRIVILEGES
+// or an ANALYZE TABLE. It leaves out transactions that have been purged, and those that it does not understand. mysqld
+// may be running.
 func Harmless(indexPath string, wanted gtid.Set) (gtid.Set, error) {
 	paths, err := Files(indexPath)
 	if err != nil {
 		return gtid.Set{}, err
 	}
 	var all gtid.Set
-	// From the newest, as that is where they almost always are.
+	// The search starts at the newest file, because the wanted transactions are almost always there.
 	for _, path := range slices.Backward(paths) {
 		if wanted.IsEmpty() {
 			break
 		}
 		harmless, earlier, err := harmlessIn(path, wanted)
-		if errors.Is(err, os.ErrNotExist) { // It has just been purged.
+		if errors.Is(err, os.ErrNotExist) { // The file has just been purged.
 			break
 		}
 		if err != nil {
@@ -35,7 +36,8 @@ func Harmless(indexPath string, wanted gtid.Set) (gtid.Set, error) {
 	return all, nil
 }
 
-// harmlessIn reads no further than the last wanted transaction. It also returns those that came before the file.
+// harmlessIn is Harmless for one file, which it reads no further than the last wanted transaction. It also returns the
+// wanted transactions that came before the file.
 func harmlessIn(path string, wanted gtid.Set) (harmless, earlier gtid.Set, err error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -47,10 +49,10 @@ func harmlessIn(path string, wanted gtid.Set) (harmless, earlier gtid.Set, err e
 		return gtid.Set{}, gtid.Set{}, err
 	}
 	here := wanted.Minus(previous)
-	unwanted := newKeeper(func(set gtid.Set) bool { return set.Minus(here).Equal(set) })
+	unwanted := notIn(here)
 	var found Tally
 	for left := here.Count(); left > 0; left-- {
-		id, err := scanner.events.skipTo(func(id transactionID) bool { return !unwanted.keeps(id) })
+		id, err := scanner.events.skipTo(func(id transactionID) bool { return !unwanted.matches(id) })
 		isHarmless := false
 		if err == nil {
 			isHarmless, err = readHarmless(scanner.events)
@@ -84,8 +86,8 @@ func (r *reader) skipTo(wanted func(transactionID) bool) (transactionID, error) 
 	}
 }
 
-// readHarmless judges the transaction whose GTID event has just been read. mysqld compresses only row changes, so a
-// compressed transaction needs no closer look.
+// readHarmless reports whether the transaction whose GTID event has just been read is harmless. A compressed
+// transaction never is, because mysqld compresses only row changes.
 func readHarmless(events *reader) (bool, error) {
 	for begun := false; ; begun = true {
 		e, err := events.next()

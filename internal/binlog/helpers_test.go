@@ -48,7 +48,8 @@ func read(t testing.TB, path string) []byte {
 	return content
 }
 
-// write puts content in a new file, whose path lacks the test's name, so that no error matches by it.
+// write puts content in a new file. The file's path does not contain the test's name, so an expected error text cannot
+// match the path by accident.
 func write(t testing.TB, content []byte) string {
 	t.Helper()
 	file, err := os.CreateTemp("", "binlog")

@@ -8,8 +8,8 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Last returns the path of the newest file that the index file lists. Relative names are taken
-// from the index's folder. The error wraps os.ErrNotExist if there is no index or it lists nothing.
+// Last returns the path of the newest file that the index file lists. A relative name is resolved against the index's
+// directory. The error wraps os.ErrNotExist if there is no index, or if it lists nothing.
 func Last(indexPath string) (string, error) {
 	paths, err := Files(indexPath)
 	if err != nil {
@@ -18,8 +18,8 @@ func Last(indexPath string) (string, error) {
 	return paths[len(paths)-1], nil
 }
 
-// Files returns the paths of all files that the index file lists, oldest first, under the rules of Last.
-// There is at least one.
+// Files returns the paths of all the files that the index file lists, oldest first. Names and errors are as for Last,
+// so a result without an error has at least one path.
 func Files(indexPath string) ([]string, error) {
 	index, err := os.Open(indexPath)
 	if err != nil {
@@ -46,5 +46,5 @@ func Files(indexPath string) ([]string, error) {
 	return paths, nil
 }
 
-// closeUnchanged closes a file that has nothing left to write, so that failing to close loses nothing.
+// closeUnchanged closes a file that has no unsynced writes, so an error from closing it can be ignored.
 func closeUnchanged(file *os.File) { _ = file.Close() }

@@ -56,12 +56,12 @@ func TestRealServers(t *testing.T) {
 			t.Run("a closed file is refused", s.testClosedFile)
 			t.Run("waiting commits are undone", s.testRewind)
 			t.Run("mysqld drops a half-written transaction", s.testHalfWritten)
-			t.Run("committed rows keep their GTIDs through a cut", s.testCommittedTail)
+			t.Run("committed rows keep their GTIDs through a truncation", s.testCommittedTail)
 		})
 	}
 }
 
-type shape struct{ name, statements, refusal string }
+type shape struct{ name, statements, wantError string }
 
 func (s *server) shapes() []shape {
 	shapes := []shape{
@@ -105,11 +105,11 @@ func (s *server) testShapes(t *testing.T) {
 			// The shapes before this one are the kept part of the same file.
 			kept := s.executed(t)
 			s.exec(t, shape.statements)
-			if shape.refusal == "" {
+			if shape.wantError == "" {
 				s.requireTail(t, kept, s.executed(t).Minus(kept))
 			} else {
 				_, err := binlog.FindTail(s.lastBinlog(t), kept.Contains)
-				requireError(t, err, shape.refusal)
+				requireError(t, err, shape.wantError)
 			}
 			s.requireTail(t, s.executed(t), gtid.Set{})
 		})
@@ -132,7 +132,8 @@ func (s *server) testShapes(t *testing.T) {
 	})
 }
 
-// testMixedEngines shows that the forced enforce_gtid_consistency rules out what the file would not reveal.
+// testMixedEngines shows that the forced enforce_gtid_consistency rules out a transaction that changes both InnoDB and
+// MyISAM tables, which the binlog would not reveal.
 func (s *server) testMixedEngines(t *testing.T) {
 	s.exec(t, "CREATE TABLE d.mixed (n INT); CREATE TRIGGER d.mix AFTER INSERT ON d.mixed FOR EACH ROW INSERT INTO d.myisam VALUES (1)")
 	for _, statements := range []string{"INSERT INTO d.mixed VALUES (1)", "BEGIN;" + insertRow + "INSERT INTO d.myisam VALUES (1); COMMIT"} {

@@ -17,19 +17,19 @@ type unpacker struct {
 	events  reader
 }
 
-// unpack returns the events within a compressed one. They are valid until the next call.
+// unpack returns a reader for the events within a compressed event. The reader is valid until the next call.
 func (r *reader) unpack(e *event) (*reader, error) {
 	start, err := e.payloadStart()
 	if err != nil {
 		return nil, err
 	}
 	if r.unpacker == nil {
-		// With a concurrency of one it starts no goroutine, and so need not be closed.
+		// With a concurrency of one the decoder starts no goroutine, so it need not be closed.
 		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowSize))
 		if err != nil {
 			return nil, errors.WithStack(err)
 		}
-		r.unpacker = &unpacker{decoder, reader{buffer: bufio.NewReaderSize(nil, bufferSize), moved: true}}
+		r.unpacker = &unpacker{decoder, reader{buffer: bufio.NewReaderSize(nil, bufferSize), relocated: true}}
 	}
 	// The body may be abridged, so the payload is read from the file again.
 	u := r.unpacker
@@ -41,7 +41,8 @@ func (r *reader) unpack(e *event) (*reader, error) {
 	return &u.events, nil
 }
 
-// payloadStart returns the offset that follows a compressed event's fields. Each is a type, a size and a value.
+// payloadStart returns the file offset of a compressed event's payload. The payload follows a list of fields, each of
+// which is a type, a size and a value.
 func (e *event) payloadStart() (int64, error) {
 	const endField, algorithmField, zstdAlgorithm = 0, 2, 0
 	body := fields{rest: e.body}

@@ -3,33 +3,49 @@ package binlog
 import "risso.dev/mysql-operator/internal/gtid"
 
 const (
-	widestQuestion = 1 << 16
-	maxOrigins     = 1024
+	// widestRange is the most transactions that matchesAll is asked about at once.
+	widestRange = 1 << 16
+	// maxOrigins limits the size of the cache.
+	maxOrigins = 1024
 )
 
-// keeper spares a scan of millions of transactions a set operation for each. It asks keep about a
-// transaction together with those that will probably follow, and remembers a yes.
-type keeper struct {
-	keep func(gtid.Set) bool
-	kept map[origin]numbers
+// rangeCache tests transactions one by one, without a set operation for each, which would be too slow for a scan of
+// millions. It tests a transaction together with the range that will probably follow it, and remembers a range that
+// matched.
+//
+// For example, once A:1-65536 has matched, the next 65,535 transactions of A each cost one map lookup. If a range does
+// not match, narrower ones are tried, down to the transaction alone.
+type rangeCache struct {
+	// matchesAll reports whether every transaction of a set matches.
+	matchesAll func(gtid.Set) bool
+	// matched holds the last range that matched, for each origin.
+	matched map[origin]numberRange
 }
 
-// numbers includes both of its ends.
-type numbers struct{ first, last int64 }
+// numberRange is a range of transaction numbers. It includes both of its ends.
+type numberRange struct{ first, last int64 }
 
-func newKeeper(keep func(gtid.Set) bool) keeper { return keeper{keep, map[origin]numbers{}} }
+func newRangeCache(matchesAll func(gtid.Set) bool) rangeCache {
+	return rangeCache{matchesAll, map[origin]numberRange{}}
+}
 
-func (k keeper) keeps(id transactionID) bool {
-	if known := k.kept[id.origin]; known.first <= id.number && id.number <= known.last {
+// notIn returns a cache that matches the transactions outside the set. It suits a search for a few among many, because
+// the cache remembers only matches.
+func notIn(set gtid.Set) rangeCache {
+	return newRangeCache(func(tested gtid.Set) bool { return tested.Minus(set).Equal(tested) })
+}
+
+func (c rangeCache) matches(id transactionID) bool {
+	if known := c.matched[id.origin]; known.first <= id.number && id.number <= known.last {
 		return true
 	}
-	if len(k.kept) >= maxOrigins {
-		clear(k.kept)
+	if len(c.matched) >= maxOrigins {
+		clear(c.matched)
 	}
-	for width := int64(widestQuestion); width > 0; width /= 16 {
+	for width := int64(widestRange); width > 0; width /= 16 {
 		last := id.number + min(width-1, gtid.MaxNumber-id.number)
-		if k.keep(id.span(id.number, last)) {
-			k.kept[id.origin] = numbers{id.number, last}
+		if c.matchesAll(id.span(id.number, last)) {
+			c.matched[id.origin] = numberRange{id.number, last}
 			return true
 		}
 	}

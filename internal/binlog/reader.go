@@ -11,10 +11,11 @@ import (
 	"github.com/pkg/errors"
 )
 
-// bufferSize bounds the memory of a reader. A larger event is checked in full, but handed out abridged.
+// bufferSize limits the memory of a reader. For a larger event the whole checksum is verified, but only the start of
+// the body is returned, and the event is marked as abridged.
 const bufferSize = 256 << 10
 
-// reader streams the events of a binlog that a server wrote, and verifies each.
+// reader streams the events of a binlog, and verifies the position and the checksum of each.
 type reader struct {
 	format
 	file   io.ReaderAt
@@ -23,11 +24,12 @@ type reader struct {
 	trailerSize int
 	current     event
 	largeBody   []byte
-	// moved is set if the events were copied out of another file, whose offsets their headers still give.
-	moved bool
-	// copy, unless nil, gets every byte that is consumed, before its event is verified.
+	// relocated is set if the events were copied out of another file. The offsets in their headers are then those of
+	// that file, and cannot be checked.
+	relocated bool
+	// copy, unless it is nil, receives every byte that is consumed, before the event is verified.
 	copy io.Writer
-	// unpacker is made for the first compressed transaction.
+	// unpacker is created when the first compressed transaction is read.
 	unpacker *unpacker
 }
 
@@ -37,30 +39,35 @@ func newReader(file io.ReaderAt) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{format: format, file: file, buffer: bufio.NewReaderSize(nil, bufferSize)}
-	if format.checksummed {
-		r.trailerSize = checksumSize
-	}
+	r := &reader{file: file, buffer: bufio.NewReaderSize(nil, bufferSize)}
+	r.setFormat(format)
 	r.seek(int64(len(format.preamble)))
 	return r, nil
 }
 
 // newStreamReader is newReader for events that were copied out of a file. It cannot seek.
 func newStreamReader(stream io.Reader) (*reader, error) {
-	r := &reader{buffer: bufio.NewReaderSize(stream, bufferSize), moved: true}
+	r := &reader{buffer: bufio.NewReaderSize(stream, bufferSize), relocated: true}
 	start, err := r.buffer.Peek(len(magic) + maxFormatSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, errors.Wrap(err, "reading the format description")
 	}
-	if r.format, err = readFormat(bytes.NewReader(start)); err != nil {
+	format, err := readFormat(bytes.NewReader(start))
+	if err != nil {
 		return nil, err
 	}
-	if r.checksummed {
-		r.trailerSize = checksumSize
-	}
+	r.setFormat(format)
 	r.current.end = int64(len(r.preamble))
 	_, err = r.take(len(r.preamble))
 	return r, err
+}
+
+// setFormat makes the reader expect events in this format from now on.
+func (r *reader) setFormat(f format) {
+	r.format, r.trailerSize = f, 0
+	if f.checksummed {
+		r.trailerSize = checksumSize
+	}
 }
 
 // seek makes the event at offset the next one.
@@ -69,7 +76,8 @@ func (r *reader) seek(offset int64) {
 	r.current = event{end: offset}
 }
 
-// next returns io.EOF after the last whole event, whether or not part of another follows, as after a kill.
+// next returns the next event. It returns io.EOF after the last complete event, even if part of another follows, as it
+// may after a kill.
 func (r *reader) next() (*event, error) {
 	e := &r.current
 	e.offset = e.end
@@ -79,9 +87,9 @@ func (r *reader) next() (*event, error) {
 	}
 	size := int64(binary.LittleEndian.Uint32(header[sizeAt:]))
 	e.end = e.offset + size
-	// Without this check, a damaged size that reaches past the end of the file would pass for a
-	// half-written event, and hide all that follows. The header's copy of the end wraps at 4 GiB.
-	misplaced := !r.moved && int64(binary.LittleEndian.Uint32(header[endAt:])) != e.end&math.MaxUint32
+	// The header also says where the event ends, modulo 4 GiB. Without checking that, a damaged size that reaches past
+	// the end of the file would look like a half-written event, and would hide all the events after it.
+	misplaced := !r.relocated && int64(binary.LittleEndian.Uint32(header[endAt:])) != e.end&math.MaxUint32
 	if size < int64(headerSize+r.trailerSize) || misplaced {
 		return nil, errors.Errorf("the event at byte %d has a damaged header", e.offset)
 	}

@@ -11,15 +11,17 @@ import (
 	"risso.dev/mysql-operator/internal/durable"
 )
 
-// recoveryNote is a file beside the binlogs. It names the one that was last when mysqld last started.
+// recoveryNote is the name of a file beside the binlogs. It identifies the binlog that was the newest when mysqld last
+// started.
 const recoveryNote = "risso-recovered-binlog"
 
-// BeforeStart must succeed before every start of mysqld, after any cut. It durably rules out
-// cutting the binlog that this start will recover.
+// BeforeStart must succeed before every start of mysqld, and after any Truncate. It durably notes which binlog this
+// start will recover, and FindTail and Truncate then decline to truncate that file.
 //
-// Recovery commits the binlog's prepared transactions without giving InnoDB their GTIDs, and only
-// then clears the in-use flag. A kill in between leaves a file that looks untouched. Cutting it
-// would leave rows that gtid_executed does not show, so that no check could find them.
+// Invariant: a binlog is never truncated once mysqld has been started on it. Recovery commits the binlog's prepared
+// transactions without giving InnoDB their GTIDs, and only afterwards clears the file's in-use flag. For example,
+// recovery commits A:99-100, and mysqld is killed before it clears the flag. The file looks untouched, but truncating
+// it now would keep the rows of A:99-100 and remove them from gtid_executed. No later check could find those rows.
 func BeforeStart(indexPath string) error {
 	path, err := Last(indexPath)
 	if errors.Is(err, os.ErrNotExist) {
@@ -55,7 +57,8 @@ func requireNeverRecovered(path string) error {
 
 func notePath(binlogPath string) string { return filepath.Join(filepath.Dir(binlogPath), recoveryNote) }
 
-// identify adds the file's creation time and server id to its name, because names start again after a clone.
+// identify returns what identifies a binlog: its name, its creation time and its server ID. The name alone is not
+// enough, because the numbering starts again after a clone.
 func identify(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

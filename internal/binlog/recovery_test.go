@@ -10,7 +10,7 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-func TestFileIsNeverCutOnceMysqldWasStartedOnIt(t *testing.T) {
+func TestFileIsNeverTruncatedOnceMysqldWasStartedOnIt(t *testing.T) {
 	dir, content := t.TempDir(), file(insert(1), insert(2))
 	index, path := filepath.Join(dir, "binlog.index"), filepath.Join(dir, "binlog.000001")
 	must(t, os.WriteFile(index, []byte("./binlog.000001\n"), 0o600))
@@ -23,7 +23,7 @@ func TestFileIsNeverCutOnceMysqldWasStartedOnIt(t *testing.T) {
 	requireError(t, err, "has been started")
 	requireError(t, binlog.Truncate(path, tail), "has been started")
 	if !bytes.Equal(read(t, path), content) {
-		t.Error("the file was cut")
+		t.Error("the file was truncated")
 	}
 	_, err = binlog.FindTail(path, gtid.Range(uuidA, "", 1, 2).Contains)
 	must(t, err)
@@ -38,11 +38,11 @@ func TestFileIsNeverCutOnceMysqldWasStartedOnIt(t *testing.T) {
 	}
 }
 
-// mysqld initializes only a folder that is empty.
+// mysqld initializes only a directory that is empty.
 func TestBeforeStartWritesNothingWithoutBinlogs(t *testing.T) {
 	dir := t.TempDir()
 	must(t, binlog.BeforeStart(filepath.Join(dir, "binlog.index")))
 	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 {
-		t.Errorf("the folder holds %v, %v", entries, err)
+		t.Errorf("the directory holds %v, %v", entries, err)
 	}
 }

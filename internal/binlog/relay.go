@@ -10,23 +10,24 @@ import (
 	"github.com/pkg/errors"
 )
 
-// RelayWriter makes one relay log of several binlogs.
+// RelayWriter joins several binlogs into one relay log, which it writes to To.
 //
-// It puts a rotate event after each format description. Only that makes the applier of 8.0 forget its logical clock,
-// which may start again or repeat between two files, and it would stop at such a transaction with error 1755.
+// It puts a rotate event after each format description, because only that event makes the applier of MySQL 8.0 reset
+// its logical clock. The clock's values may restart or repeat from one file to the next, and without a reset the
+// applier would stop there with error 1755.
 type RelayWriter struct {
 	To io.Writer
 
 	size int64
-	// head is the start of a file, until its description is whole.
+	// head buffers the start of a file while inHead is true, which is until its format description is complete.
 	head   []byte
 	inHead bool
 }
 
-// NextFile must be called before each binlog.
+// NextFile must be called before each binlog is written.
 func (w *RelayWriter) NextFile() { w.head, w.inHead = nil, true }
 
-// Size is how many bytes the relay log has.
+// Size returns how many bytes of the relay log have been written.
 func (w *RelayWriter) Size() int64 { return w.size }
 
 func (w *RelayWriter) Write(part []byte) (int, error) {
@@ -43,7 +44,8 @@ func (w *RelayWriter) Write(part []byte) (int, error) {
 		return 0, err
 	}
 	start := format.preamble
-	if w.inHead = false; w.size > 0 {
+	w.inHead = false
+	if w.size > 0 {
 		start = start[len(magic):]
 	}
 	return len(part), w.put(slices.Concat(start, format.rotation(), w.head[len(format.preamble):]))
@@ -55,7 +57,7 @@ func (w *RelayWriter) put(part []byte) error {
 	return errors.Wrap(err, "writing the relay log")
 }
 
-// rotation returns a rotate event with the description's time, server id and end.
+// rotation returns a rotate event that has the format description's time, server ID and end position.
 func (f format) rotation() []byte {
 	event := append(slices.Clone(f.preamble[len(magic):][:flagsAt]), 0, 0)
 	event[typeAt] = byte(rotateEvent)

@@ -14,30 +14,35 @@ var (
 
 type rename struct{ from, to string }
 
-// renamesIn returns what RENAME TABLE or ALTER TABLE … RENAME does. The statement has run, so it is well-formed.
+// renamesIn returns the renames that a RENAME TABLE or an ALTER TABLE … RENAME makes. database is the default database.
+// The server has run the statement, so it can be assumed to be well-formed.
 func renamesIn(statement, database []byte) (renames []rename) {
 	if !mayRename.Match(statement) {
 		return nil
 	}
 	w := &words{rest: statement, database: database}
+	verb, object := w.next(), w.next()
 	switch {
-	case w.skip("RENAME") && w.skip("TABLE", "TABLES"):
+	case isOneOf(verb, "RENAME") && isOneOf(object, "TABLE", "TABLES"):
 		for more := true; more; more = w.skip(",") {
 			from := w.table()
 			w.skip("TO")
 			renames = append(renames, rename{from, w.table()})
 		}
-	case w.skip("ALTER") && w.skip("TABLE"):
+	case isOneOf(verb, "ALTER") && isOneOf(object, "TABLE"):
 		for from := w.table(); len(w.rest) > 0; {
-			if !w.skip("RENAME") {
-				w.next()
-			} else if !w.skip("COLUMN", "INDEX", "KEY") {
+			word := w.next()
+			if isOneOf(word, "RENAME") && !isOneOf(w.peek(), "COLUMN", "INDEX", "KEY") {
 				w.skip("TO", "AS", "=")
 				renames = append(renames, rename{from, w.table()})
 			}
 		}
 	}
 	return renames
+}
+
+func isOneOf(word []byte, keywords ...string) bool {
+	return slices.ContainsFunc(keywords, func(keyword string) bool { return bytes.EqualFold(word, []byte(keyword)) })
 }
 
 // words takes tokens off the front of a statement.
@@ -52,20 +57,25 @@ func (w *words) next() []byte {
 	return word
 }
 
-// skip takes the next token only if it is one of these.
+// skip takes the next token only if it is one of the keywords, and reports whether it was.
 func (w *words) skip(keywords ...string) bool {
-	ahead := *w
-	word := ahead.next()
-	found := slices.ContainsFunc(keywords, func(keyword string) bool { return bytes.EqualFold(word, []byte(keyword)) })
+	found := isOneOf(w.peek(), keywords...)
 	if found {
-		*w = ahead
+		w.next()
 	}
 	return found
 }
 
+// peek returns the next token without taking it.
+func (w *words) peek() []byte {
+	ahead := *w
+	return ahead.next()
+}
+
 func (w *words) table() string {
 	first := unquote(w.next())
-	if w.skip(".") {
+	qualified := w.skip(".")
+	if qualified {
 		return TableName(first, unquote(w.next()))
 	}
 	return TableName(w.database, first)

@@ -7,13 +7,17 @@ import (
 	"github.com/pkg/errors"
 )
 
-// stage is how far a transaction has come in one of the two shapes that a cut undoes:
+// stage is how far the reading of a transaction has come. Truncating the binlog undoes a transaction only if it has one
+// of these two shapes:
 //
 //	GTID, BEGIN, (rows query | table map | rows | SAVEPOINT)*, XID
 //	GTID, BEGIN, COMMIT
 //
-// The first is a two-phase commit, which recovery rolls back when the binlog lacks its XID.
-// The second changed nothing. All that follows the GTID may be within one compressed event.
+// The first is a two-phase commit, which recovery rolls back if the binlog lacks its XID. The second changed nothing.
+// In both, all that follows the GTID may be within one compressed event.
+//
+// For example, an INSERT into a MyISAM table is logged as GTID, BEGIN, table map, rows, COMMIT. It has no XID, and its
+// row would stay in the table, so a tail that holds it is not truncated.
 type stage int
 
 const (
@@ -23,8 +27,8 @@ const (
 	committed
 )
 
-// after returns the stage that the event leads to, or why the transaction cannot be undone.
-// The error never quotes a statement, which may hold a user's data.
+// after returns the stage that the event leads to, or an error that says why the transaction cannot be undone. The
+// error never quotes a statement, which may hold a user's data.
 func (s stage) after(e *event) (stage, error) {
 	switch e.kind {
 	case queryEvent:
@@ -46,7 +50,7 @@ func (s stage) after(e *event) (stage, error) {
 	}
 }
 
-// afterCompressed is after for an event that holds all the rest of its transaction.
+// afterCompressed is like after, for a compressed event that holds all the rest of its transaction.
 func afterCompressed(events *reader, compressed *event) (stage, error) {
 	within, err := events.unpack(compressed)
 	if err != nil {
@@ -57,14 +61,15 @@ func afterCompressed(events *reader, compressed *event) (stage, error) {
 		switch ended := errors.Is(err, io.EOF); {
 		case ended && reached == committed:
 			return committed, nil
-		case ended: // The event is whole, so this is no half-written transaction.
+		case ended: // The compressed event is complete, so this is not a half-written transaction.
 			return reached, errors.New("its compressed events have no end")
 		case err != nil:
 			return reached, errors.Wrap(err, "uncompressing it")
 		case reached == committed:
 			return reached, errors.New("its compressed events go on after its end")
 		}
-		if reached, err = reached.after(e); err != nil {
+		reached, err = reached.after(e)
+		if err != nil {
 			return reached, err
 		}
 	}
@@ -77,7 +82,8 @@ func (s stage) afterStatement(statement []byte) (stage, error) {
 	case s == begun && string(statement) == "COMMIT":
 		return committed, nil
 	case bytes.HasPrefix(statement, []byte("SAVEPOINT ")):
-		// It changes nothing. mysqld logs a ROLLBACK TO only if it could not undo everything since.
+		// A savepoint changes nothing. ROLLBACK TO is rejected below, because mysqld logs it only if it could not undo
+		// every change since the savepoint.
 		return changing, s.requireBegun()
 	case string(statement) == "COMMIT", bytes.HasPrefix(statement, []byte("ROLLBACK")):
 		return s, errors.New("it changed a table that cannot roll back")

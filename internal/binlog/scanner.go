@@ -10,26 +10,27 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// maxGTIDEventSize is several times what a server writes.
+// maxGTIDEventSize is several times the size of any GTID event that a server writes.
 const maxGTIDEventSize = 4 << 10
 
 // ErrIncomplete says that the input ends within a transaction.
 var ErrIncomplete = errors.New("it ends within a transaction")
 
-// Scanner steps through whole transactions in constant memory, and verifies every event.
-// After an error other than Peek's io.EOF, it is of no more use.
+// Scanner steps through complete transactions in constant memory, and verifies every event. It cannot be used after an
+// error, except after io.EOF from Peek.
 type Scanner struct {
 	events *reader
-	// offset is where the last whole thing that was consumed ends.
+	// offset is the end of the last complete transaction, or event between transactions, that was consumed.
 	offset int64
+	// peeked is true while next holds a transaction that Copy has not consumed.
 	peeked bool
 	next   Transaction
-	// opening is next's GTID event.
+	// opening holds the bytes of next's GTID event.
 	opening bytes.Buffer
 }
 
-// ScanFile starts at the first transaction of a file that mysqld may still be writing.
-// It also returns what the file says came before it.
+// ScanFile returns a scanner at the first transaction of a file that mysqld may still be writing. It also returns the
+// transactions that came before the file, according to its previous-GTIDs event.
 func ScanFile(file io.ReaderAt) (*Scanner, gtid.Set, error) {
 	events, err := newReader(file)
 	if err != nil {
@@ -53,7 +54,8 @@ func ScanFile(file io.ReaderAt) (*Scanner, gtid.Set, error) {
 	return &Scanner{events: events, offset: e.end}, previous, nil
 }
 
-// ScanExcerpt reads a Preamble that is followed by what Copy wrote, and refuses anything else.
+// ScanExcerpt returns a scanner for an excerpt, which is a Preamble followed by what Copy wrote. Any other input gives
+// an error.
 func ScanExcerpt(stream io.Reader) (*Scanner, error) {
 	events, err := newStreamReader(stream)
 	if err != nil {
@@ -62,20 +64,21 @@ func ScanExcerpt(stream io.Reader) (*Scanner, error) {
 	return &Scanner{events: events, offset: events.current.end}, nil
 }
 
-// Preamble returns what makes a binlog of the transactions that follow it: the magic and the format description.
+// Preamble returns the magic number and the format description. Put in front of copied transactions, they make a valid
+// binlog.
 func (s *Scanner) Preamble() []byte { return s.events.preamble }
 
-// Offset returns the place before the next transaction.
+// Offset returns the position in the file before the next transaction.
 func (s *Scanner) Offset() int64 { return s.offset }
 
-// MoveTo goes to an Offset of the same file. It is not for an excerpt.
+// MoveTo moves to a position that Offset returned for the same file. It does not work on an excerpt.
 func (s *Scanner) MoveTo(offset int64) {
 	s.events.seek(offset)
 	s.offset, s.peeked = offset, false
 }
 
-// Peek returns the next transaction, of which only the start may have been written yet, or io.EOF.
-// In a file, a later call sees what has been added since.
+// Peek returns the next transaction without consuming it, or io.EOF. Only the start of that transaction may have been
+// written so far. On a file, a later call sees what has been appended since.
 func (s *Scanner) Peek() (Transaction, error) {
 	for !s.peeked {
 		err := s.readBetween()
@@ -83,7 +86,7 @@ func (s *Scanner) Peek() (Transaction, error) {
 		case err == nil:
 		case !errors.Is(err, io.EOF):
 			return Transaction{}, err
-		case !s.events.moved:
+		case !s.events.relocated:
 			s.MoveTo(s.offset)
 			return Transaction{}, io.EOF
 		case s.events.buffer.Buffered() > 0:
@@ -95,13 +98,14 @@ func (s *Scanner) Peek() (Transaction, error) {
 	return s.next, nil
 }
 
-// readBetween reads one event where no transaction is open.
+// readBetween reads one event between transactions: either the GTID event of the next one, or an event that closes the
+// file.
 func (s *Scanner) readBetween() error {
 	kind, size, err := s.peekHeader()
 	if err != nil {
 		return err
 	}
-	closes := (kind == rotateEvent || kind == stopEvent) && !s.events.moved
+	closes := (kind == rotateEvent || kind == stopEvent) && !s.events.relocated
 	if !closes && kind != gtidEvent && kind != taggedGTIDEvent || size > maxGTIDEventSize {
 		return errors.Errorf("the event of type %d at byte %d does not start a transaction with a GTID", kind, s.offset)
 	}
@@ -120,7 +124,7 @@ func (s *Scanner) readBetween() error {
 	return err
 }
 
-// Copy consumes the next transaction and writes it as it is. On an error, what was written must not be used.
+// Copy consumes the next transaction, and writes it unchanged. After an error, what was written must not be used.
 func (s *Scanner) Copy(to io.Writer) error {
 	next, err := s.Peek()
 	if err != nil {
@@ -130,12 +134,15 @@ func (s *Scanner) Copy(to io.Writer) error {
 		return errors.WithStack(err)
 	}
 	s.events.copy = to
-	// The size is trusted to within less than an event, since it has to count the bytes that spell it.
+	// The transaction's size is trusted only to within one event header, because the size has to count the bytes of its
+	// own variable-length encoding.
 	end := s.offset + next.size
 	for first := true; first || s.events.current.end+headerSize <= end; first = false {
-		if err := s.readWithin(end + headerSize); errors.Is(err, io.EOF) {
+		err := s.readWithin(end + headerSize)
+		if errors.Is(err, io.EOF) {
 			return errors.WithStack(ErrIncomplete)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,8 @@ func (g *growing) ReadAt(into []byte, at int64) (int, error) {
 	return bytes.NewReader(g.content[:g.size]).ReadAt(into, at)
 }
 
-// TestScannerOnGrowingFile stops the writer at every byte. A transaction is whole or refused, and is never cut short.
+// TestScannerOnGrowingFile stops the writer at every byte. The scanner must copy a transaction completely or fail, and
+// never return part of one.
 func TestScannerOnGrowingFile(t *testing.T) {
 	for _, version := range tools.MysqlVersions() {
 		content := read(t, "testdata/"+version+".binlog")

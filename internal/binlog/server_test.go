@@ -28,7 +28,7 @@ type server struct {
 func newServer(t *testing.T, version string) *server {
 	bin, err := tools.Bin(tools.Mysql(version))
 	must(t, err)
-	// A test's own folder can be too long a path for a socket.
+	// A test's own directory can be too long a path for a socket.
 	dir, err := os.MkdirTemp("", "binlog")
 	must(t, err)
 	s := &server{version: version, bin: bin, dir: dir, kill: func() {}}

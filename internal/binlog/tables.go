@@ -7,14 +7,16 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Tables is what relay logs have said about tables. Names are those of TableName. The zero value is ready for use.
+// Tables collects what relay logs reveal about tables: which are not transactional, and how they were renamed. Names
+// are spelled as by TableName. The zero value is ready for use.
 type Tables struct {
-	// NonTransactional has those whose rows were changed while they were not InnoDB's.
+	// NonTransactional holds the tables whose rows were changed while their engine was not InnoDB.
 	NonTransactional map[string]bool
-	renames          map[string]map[string]bool
+	// renames maps a table's name to every name that it was renamed to.
+	renames map[string]map[string]bool
 }
 
-// Read takes in a relay log that a RelayWriter made.
+// Read adds what it finds in a relay log that a RelayWriter made.
 func (t *Tables) Read(relayLog io.Reader) error {
 	events, err := newStreamReader(relayLog)
 	if err != nil {
@@ -23,7 +25,8 @@ func (t *Tables) Read(relayLog io.Reader) error {
 	if t.renames == nil {
 		t.NonTransactional, t.renames = map[string]bool{}, map[string]map[string]bool{}
 	}
-	// changed has the open transaction's tables. A compressed transaction is always InnoDB's, and is passed over.
+	// changed holds the tables of the current transaction. A compressed transaction is skipped, because it only ever
+	// changes InnoDB tables.
 	for changed := map[string]bool{}; ; {
 		e, err := events.nextOfSeveralFiles()
 		switch {
@@ -48,7 +51,8 @@ func (t *Tables) noteQuery(e *event, changed map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	// InnoDB's changes end with an XID instead, and enforce_gtid_consistency keeps the two kinds apart.
+	// A transaction on InnoDB tables ends with an XID event, and not with one of these statements.
+	// enforce_gtid_consistency keeps a transaction from changing both kinds of table.
 	if string(statement) == "COMMIT" || string(statement) == "ROLLBACK" {
 		for name := range changed {
 			t.NonTransactional[name] = true
@@ -66,7 +70,7 @@ func (t *Tables) noteQuery(e *event, changed map[string]bool) error {
 	return nil
 }
 
-// WithNewNames adds every name that one of these tables may have been given.
+// WithNewNames returns these names, and every name that one of the tables may have been renamed to.
 func (t *Tables) WithNewNames(names ...string) map[string]bool {
 	all := map[string]bool{}
 	for queue := append([]string(nil), names...); len(queue) > 0; queue = queue[1:] {
@@ -80,7 +84,7 @@ func (t *Tables) WithNewNames(names ...string) map[string]bool {
 	return all
 }
 
-// TableName is database.table in lower case, since a statement may spell it otherwise than the server does.
+// TableName returns database.table in lower case, because a statement may use another letter case than the server does.
 func TableName(database, table []byte) string {
 	return string(bytes.ToLower(database)) + "." + string(bytes.ToLower(table))
 }
@@ -90,25 +94,24 @@ func (e *event) mappedTable() string {
 	body := fields{rest: e.body}
 	body.take(idAndFlagsSize)
 	database := body.take(body.packed())
-	body.uint8() // The zero that ends it.
+	body.uint8() // The zero byte that ends the database's name.
 	return TableName(database, body.take(body.packed()))
 }
 
-// nextOfSeveralFiles is next for a stream in which each file's format description says whether checksums follow.
+// nextOfSeveralFiles is next for a stream that joins several files. It takes up each file's format description, which
+// says whether the following events have checksums.
 func (r *reader) nextOfSeveralFiles() (*event, error) {
 	for {
-		start, _ := r.buffer.Peek(headerSize) // next meets the same error.
+		start, _ := r.buffer.Peek(headerSize) // On an error, next fails in the same way.
 		if len(start) < headerSize || eventType(start[typeAt]) != formatDescriptionEvent {
 			return r.next()
 		}
-		start, _ = r.buffer.Peek(maxFormatSize) // readFormat refuses too little.
+		start, _ = r.buffer.Peek(maxFormatSize) // readFormat fails if this is too short.
 		format, err := readFormat(bytes.NewReader(append([]byte(magic), start...)))
 		if err != nil {
 			return nil, err
 		}
-		if r.format, r.trailerSize = format, 0; format.checksummed {
-			r.trailerSize = checksumSize
-		}
+		r.setFormat(format)
 		size := len(format.preamble) - len(magic)
 		r.current.end += int64(size)
 		if _, err := r.take(size); err != nil {

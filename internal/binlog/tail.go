@@ -1,10 +1,23 @@
-// Package binlog reads MySQL's binary logs, and rewinds a killed server by cutting transactions off
-// the last one, so that crash recovery rolls them back.
+// Package binlog reads MySQL's binary logs. It has three uses:
 //
-// The file does not say whether InnoDB has already committed a transaction. If it has, a cut
-// undoes nothing, but InnoDB keeps the GTID. So after a rewind, or a refusal, the caller must
-// start the server and check gtid_executed. That check is sound only if BeforeStart precedes
-// every start.
+//   - Rewinding a former leader, with [FindTail], [Extract] and [Truncate].
+//   - Examining and saving errant transactions, with [Harmless] and [Collect].
+//   - Archiving and replaying binlogs, with [Scanner], [RelayWriter] and [Tables].
+//
+// # Why a binlog may be truncated
+//
+// A leader commits in this order: InnoDB prepares the transaction, mysqld syncs it to the binlog, a follower
+// acknowledges it, and InnoDB commits it. After a crash, recovery commits each prepared transaction that is in the
+// binlog, and rolls back the others. So removing a prepared transaction from the end of the binlog undoes it.
+//
+// For example, leader A logs A:1-100, and is killed while A:99-100 wait for an acknowledgement. No client has seen
+// those two succeed, and the new leader has only A:1-98. If A simply started, recovery would commit them, and A would
+// need a clone. Instead the agent truncates the binlog before A:99. Recovery rolls both back, and A rejoins with
+// A:1-98.
+//
+// The binlog does not say whether InnoDB has already committed a transaction. If it has, truncating undoes nothing, but
+// InnoDB keeps the GTID. So whether a rewind succeeded or was declined, the caller must start the server and check
+// gtid_executed. That check is sound only if [BeforeStart] is called before every start.
 package binlog
 
 import (
@@ -16,23 +29,24 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// maxTailTransactions bounds the memory for a tail's GTIDs. Every commit that waits holds a
-// session, and this is the highest max_connections, so a longer tail has been committed.
+// maxTailTransactions limits the memory for a tail's GTIDs. It is the highest max_connections. Each waiting commit
+// holds a session, so a longer tail must contain committed transactions.
 const maxTailTransactions = 100_000
 
-// Tail is the end of a binlog, from the first transaction that is not kept.
+// Tail is the end of a binlog, from the first transaction that is not to be kept.
 type Tail struct {
-	// Size is that of its whole transactions.
+	// Offset is where the tail starts in the file. Size is the size of its complete transactions.
 	Offset, Size int64
-	// GTIDs is empty if there is nothing to cut. It lacks a transaction that is half-written at
-	// the end of the file, which never committed, and which mysqld drops with or without a cut.
+	// GTIDs is empty if there is nothing to truncate. It leaves out a half-written transaction at the end of the file.
+	// That one never committed, and mysqld drops it whether or not the file is truncated.
 	GTIDs gtid.Set
 }
 
-// FindTail only reads. It returns an error that says why if the tail cannot be cut safely.
+// FindTail finds the tail of a binlog, and changes nothing. If the tail cannot be truncated safely, it returns an error
+// that says why.
 //
-// keep answers whether all of a set is kept, as gtid.Set.Contains does. It is asked about ranges,
-// which may reach past the transactions in the file.
+// keep reports whether all the transactions of a set are to be kept, as gtid.Set.Contains does. It is called with
+// ranges, which may reach past the transactions in the file.
 func FindTail(path string, keep func(gtid.Set) bool) (Tail, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -70,14 +84,14 @@ func findTail(file io.ReaderAt, keep func(gtid.Set) bool) (Tail, error) {
 
 // skipKept returns the offset of the first transaction that is not kept, or io.EOF.
 func skipKept(events *reader, keep func(gtid.Set) bool) (int64, error) {
-	keeper := newKeeper(keep)
+	kept := newRangeCache(keep)
 	for {
 		e, err := events.next()
 		switch {
 		case err != nil:
 			return 0, err
 		case e.startsTransaction():
-			if id, err := e.transactionID(); err != nil || !keeper.keeps(id) {
+			if id, err := e.transactionID(); err != nil || !kept.matches(id) {
 				return e.offset, err
 			}
 		case e.kind == previousGTIDsEvent:
@@ -93,8 +107,9 @@ func skipKept(events *reader, keep func(gtid.Set) bool) (int64, error) {
 	}
 }
 
-// requireEarlierFilesKept spares a server that must be rebuilt anyway a useless cut.
-// What it cannot decode is left to the check of gtid_executed.
+// requireEarlierFilesKept fails if an earlier binlog holds a transaction that is not kept. Such a server needs a
+// rebuild anyway, so truncating would be useless. If the event cannot be decoded, the caller's check of gtid_executed
+// covers that case.
 func requireEarlierFilesKept(e *event, keep func(gtid.Set) bool) error {
 	ranges, decoded := e.previousGTIDs()
 	if !decoded {
@@ -108,7 +123,8 @@ func requireEarlierFilesKept(e *event, keep func(gtid.Set) bool) error {
 	return nil
 }
 
-// readTail returns the whole transactions from offset on and where they end, if all can be cut.
+// readTail returns the complete transactions from offset on, and the offset at which they end. It fails unless
+// truncating would undo all of them.
 func readTail(events *reader, offset int64, keep func(gtid.Set) bool) (gtid.Set, int64, error) {
 	if !events.inUse {
 		return gtid.Set{}, 0, errors.New("mysqld has closed or recovered the file, so its transactions are committed")
@@ -131,7 +147,8 @@ func readTail(events *reader, offset int64, keep func(gtid.Set) bool) (gtid.Set,
 	return gtid.Set{}, 0, errors.Errorf("over %d transactions are not kept, more than can have been waiting to commit", maxTailTransactions)
 }
 
-// readReversible reads one transaction of a tail. It returns io.EOF if there is no whole one.
+// readReversible reads one transaction of a tail, and fails unless truncating would undo it. It returns io.EOF if no
+// complete transaction is left.
 func readReversible(events *reader, keep func(gtid.Set) bool) (id transactionID, err error) {
 	e, err := events.next()
 	switch {
@@ -142,14 +159,16 @@ func readReversible(events *reader, keep func(gtid.Set) bool) (id transactionID,
 	case !e.startsTransaction():
 		return id, errors.Errorf("the event of type %d at byte %d does not start a transaction with a GTID", e.kind, e.offset)
 	}
-	if id, err = e.transactionID(); err != nil {
+	id, err = e.transactionID()
+	if err != nil {
 		return id, err
 	}
 	if keep(id.set()) {
 		return id, errors.Errorf("transaction %s is kept, but follows one that is not", id.set())
 	}
 	for reached := identified; reached != committed; {
-		if e, err = events.next(); err != nil {
+		e, err = events.next()
+		if err != nil {
 			return id, err
 		}
 		if e.kind == compressedEvent && reached == identified {

@@ -99,7 +99,7 @@ func TestFindTailAccepts(t *testing.T) {
 	}
 }
 
-func TestClosedFileWithNothingToCutIsFine(t *testing.T) {
+func TestClosedFileWithNothingToTruncateIsFine(t *testing.T) {
 	tail, err := binlog.FindTail(write(t, patched(file(insert(1), forge(stopType)), 4+flagsAt, 0)), keepFirst)
 	must(t, err)
 	requireSet(t, "the tail", tail.GTIDs, gtid.Set{})
@@ -154,7 +154,7 @@ func TestTailLongerThanCanHaveWaited(t *testing.T) {
 	requireError(t, err, "over 100000")
 }
 
-// The scan asks about ranges and remembers the answers. It must agree with asking one by one.
+// The scan tests ranges of transactions and caches the results. That must agree with testing them one by one.
 func TestTailAgreesWithAskingOneByOne(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		uuids := rapid.SampledFrom([]string{uuidA, uuidB})

@@ -12,10 +12,10 @@ import (
 
 // Transaction is what the GTID event says about the transaction that it starts.
 type Transaction struct {
-	// Time is when it committed on the server where it began, so it is the same on every member.
+	// Time is when the transaction committed on the server where it began, so it is the same on every member.
 	Time time.Time
 	id   transactionID
-	// size includes the GTID event.
+	// size is the transaction's size in bytes, including its GTID event.
 	size int64
 }
 
@@ -28,7 +28,7 @@ func (e *event) transaction() (Transaction, error) {
 	} else {
 		here, original, size = body.commit()
 	}
-	if original == 0 { // The same as here, or unknown.
+	if original == 0 { // It is the same as the local commit time, or is unknown.
 		original = here
 	}
 	if body.malformed || original >= originalFollows || size > math.MaxInt64/2 {
@@ -37,21 +37,24 @@ func (e *event) transaction() (Transaction, error) {
 	return Transaction{Time: time.UnixMicro(int64(original)).UTC(), id: id, size: int64(size)}, nil
 }
 
-// originalFollows is the top bit of a commit time, which has seven bytes.
+// originalFollows is the top bit of the seven-byte commit time. If it is set, the original commit time follows.
 const originalFollows = 1 << 55
 
-// commit reads what follows the GTID: two commit times in microseconds, and the transaction's size.
+// commit reads the fields after the GTID: the commit times on this server and on the original one, in microseconds, and
+// the transaction's size.
 func (f *fields) commit() (here, original, size uint64) {
 	const logicalClock = 2
 	f.require(f.uint8() == logicalClock)
 	f.uint64() // The last transaction that it depends on.
 	f.uint64() // Its own place in the file.
-	if here = f.fixed(7); here&originalFollows != 0 {
+	here = f.fixed(7)
+	if here&originalFollows != 0 {
 		here, original = here&^originalFollows, f.fixed(7)
 	}
 	return here, original, f.packed()
 }
 
+// taggedCommit is like commit, for a tagged GTID event.
 func (f *fields) taggedCommit() (here, original, size uint64) {
 	const dependsField, placeField, hereField, originalField, sizeField = 4, 5, 6, 7, 8
 	f.require(f.varint() == dependsField)
@@ -75,16 +78,18 @@ func (f *fields) fixed(size int) uint64 {
 	return binary.LittleEndian.Uint64(value[:])
 }
 
-// In returns a test for being in the set that is quick for a long series of its transactions.
+// In returns a test for whether a transaction is in the set. The test is fast for a long series of transactions that
+// are.
 func In(set gtid.Set) func(Transaction) bool {
-	keeper := newKeeper(set.Contains)
-	return func(t Transaction) bool { return keeper.keeps(t.id) }
+	inSet := newRangeCache(set.Contains)
+	return func(t Transaction) bool { return inSet.matches(t.id) }
 }
 
 // Tally collects the GTIDs of many transactions. The zero value is ready for use.
 type Tally struct {
 	builder gtid.Builder
-	// The names of the latest origin are kept, since spelling them costs more than all the rest.
+	// latest is the origin of the last transaction, and uuid and tag are its text. They are cached, because formatting
+	// them costs more than all the rest of Add.
 	latest    origin
 	uuid, tag string
 }

@@ -10,8 +10,8 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// Extract writes the tail as a binlog of its own that mysqlbinlog can read: the magic, the format
-// description and the tail's whole transactions. It writes nothing if there is nothing to cut.
+// Extract writes the tail as a binlog of its own that mysqlbinlog can read: the magic number, the format description
+// and the tail's complete transactions. It writes nothing if the tail is empty.
 func Extract(path string, tail Tail, to io.Writer) error {
 	if tail.GTIDs.IsEmpty() {
 		return nil
@@ -28,8 +28,8 @@ func Extract(path string, tail Tail, to io.Writer) error {
 	return errors.Wrapf(err, "saving the tail of %s", path)
 }
 
-// Truncate truncates the file at the tail, durably. It does nothing if there is nothing to cut, and
-// refuses if the file no longer ends with exactly this tail. mysqld must not be running.
+// Truncate removes the tail from the file, and syncs the file. It does nothing if the tail is empty, and fails if the
+// file no longer ends with exactly this tail. mysqld must not be running.
 func Truncate(path string, tail Tail) error {
 	if tail.GTIDs.IsEmpty() {
 		return nil
@@ -39,7 +39,8 @@ func Truncate(path string, tail Tail) error {
 		return errors.Wrap(err, "opening the binlog")
 	}
 	defer closeUnchanged(file)
-	if _, err = tail.confirm(file); err == nil {
+	_, err = tail.confirm(file)
+	if err == nil {
 		err = requireNeverRecovered(path)
 	}
 	if err != nil {
@@ -51,8 +52,8 @@ func Truncate(path string, tail Tail) error {
 	return errors.Wrap(file.Sync(), "making the cut durable")
 }
 
-// confirm reads the tail again, so that a stale one, or one of another file, does no harm.
-// It returns the tail as a binlog of its own.
+// confirm reads the tail again, so that an outdated Tail, or one from another file, does no harm. It returns the tail
+// as a binlog of its own.
 func (t Tail) confirm(file io.ReaderAt) (io.Reader, error) {
 	events, err := newReader(file)
 	if err != nil {

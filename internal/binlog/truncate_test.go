@@ -9,7 +9,7 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-func TestExtractAndCut(t *testing.T) {
+func TestExtractAndTruncate(t *testing.T) {
 	kept, whole := file(insert(1)), file(insert(1), insert(2), insert(3))
 	path := write(t, file(insert(1), insert(2), insert(3), id(4), query("BEGIN")))
 	tail, err := binlog.FindTail(path, keepFirst)
@@ -22,38 +22,38 @@ func TestExtractAndCut(t *testing.T) {
 	}
 	must(t, binlog.Truncate(path, tail))
 	if got := read(t, path); !bytes.Equal(got, kept) {
-		t.Errorf("the cut left\n%x, want\n%x", got, kept)
+		t.Errorf("truncating left\n%x, want\n%x", got, kept)
 	}
 }
 
 func TestWrongOrEmptyTailDoesNoHarm(t *testing.T) {
 	second := binlog.Tail{Offset: int64(len(file(insert(1)))), GTIDs: gtid.Of(uuidA, "", 2)}
 	for name, test := range map[string]struct {
-		file    []byte
-		tail    binlog.Tail
-		refusal string
+		file      []byte
+		tail      binlog.Tail
+		wantError string
 	}{
-		"nothing to cut":  {file(insert(1), insert(2)), binlog.Tail{}, ""},
-		"file grew":       {file(insert(1), insert(2), insert(3)), second, "it holds"},
-		"already cut":     {file(insert(1)), second, "it holds"},
-		"shorter file":    {file(), second, "it holds"},
-		"recovered since": {patched(file(insert(1), insert(2)), 4+flagsAt, 0), second, "closed or recovered"},
-		"not a binlog":    {[]byte("other"), second, "not a binlog"},
-		"inside an event": {file(insert(1), insert(2)), binlog.Tail{Offset: second.Offset + 1, GTIDs: second.GTIDs}, "damaged header"},
-		"negative offset": {file(insert(2)), binlog.Tail{Offset: -1, GTIDs: second.GTIDs}, "no transaction can start"},
+		"nothing to truncate": {file(insert(1), insert(2)), binlog.Tail{}, ""},
+		"file grew":           {file(insert(1), insert(2), insert(3)), second, "it holds"},
+		"already truncated":   {file(insert(1)), second, "it holds"},
+		"shorter file":        {file(), second, "it holds"},
+		"recovered since":     {patched(file(insert(1), insert(2)), 4+flagsAt, 0), second, "closed or recovered"},
+		"not a binlog":        {[]byte("other"), second, "not a binlog"},
+		"inside an event":     {file(insert(1), insert(2)), binlog.Tail{Offset: second.Offset + 1, GTIDs: second.GTIDs}, "damaged header"},
+		"negative offset":     {file(insert(2)), binlog.Tail{Offset: -1, GTIDs: second.GTIDs}, "no transaction can start"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := write(t, test.file)
 			var extract bytes.Buffer
 			for _, err := range []error{binlog.Extract(path, test.tail, &extract), binlog.Truncate(path, test.tail)} {
-				if test.refusal == "" {
+				if test.wantError == "" {
 					must(t, err)
 				} else {
-					requireError(t, err, test.refusal)
+					requireError(t, err, test.wantError)
 				}
 			}
 			if extract.Len() > 0 || !bytes.Equal(read(t, path), test.file) {
-				t.Error("something was extracted or cut")
+				t.Error("something was extracted or truncated")
 			}
 		})
 	}

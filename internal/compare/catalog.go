@@ -10,13 +10,14 @@ import (
 )
 
 const (
-	// maxNames bounds what is read of a catalog.
+	// maxNames limits how many names are read from one server.
 	maxNames = 1_000_000
-	// ofUsers leaves out MySQL's own schemas. Members differ there on purpose, as in the accounts for replication.
+	// ofUsers leaves out MySQL's own schemas. Members differ there on purpose, for example in their replication
+	// accounts.
 	ofUsers = " NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')"
 )
 
-// These give a name and a number. A name's numbers add up to its fingerprint.
+// Each of these queries returns a database, a table and a number. The sum of a name's numbers is its fingerprint.
 const (
 	listDatabases = "SELECT SCHEMA_NAME, '', 0 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME" + ofUsers
 	listTables    = "SELECT TABLE_SCHEMA, TABLE_NAME, CRC32(TABLE_TYPE) FROM information_schema.TABLES WHERE TABLE_SCHEMA" + ofUsers
@@ -26,6 +27,7 @@ const (
 		FROM information_schema.STATISTICS WHERE NON_UNIQUE = 0 AND TABLE_SCHEMA` + ofUsers
 )
 
+// catalog maps each name on a server to its fingerprint.
 type catalog map[Name]uint64
 
 // Names lists, in order, the databases, tables and views that either server has.
@@ -38,8 +40,8 @@ func (p Pair) Names(ctx context.Context) ([]Name, error) {
 	return slices.SortedFunc(maps.Keys(ofSource), Order), nil
 }
 
-// Unlike lists the names that one server lacks, or defines in another way. It reads no rows. DDL that is under way can
-// put a name on the list, so it takes Compare to be sure.
+// Unlike lists the names that one server lacks, or that the two define differently. It reads no rows. DDL in progress
+// can put a name on the list, so confirm each with Compare.
 func (p Pair) Unlike(ctx context.Context) ([]Name, error) {
 	ofSource, ofCopy, err := p.catalogs(ctx, listDatabases, listTables, listColumns, listKeys)
 	if err != nil {
@@ -57,12 +59,13 @@ func (p Pair) Unlike(ctx context.Context) ([]Name, error) {
 
 func (p Pair) catalogs(ctx context.Context, lists ...string) (ofSource, ofCopy catalog, err error) {
 	c := p.begin()
-	defer c.hangUp()
-	err = c.persist(ctx, new(int), func() error {
+	defer c.closeSessions()
+	err = c.retry(ctx, new(int), func() error {
 		if _, err := c.catchUp(ctx); err != nil {
 			return err
 		}
-		if ofSource, err = readCatalog(ctx, &c.source, lists); err != nil {
+		ofSource, err = readCatalog(ctx, &c.source, lists)
+		if err != nil {
 			return err
 		}
 		ofCopy, err = readCatalog(ctx, &c.copy, lists)
@@ -78,7 +81,8 @@ func readCatalog(ctx context.Context, s *session, lists []string) (catalog, erro
 			var name Name
 			var number uint64
 			err := rows.Scan(&name.Database, &name.Table, &number)
-			if found[name] += number; len(found) > maxNames {
+			found[name] += number
+			if len(found) > maxNames {
 				return errors.Errorf("there are more than %d", maxNames)
 			}
 			return err

@@ -11,15 +11,15 @@ import (
 	"github.com/pkg/errors"
 )
 
-// checksum stands for a chunk's rows, in any order.
+// checksum summarizes a chunk's rows, and does not depend on their order.
 type checksum struct {
 	rows int64
-	// sum adds up 64 bits of each row's hash. With an XOR, two equal rows would cancel out.
+	// sum is the sum of 64 bits of each row's hash. It is not an XOR, in which two equal rows would cancel out.
 	sum string
 }
 
-// text spells a value exactly, and so that it cannot run into the next one. A value that can be long is hashed, since a
-// row's text may not exceed max_allowed_packet.
+// text returns an SQL expression that spells the column's value exactly, and in a way that cannot run into the next
+// value. A value that can be long is hashed, because a row's text may not exceed max_allowed_packet.
 func (c column) text() string {
 	name := identifier(c.name)
 	switch {
@@ -35,16 +35,17 @@ func (c column) text() string {
 	return "SHA2(" + name + ", 256)"
 }
 
-// read takes the checksum, with the locking clause if one is given.
+// read computes the chunk's checksum on one server. locking is a clause such as FOR SHARE, or is empty.
 func (c chunk) read(ctx context.Context, s *session, limit time.Duration, locking string) (found checksum, err error) {
 	values := []string{"_binary ''"}
 	for _, column := range c.table.columns {
 		if !column.virtual {
-			// Not IFNULL, which would hide a value that the server failed to spell.
+			// IFNULL on the text would also hide a value that the server failed to convert.
 			values = append(values, fmt.Sprintf("IF(%s <=> NULL, 'N', %s)", identifier(column.name), column.text()))
 		}
 	}
-	// MySQL 9.6 has neither MD5 nor SHA1. The server gives NULL for a text that is too long, and that turns the sum negative.
+	// The hash is SHA2, because MySQL 9.6 has neither MD5 nor SHA1. The server returns NULL for a text that is too
+	// long. The statement replaces that NULL with a huge negative number, so that the sum reveals it.
 	hash := fmt.Sprintf("CAST(CONV(LEFT(SHA2(CONCAT(%s), 256), 16), 16, 10) AS UNSIGNED)", strings.Join(values, ", ',', "))
 	statement := fmt.Sprintf("SELECT /*+ MAX_EXECUTION_TIME(%d) */ COUNT(*), IFNULL(SUM(IFNULL(%s, -1%s)), 0)%s %s",
 		limit.Milliseconds(), hash, strings.Repeat("0", 40), c.from(), locking)
@@ -55,7 +56,7 @@ func (c chunk) read(ctx context.Context, s *session, limit time.Duration, lockin
 	return found, err
 }
 
-// readBoth reads the source first.
+// readBoth reads the chunk on the source, calls between, and then reads it on the copy.
 func (c *comparison) readBoth(ctx context.Context, part chunk, limit time.Duration, locking string, between func() error) (reading, error) {
 	start := time.Now()
 	ofSource, err := part.read(ctx, &c.source, limit, locking)
@@ -71,10 +72,10 @@ func (c *comparison) readBoth(ctx context.Context, part chunk, limit time.Durati
 	return result, err
 }
 
-// reading is what came of reading a chunk on both servers.
+// reading is the result of reading a chunk on both servers.
 type reading struct {
 	same bool
-	// rows and took are the source's.
+	// rows and took are the number of rows on the source, and the time that it took to read them.
 	rows int64
 	took time.Duration
 }

@@ -1,7 +1,13 @@
-// Package compare tells whether a replica holds the same rows as its source, while both are in use. It writes to neither.
+// Package compare checks whether a replica holds the same rows as its source, while both are in use. It writes to
+// neither. The replica is called the copy here.
 //
-// A range of rows whose checksums agree is equal. One whose checksums do not may only have been written in between, so
-// it is read again while a lock on the source keeps it still. Only that second reading can report a difference.
+// A table is compared in chunks, which are ranges of its key. A chunk whose checksums agree is equal. If they do not
+// agree, the chunk may only have been written to between the two reads. So it is read again, while a lock on the source
+// keeps writers out. Only that second reading can report a difference.
+//
+// For example, rows 1 to 1000 are read on the source, a client updates row 7, and the copy has applied the update by
+// the time that it is read. The checksums differ. The rows are then locked on the source, the copy catches up, and both
+// are read again. Now the checksums agree, and the comparison moves on.
 package compare
 
 import (
@@ -12,17 +18,17 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Verdict is the outcome for one name.
+// Verdict is the outcome of comparing one table, view or database.
 type Verdict string
 
-// A name is Equal only if all of it was compared.
+// The outcomes. A table is Equal only if all of it was compared.
 const (
 	Equal       Verdict = "Equal"
 	Different   Verdict = "Different"
 	NotCompared Verdict = "NotCompared"
 )
 
-// Result never holds the value of a row.
+// Result is the result for one name. It never holds a value from a row.
 type Result struct {
 	Name    Name
 	Verdict Verdict
@@ -30,26 +36,27 @@ type Result struct {
 	Reason string
 }
 
-// Pair is a server, and one that replicates from it. Sessions that are taken from the pools are never given back,
-// since their settings are changed. The accounts need SELECT, LOCK TABLES and RELOAD.
+// Pair is a server, and a copy that replicates from it. Sessions that are taken from the two pools are never returned
+// to them, because their settings are changed. The accounts need SELECT, LOCK TABLES and RELOAD.
 type Pair struct {
 	Source, Copy *sql.DB
-	// Patience is how long a server may be out of reach, or the copy behind, before the rest is given up.
+	// Patience is how long a server may be unreachable, or the copy may take to catch up, before the remaining names
+	// are reported as NotCompared.
 	Patience time.Duration
-	// Progress, if set, is told how many more rows were found equal.
+	// Progress, if it is set, is called with the number of rows that have just been found equal.
 	Progress func(rows int64)
 }
 
 const (
-	// maxFailures is how often in a row a server may refuse a step before its table is given up.
-	maxFailures = 6
-	retryPause  = 100 * time.Millisecond
+	// maxFailures is how many times in a row a step may fail before its table is reported as NotCompared.
+	maxFailures  = 6
+	firstBackoff = 100 * time.Millisecond
 )
 
-// comparison is one use of a Pair.
+// comparison holds the sessions for one call of a Pair's method.
 type comparison struct {
 	Pair
-	// guard is a second session on the source, which holds the locks on whole tables.
+	// source and copy read the rows. guard is a second session on the source, which holds the locks on whole tables.
 	source, guard, copy session
 }
 
@@ -57,8 +64,8 @@ func (p Pair) begin() *comparison {
 	return &comparison{Pair: p, source: session{pool: p.Source}, guard: session{pool: p.Source}, copy: session{pool: p.Copy}}
 }
 
-// hangUp also ends every transaction and lock. The sessions connect again when they are next used.
-func (c *comparison) hangUp() {
+// closeSessions also ends every transaction and releases every lock. The sessions reconnect when they are next used.
+func (c *comparison) closeSessions() {
 	c.guard.close()
 	c.source.close()
 	c.copy.close()
@@ -67,7 +74,7 @@ func (c *comparison) hangUp() {
 // Compare reports one result for each name, in their order. A name that neither server has is Equal.
 func (p Pair) Compare(ctx context.Context, names []Name, report func(Result)) {
 	c := p.begin()
-	defer c.hangUp()
+	defer c.closeSessions()
 	var fatal error
 	for _, name := range names {
 		reason, err := "", fatal
@@ -88,10 +95,10 @@ func (p Pair) Compare(ctx context.Context, names []Name, report func(Result)) {
 	}
 }
 
-// compare returns how the copy differs, or nothing if it does not.
+// compare returns how the copy differs, or "" if it does not.
 func (c *comparison) compare(ctx context.Context, name Name) (reason string, err error) {
 	position := newWalk()
-	err = c.persist(ctx, &position.steps, func() error {
+	err = c.retry(ctx, &position.steps, func() error {
 		var t table
 		t, reason, err = c.compareDefinitions(ctx, name)
 		if err != nil || reason != "" || !t.holdsRows() {
@@ -105,14 +112,14 @@ func (c *comparison) compare(ctx context.Context, name Name) (reason string, err
 		return c.requireEngine(ctx, t)
 	})
 	if err == nil && reason != "" {
-		err = c.persist(ctx, new(int), func() error { return c.requireReplica(ctx) })
+		err = c.retry(ctx, new(int), func() error { return c.requireReplica(ctx) })
 	}
 	return reason, err
 }
 
-// persist tries again, on new sessions, after a failure: DDL and closed sessions are to be expected. An attempt that
-// has raised the count of steps earns a fresh allowance.
-func (c *comparison) persist(ctx context.Context, steps *int, attempt func() error) error {
+// retry repeats a failed attempt on new sessions, because DDL and closed sessions are to be expected on a live server.
+// If an attempt made progress, by raising steps, the count of failures and the timeout start again.
+func (c *comparison) retry(ctx context.Context, steps *int, attempt func() error) error {
 	var failures int
 	var since time.Time
 	for {
@@ -121,7 +128,7 @@ func (c *comparison) persist(ctx context.Context, steps *int, attempt func() err
 		if err == nil {
 			return nil
 		}
-		c.hangUp()
+		c.closeSessions()
 		if *steps != before || since.IsZero() {
 			failures, since = 0, time.Now()
 		}
@@ -133,7 +140,7 @@ func (c *comparison) persist(ctx context.Context, steps *int, attempt func() err
 		select {
 		case <-ctx.Done():
 			return unavailable{errors.Wrap(ctx.Err(), "the comparison was stopped")}
-		case <-time.After(retryPause << min(failures-1, 4)):
+		case <-time.After(firstBackoff << min(failures-1, 4)):
 		}
 	}
 }

@@ -11,8 +11,8 @@ import (
 const (
 	// maxHold is how long a lock on the source may keep writers waiting.
 	maxHold = 2 * time.Second
-	// closeBehind is the lag at which it is worth taking one.
-	closeBehind = 500 * time.Millisecond
+	// lowLag is the lag below which it is worth taking such a lock.
+	lowLag = 500 * time.Millisecond
 )
 
 var (
@@ -20,7 +20,8 @@ var (
 	errSplit = errors.New("the chunk is too busy for its size")
 )
 
-// compareChunk takes the mildest lock that settles the matter, which is mostly none.
+// compareChunk compares one chunk, with the weakest lock that gives a definite result. Most chunks need no lock. It
+// returns errSplit if the caller should try a smaller chunk.
 func (c *comparison) compareChunk(ctx context.Context, part chunk, canSplit bool) (reading, error) {
 	first, err := c.readBoth(ctx, part, scanTimeout, "", func() error {
 		_, err := c.catchUp(ctx)
@@ -29,11 +30,11 @@ func (c *comparison) compareChunk(ctx context.Context, part chunk, canSplit bool
 	if err != nil || first.same {
 		return first, err
 	}
-	if err := c.closeIn(ctx); err != nil {
+	if err := c.awaitLowLag(ctx); err != nil {
 		return first, err
 	}
 	if part.engine == innoDB && part.index != "" {
-		// To wait for one row while holding others could end in a deadlock, with the application as its victim.
+		// Waiting for one row while holding others could cause a deadlock, with the application as its victim.
 		locking := "FOR SHARE NOWAIT"
 		if first.rows <= 1 {
 			locking = "FOR SHARE"
@@ -46,7 +47,8 @@ func (c *comparison) compareChunk(ctx context.Context, part chunk, canSplit bool
 			return first, errSplit
 		}
 	}
-	// The first of these lets writers go ahead of it, so it never gets a busy table. The second makes them queue.
+	// LOCK TABLES lets writers go first, so it disturbs them less but never gets a busy table. FLUSH TABLES makes them
+	// queue behind it.
 	second, err := c.withTableLocked(ctx, part, "LOCK TABLES %s READ", first.took)
 	if errors.Is(err, errBusy) {
 		return c.withTableLocked(ctx, part, "FLUSH TABLES %s WITH READ LOCK", first.took)
@@ -54,30 +56,33 @@ func (c *comparison) compareChunk(ctx context.Context, part chunk, canSplit bool
 	return second, err
 }
 
-// closeIn gives the copy a few chances to get close, since writers will wait for as long as it lags.
-func (c *comparison) closeIn(ctx context.Context) error {
+// awaitLowLag gives the copy a few chances to get close to the source. Once a lock is taken, writers wait for as long
+// as the copy lags.
+func (c *comparison) awaitLowLag(ctx context.Context) error {
 	for range 5 {
 		start := time.Now()
-		if _, err := c.catchUp(ctx); err != nil || time.Since(start) < closeBehind {
+		if _, err := c.catchUp(ctx); err != nil || time.Since(start) < lowLag {
 			return err
 		}
 	}
 	return nil
 }
 
+// withRowsLocked reads the chunk on both servers while its rows are locked on the source.
 func (c *comparison) withRowsLocked(ctx context.Context, part chunk, locking string) (result reading, err error) {
 	err = c.hold(ctx, &c.source, maxHold, "ROLLBACK", func(ctx context.Context) error {
 		if err := c.source.exec(ctx, "START TRANSACTION READ ONLY"); err != nil {
 			return err
 		}
-		result, err = c.readBoth(ctx, part, maxHold, locking, func() error { return c.reachSoon(ctx) })
+		result, err = c.readBoth(ctx, part, maxHold, locking, func() error { return c.awaitCopyBriefly(ctx) })
 		return err
 	})
 	return result, err
 }
 
-// withTableLocked holds an InnoDB table only until both servers have a snapshot of it, however large it is. Other
-// engines have no snapshots, so their lock also lasts for the scans, of which one took as long as given.
+// withTableLocked reads the chunk on both servers under a lock on the source's table. An InnoDB table is locked only
+// until both servers have a snapshot of it, however large it is. Other engines have no snapshots, so their lock also
+// lasts for both scans. scan is how long an earlier scan took.
 func (c *comparison) withTableLocked(ctx context.Context, part chunk, lock string, scan time.Duration) (result reading, err error) {
 	limit, snapshots := maxHold, part.engine == innoDB
 	if !snapshots {
@@ -88,14 +93,14 @@ func (c *comparison) withTableLocked(ctx context.Context, part chunk, lock strin
 		if err := c.guard.exec(ctx, fmt.Sprintf(lock, part.name)); err != nil {
 			return err
 		}
-		if err := c.reachSoon(ctx); err != nil {
+		if err := c.awaitCopyBriefly(ctx); err != nil {
 			return err
 		}
 		if !snapshots {
 			result, err = c.readBoth(ctx, part, limit, "", nothing)
 			return err
 		}
-		// Opening the table keeps DDL from putting another in its place.
+		// Opening the table keeps DDL from replacing it before it is read.
 		snapshot := []string{"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", "SELECT 1 FROM " + part.name.String() + " LIMIT 0"}
 		if err := c.source.exec(ctx, snapshot...); err != nil {
 			return err
@@ -105,22 +110,23 @@ func (c *comparison) withTableLocked(ctx context.Context, part chunk, lock strin
 	if err == nil && snapshots {
 		result, err = c.readBoth(ctx, part, scanTimeout, "", nothing)
 	}
-	c.hangUp()
+	c.closeSessions()
 	return result, err
 }
 
-func (c *comparison) reachSoon(ctx context.Context) error {
-	_, reached, err := c.reach(ctx, maxHold)
+// awaitCopyBriefly waits for the copy while a lock is held. It returns errBusy if the copy does not catch up in time.
+func (c *comparison) awaitCopyBriefly(ctx context.Context) error {
+	_, reached, err := c.awaitCopy(ctx, maxHold)
 	if err == nil && !reached {
 		return errBusy
 	}
 	return err
 }
 
-// hold runs work that takes locks in the holder, and releases them within the limit. It succeeds only if the release
-// does, which shows that the session, and so its locks, lasted throughout.
+// hold runs work that takes locks in the holder's session, and releases them within the limit. It succeeds only if the
+// release does, because that proves that the session, and so its locks, lasted throughout.
 func (c *comparison) hold(ctx context.Context, holder *session, limit time.Duration, release string, work func(context.Context) error) error {
-	// Should this process freeze, or its network fail, the server itself closes the session.
+	// If this process freezes or its network fails, the server closes the session and so releases the locks.
 	if err := holder.exec(ctx, fmt.Sprintf("SET SESSION wait_timeout = %d", limit/time.Second+1)); err != nil {
 		return err
 	}
@@ -128,7 +134,7 @@ func (c *comparison) hold(ctx context.Context, holder *session, limit time.Durat
 	defer cancel()
 	err := work(held)
 	if err != nil && errorNumber(err) == 0 {
-		c.hangUp()
+		c.closeSessions()
 	} else if err := holder.exec(ctx, release, fmt.Sprintf("SET SESSION wait_timeout = %d", idleSeconds)); err != nil {
 		return err
 	}

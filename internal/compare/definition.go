@@ -13,7 +13,7 @@ import (
 // table is how one server defines a name.
 type table struct {
 	name Name
-	// kind is empty if the server lacks it.
+	// kind is "base table", "view" or "database". It is empty if the server lacks the name.
 	kind, engine string
 	columns      []column
 	// keys holds the parts of the unique keys, with the primary key first.
@@ -27,15 +27,16 @@ type column struct {
 
 type keyPart struct {
 	index, column string
-	// ordered is set if the index can be walked by the whole of this column.
+	// ordered is true if the index can return rows in the order of this column's whole value.
 	ordered, descending bool
 }
 
 const (
 	baseTable = "base table"
 	innoDB    = "InnoDB"
-	// steadyRounds is how many readings in a row must show the same two definitions, while the source takes writes.
-	// No lock can be taken on a table that is not there, and one reading may have fallen between two DDL statements.
+	// steadyRounds is how many readings in a row must show the same two definitions before a difference is reported, if
+	// the source takes writes meanwhile. A single reading may have fallen between two DDL statements, and a table that
+	// is missing cannot be locked to rule that out.
 	steadyRounds = 16
 )
 
@@ -44,7 +45,7 @@ var errRedefined = errors.New("its definition keeps changing")
 // holdsRows is false for a FEDERATED table, whose rows are on a third server.
 func (t table) holdsRows() bool { return t.kind == baseTable && t.engine != "FEDERATED" }
 
-// difference says what sets the copy's definition apart, as far as it bears on the rows.
+// difference says how the copy's definition differs from t in a way that affects the rows, or returns "".
 func (t table) difference(ofCopy table) string {
 	switch {
 	case t.kind != "" && ofCopy.kind == "":
@@ -69,11 +70,11 @@ func (c *comparison) compareDefinitions(ctx context.Context, name Name) (table, 
 		if err != nil {
 			return table{}, "", err
 		}
-		ofSource, err := define(ctx, &c.source, name)
+		ofSource, err := readDefinition(ctx, &c.source, name)
 		if err != nil {
 			return table{}, "", err
 		}
-		ofCopy, err := define(ctx, &c.copy, name)
+		ofCopy, err := readDefinition(ctx, &c.copy, name)
 		reason := ofSource.difference(ofCopy)
 		if err != nil || reason == "" {
 			return ofSource, "", err
@@ -93,14 +94,14 @@ func (c *comparison) compareDefinitions(ctx context.Context, name Name) (table, 
 
 // requireEngine fails if the table no longer has the engine for which the locks were chosen.
 func (c *comparison) requireEngine(ctx context.Context, t table) error {
-	now, err := define(ctx, &c.source, t.name)
+	now, err := readDefinition(ctx, &c.source, t.name)
 	if err == nil && now.engine != t.engine {
 		return errRedefined
 	}
 	return err
 }
 
-func define(ctx context.Context, s *session, name Name) (t table, err error) {
+func readDefinition(ctx context.Context, s *session, name Name) (t table, err error) {
 	t.name = name
 	if name.Table == "" {
 		t.kind, err = value[string](ctx, s, "SELECT 'database' FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?", name.Database)
@@ -109,7 +110,8 @@ func define(ctx context.Context, s *session, name Name) (t table, err error) {
 	const named = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
 	err = s.each(ctx, statementTimeout, func(rows *sql.Rows) error { return rows.Scan(&t.kind, &t.engine) },
 		"SELECT TABLE_TYPE, IFNULL(ENGINE, '') FROM information_schema.TABLES"+named, name.Database, name.Table)
-	if t.kind = strings.ToLower(t.kind); err != nil || t.kind != baseTable {
+	t.kind = strings.ToLower(t.kind)
+	if err != nil || t.kind != baseTable {
 		return t, err
 	}
 	err = s.each(ctx, statementTimeout, func(rows *sql.Rows) error {

@@ -11,17 +11,17 @@ import (
 	"github.com/pkg/errors"
 )
 
-// key is the leading columns of an index, by which a table is cut into chunks. They need not be unique by themselves.
-// A table that has no such index has the zero key, and is one chunk.
+// key is the leading columns of an index, by which a table is split into chunks. These columns need not be unique by
+// themselves. A table without a suitable index has the zero key, and is compared as one chunk.
 type key struct {
 	index   string
 	columns []column
 }
 
-// bound is a value of a key, as one SQL literal for each column. Nil is no bound.
+// bound is a value of a key, as one SQL literal for each column. A nil bound does not limit the range.
 type bound []string
 
-// chunk is the rows above one bound, up to and including another.
+// chunk is the rows whose key is greater than after, and at most upTo.
 type chunk struct {
 	table
 	key
@@ -32,13 +32,15 @@ var (
 	numberTypes = []string{"tinyint", "smallint", "mediumint", "int", "bigint", "decimal", "year"}
 	timeTypes   = []string{"date", "datetime", "timestamp", "time"}
 	stringTypes = []string{"char", "varchar", "binary", "varbinary"}
-	// boundTypes are those whose values can be written exactly, and which sort as they compare. An ENUM does not.
+	// boundTypes are the types that a key may use. Their values can be written exactly, and ORDER BY agrees with "<" on
+	// them, which is not so for an ENUM.
 	boundTypes = slices.Concat(numberTypes, timeTypes, stringTypes)
 
 	plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 	plainWord   = regexp.MustCompile(`^\w*$`)
 )
 
+// chooseKey returns the usable leading columns of the first unique index that has any.
 func (t table) chooseKey() key {
 	for start, first := range t.keys {
 		if start > 0 && t.keys[start-1].index == first.index {
@@ -47,7 +49,7 @@ func (t table) chooseKey() key {
 		chosen := key{index: first.index}
 		for _, part := range t.keys[start:] {
 			at := slices.IndexFunc(t.columns, func(c column) bool { return c.name == part.column })
-			if at < 0 || part.index != first.index || !part.ordered || part.descending != first.descending || !t.columns[at].bounds() {
+			if at < 0 || part.index != first.index || !part.ordered || part.descending != first.descending || !t.columns[at].canBound() {
 				break
 			}
 			chosen.columns = append(chosen.columns, t.columns[at])
@@ -59,7 +61,8 @@ func (t table) chooseKey() key {
 	return key{}
 }
 
-func (c column) bounds() bool {
+// canBound reports whether the column can be part of a key.
+func (c column) canBound() bool {
 	return !c.nullable && !c.virtual && slices.Contains(boundTypes, c.dataType) && plainWord.MatchString(c.charset)
 }
 
@@ -78,8 +81,9 @@ func (c column) literal(value []byte) (string, error) {
 	return fmt.Sprintf("_%s X'%x' COLLATE %s", c.charset, value, identifier(c.collation)), nil
 }
 
-// beside spells out a comparison with a bound column by column, since MySQL uses no index for one between rows.
-func (k key) beside(b bound, operator, lastOperator string) string {
+// compareToBound returns a condition that compares the key with a bound, column by column. For example, (a, b) > (1, 2)
+// becomes "a > 1 OR a = 1 AND (b > 2)". MySQL would use no index for the shorter form.
+func (k key) compareToBound(b bound, operator, lastOperator string) string {
 	if b == nil {
 		return "TRUE"
 	}
@@ -96,10 +100,11 @@ func (c chunk) from() string {
 		return " FROM " + c.name.String()
 	}
 	return fmt.Sprintf(" FROM %s FORCE INDEX (%s) WHERE (%s) AND (%s)",
-		c.name, identifier(c.index), c.beside(c.after, ">", ">"), c.beside(c.upTo, "<", "<="))
+		c.name, identifier(c.index), c.compareToBound(c.after, ">", ">"), c.compareToBound(c.upTo, "<", "<="))
 }
 
-// boundAt returns the key of the chunk's row at this offset, in this direction, or nil if it has too few.
+// boundAt returns the key of the chunk's row at this offset, when the rows are sorted in this direction. It returns nil
+// if the chunk has too few rows.
 func (c chunk) boundAt(ctx context.Context, s *session, direction string, offset int64) (found bound, err error) {
 	var selected, order []string
 	values, places := make([][]byte, len(c.key.columns)), make([]any, len(c.key.columns))

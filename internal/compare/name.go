@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// Name is a table or a view. Without a Table it is the database itself, of which only the existence is compared.
+// Name names a table or a view. With an empty Table it names the database itself, for which only its existence is
+// compared.
 type Name struct{ Database, Table string }
 
 // String spells the name as SQL does.
@@ -21,7 +22,8 @@ func Order(a, b Name) int {
 	return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Table, b.Table))
 }
 
-// ParseName reads database.table, or a database alone. A part that holds a dot or a backtick is in backticks, as in SQL.
+// ParseName reads database.table, or a database alone. A part that contains a dot or a backtick must be in backticks,
+// as in SQL.
 func ParseName(text string) (name Name, ok bool) {
 	name.Database, text = cutIdentifier(text)
 	text, hasTable := strings.CutPrefix(text, ".")

@@ -12,12 +12,12 @@ import (
 
 var (
 	errBehind = errors.New("it has not caught up with the leader")
-	// owner follows each GTID in gtid_owned.
+	// owner matches the session ID that follows each GTID in gtid_owned.
 	owner = regexp.MustCompile(`#\d+`)
 )
 
-// position returns the GTIDs of every transaction whose changes can be seen on a server. A commit shows its rows a
-// moment before its GTID moves from gtid_owned to gtid_executed, so both are read, and in that order.
+// position returns the GTIDs of every transaction whose changes may be visible on a server. A commit's rows become
+// visible a moment before its GTID moves from gtid_owned to gtid_executed, so both are read, in that order.
 func position(ctx context.Context, s *session) (gtid.Set, error) {
 	var all gtid.Set
 	for _, variable := range []string{"gtid_owned", "gtid_executed"} {
@@ -34,9 +34,11 @@ func position(ctx context.Context, s *session) (gtid.Set, error) {
 	return all, nil
 }
 
-// reach waits until the copy has all that the source has now, and returns that.
-func (c *comparison) reach(ctx context.Context, limit time.Duration) (target gtid.Set, reached bool, err error) {
-	if target, err = position(ctx, &c.source); err != nil {
+// awaitCopy waits until the copy has applied all that the source has now, and returns that set. reached is false if the
+// limit passed first.
+func (c *comparison) awaitCopy(ctx context.Context, limit time.Duration) (target gtid.Set, reached bool, err error) {
+	target, err = position(ctx, &c.source)
+	if err != nil {
 		return target, false, err
 	}
 	for end := time.Now().Add(limit); ; {
@@ -47,17 +49,17 @@ func (c *comparison) reach(ctx context.Context, limit time.Duration) (target gti
 	}
 }
 
-// catchUp is reach with all the patience there is.
+// catchUp is awaitCopy with the Pair's full timeout. A copy that is still behind after that counts as unavailable.
 func (c *comparison) catchUp(ctx context.Context) (gtid.Set, error) {
-	target, reached, err := c.reach(ctx, c.Patience)
+	target, reached, err := c.awaitCopy(ctx, c.Patience)
 	if err == nil && !reached {
 		err = unavailable{errors.Wrapf(errBehind, "after %s", c.Patience)}
 	}
 	return target, err
 }
 
-// requireReplica fails if the copy gets writes from elsewhere, as after a change of leader. A lock on the source does
-// not keep such a copy still, so a difference proves nothing.
+// requireReplica fails if the copy gets its writes from another server, as after a change of leader. A lock on the
+// source does not stop those writes, so a difference would prove nothing.
 func (c *comparison) requireReplica(ctx context.Context) error {
 	uuid, err := value[string](ctx, &c.source, "SELECT @@server_uuid")
 	if err != nil {

@@ -14,15 +14,16 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
-	// statementTimeout bounds every statement but the scans.
+	// statementTimeout applies to every statement except the scans.
 	statementTimeout = 2 * time.Minute
 	// scanTimeout is long because a table with no key is read in one statement.
 	scanTimeout = 6 * time.Hour
-	// idleSeconds lets one session wait while another scans.
+	// idleSeconds is the sessions' wait_timeout. It is long enough for one session to wait while another scans.
 	idleSeconds = int(3 * scanTimeout / time.Second)
 )
 
-// settings make both servers spell a value alike, whatever their my.cnf says. The slow log would show keys.
+// settings makes both servers spell a value the same way, whatever their my.cnf says. It also keeps the statements out
+// of the slow log, which would show the values of keys.
 var settings = fmt.Sprintf(`SET SESSION sql_mode = '', time_zone = '+00:00', autocommit = ON, completion_type = 'NO_CHAIN',
 	transaction_isolation = 'REPEATABLE-READ', sql_select_limit = 18446744073709551615, sql_big_selects = ON, sql_auto_is_null = OFF,
 	lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, max_execution_time = %d, wait_timeout = %d,
@@ -31,12 +32,13 @@ var settings = fmt.Sprintf(`SET SESSION sql_mode = '', time_zone = '+00:00', aut
 // Dial connects to one server.
 type Dial func(context.Context) (net.Conn, error)
 
-// At dials a host and port.
+// At returns a Dial for a host and port.
 func At(address string) Dial {
 	return func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "tcp", address) }
 }
 
-// Open returns a pool for a Pair. It encrypts, and leaves it to the caller to know who is at the other end.
+// Open returns a pool for a Pair. Its connections use TLS, but do not verify the server's certificate, so dial must
+// lead to a server that the caller trusts.
 func Open(dial Dial, user, password string) (*sql.DB, error) {
 	config := driver.NewConfig()
 	config.User, config.Passwd = user, password
@@ -69,7 +71,8 @@ func (s *session) connect(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	if s.conn, err = s.pool.Conn(ctx); err == nil {
+	s.conn, err = s.pool.Conn(ctx)
+	if err == nil {
 		_, err = s.conn.ExecContext(ctx, settings)
 	}
 	if err != nil {
@@ -81,7 +84,7 @@ func (s *session) connect(ctx context.Context) (err error) {
 
 func (s *session) close() {
 	if s.conn != nil {
-		_ = s.conn.Raw(func(any) error { return sqldriver.ErrBadConn }) // this is how a pool is made to drop a connection
+		_ = s.conn.Raw(func(any) error { return sqldriver.ErrBadConn }) // this makes the pool discard the connection
 		s.conn = nil
 	}
 }
@@ -101,6 +104,7 @@ func value[T any](ctx context.Context, s *session, statement string, args ...any
 	return result, err
 }
 
+// each runs a statement, and calls read for each row of its result.
 func (s *session) each(ctx context.Context, timeout time.Duration, read func(*sql.Rows) error, statement string, args ...any) error {
 	if err := s.connect(ctx); err != nil {
 		return err
@@ -120,7 +124,7 @@ func (s *session) each(ctx context.Context, timeout time.Duration, read func(*sq
 	return classify(rows.Err())
 }
 
-// The server's error numbers that mean something here.
+// The MySQL error numbers that this package acts on.
 const (
 	errShuttingDown = 1053
 	errLockTimeout  = 1205
@@ -131,13 +135,14 @@ const (
 )
 
 func errorNumber(err error) uint16 {
-	var answer *driver.MySQLError
-	if errors.As(err, &answer) {
-		return answer.Number
+	var serverErr *driver.MySQLError
+	if errors.As(err, &serverErr) {
+		return serverErr.Number
 	}
 	return 0
 }
 
+// classify marks an error as unavailable if it means that the session or the server is gone.
 func classify(err error) error {
 	if number := errorNumber(err); err != nil && (number == 0 || number == errShuttingDown || number == errInterrupted) {
 		return unavailable{errors.Wrap(err, "the connection was lost")}

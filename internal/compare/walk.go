@@ -11,35 +11,40 @@ import (
 const (
 	firstChunkRows = 1000
 	maxChunkRows   = 256_000
-	// A chunk that is read faster than quickChunk doubles, and one slower than slowChunk halves.
+	// The chunk size doubles after a read that is faster than quickChunk, and halves after one that is slower than
+	// slowChunk.
 	quickChunk = 100 * time.Millisecond
 	slowChunk  = 500 * time.Millisecond
 )
 
-// walk is how far a table has been found equal. It outlasts a lost session, and DDL that leaves the key alone.
+// walk records how far a table has been found equal. It survives a lost session, and DDL that does not change the key,
+// so that a retry continues where the last attempt stopped.
 type walk struct {
-	key   key
+	key key
+	// after is the end of the last chunk that was equal.
 	after bound
-	size  int64
+	// size is the number of rows in the next chunk.
+	size int64
+	// steps counts the chunks that were equal.
 	steps int
 }
 
 func newWalk() *walk { return &walk{size: firstChunkRows} }
 
-// compareRows stops at the first chunk that differs.
+// compareRows compares a table chunk by chunk, and stops at the first chunk that differs.
 func (c *comparison) compareRows(ctx context.Context, t table, w *walk) (same bool, err error) {
 	whole := chunk{table: t, key: t.chooseKey()}
 	if whole.index == "" {
 		result, err := c.compareChunk(ctx, whole, false)
 		if err == nil && result.same {
-			c.advance(result.rows)
+			c.reportProgress(result.rows)
 		}
 		return result.same, err
 	}
 	if w.key.index != whole.index || !slices.Equal(w.key.columns, whole.key.columns) {
 		w.key, w.after = whole.key, nil
 	}
-	// The walk ends at the last key that either server has now, or it could chase new rows for ever.
+	// The walk ends at the last key that either server has now. Otherwise it could follow newly inserted rows for ever.
 	lastOfCopy, err := whole.boundAt(ctx, &c.copy, "DESC", 0)
 	if err != nil {
 		return false, err
@@ -51,7 +56,8 @@ func (c *comparison) compareRows(ctx context.Context, t table, w *walk) (same bo
 	for _, last := range []bound{lastOfSource, lastOfCopy} {
 		for last != nil && !slices.Equal(w.after, last) {
 			whole.after, whole.upTo = w.after, last
-			if same, err := c.step(ctx, whole, w); err != nil || !same {
+			same, err := c.step(ctx, whole, w)
+			if err != nil || !same {
 				return false, err
 			}
 		}
@@ -59,7 +65,8 @@ func (c *comparison) compareRows(ctx context.Context, t table, w *walk) (same bo
 	return true, nil
 }
 
-// step compares the first chunk of the rest. If writers are in the way, it only makes the next chunk smaller.
+// step compares the first chunk of the remaining rows. If writers keep that chunk too busy, it only reduces the chunk
+// size, and returns true so that the walk tries again.
 func (c *comparison) step(ctx context.Context, rest chunk, w *walk) (same bool, err error) {
 	end, err := rest.boundAt(ctx, &c.source, "ASC", w.size-1)
 	if err != nil {
@@ -87,11 +94,11 @@ func (c *comparison) step(ctx context.Context, rest chunk, w *walk) (same bool, 
 	}
 	w.after = rest.upTo
 	w.steps++
-	c.advance(result.rows)
+	c.reportProgress(result.rows)
 	return true, nil
 }
 
-func (c *comparison) advance(rows int64) {
+func (c *comparison) reportProgress(rows int64) {
 	if c.Progress != nil {
 		c.Progress(rows)
 	}

@@ -1,4 +1,4 @@
-// Package durable writes files so that they survive the loss of the host.
+// Package durable writes files so that they survive a crash or a power loss of the host.
 package durable
 
 import (
@@ -8,8 +8,8 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Replace leaves the old content or the new, whenever the host goes down. The group may use the file, for a pod
-// whose UID changes.
+// Replace writes a file atomically: whenever the host goes down, the file has either its old content or the new. The
+// file is writable by its group, so that a pod can still use it if the pod's UID changes.
 func Replace(path string, content []byte) error {
 	draft := path + ".new"
 	if err := os.WriteFile(draft, content, 0o660); err != nil {
@@ -24,7 +24,7 @@ func Replace(path string, content []byte) error {
 	return Sync(filepath.Dir(path))
 }
 
-// Sync returns once a file's content, or a folder's entries, are on disk.
+// Sync returns once a file's content, or a directory's entries, are on disk.
 func Sync(path string) error {
 	file, err := os.Open(path)
 	if err != nil {

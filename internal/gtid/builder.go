@@ -4,7 +4,7 @@ package gtid
 // The zero value is ready for use.
 type Builder struct{ spans map[origin][]span }
 
-// Add adds one transaction, under the rules of Range.
+// Add adds one transaction. The tag and the number are treated as by Range.
 func (b *Builder) Add(uuid, tag string, number int64) {
 	b.add(originOf(uuid, tag), span{number, number})
 }

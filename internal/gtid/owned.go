@@ -5,11 +5,11 @@ import (
 	"strconv"
 )
 
-// ownedPart is a UUID, a tag, or a number whose owner follows.
+// ownedPart matches a UUID, a tag, or a transaction number with the "#" that follows it.
 var ownedPart = regexp.MustCompile(`([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|:([a-z_][a-z0-9_]*)|:([0-9]+)#`)
 
-// ParseOwned reads @@GLOBAL.gtid_owned, in which each number is followed by # and the id of its session. MySQL puts
-// nothing between that id and the next UUID, and may cut the text short, so it is no ordinary GTID set.
+// ParseOwned reads @@GLOBAL.gtid_owned, which Parse cannot. In that text each number is followed by "#" and the ID of
+// the session that owns it. MySQL puts no separator between that ID and the next UUID, and may truncate the text.
 func ParseOwned(text string) Set {
 	var set Builder
 	var uuid, tag string

@@ -1,4 +1,7 @@
-// Package gtid does arithmetic on MySQL's sets of global transaction identifiers.
+// Package gtid does arithmetic on MySQL's sets of global transaction identifiers (GTIDs).
+//
+// A GTID is the UUID of the server that first committed a transaction, an optional tag, and a number. Comments in this
+// module shorten the UUID to a letter, so A:1-5 is the first five transactions of server A.
 package gtid
 
 import (
@@ -12,20 +15,21 @@ import (
 
 // Set is an immutable set of GTIDs. The zero value is empty.
 type Set struct {
-	// Each list is sorted and not empty, and its spans neither touch nor overlap.
+	// spans holds the transaction numbers of each origin. Each list is sorted and not empty, and its spans neither
+	// touch nor overlap, so equal sets have equal maps. For example, A:1-3 and A:4-6 are always stored as A:1-6.
 	spans map[origin][]span
 }
 
-// origin is what numbers transactions: a server, and since MySQL 8.3 an optional tag.
+// origin is the part of a GTID before its number: a server's UUID and, since MySQL 8.3, an optional tag.
 type origin struct{ uuid, tag string }
 
-// span includes both of its ends.
+// span is a range of transaction numbers. It includes both of its ends.
 type span struct{ first, last int64 }
 
 // originOf ignores case, as MySQL does.
 func originOf(uuid, tag string) origin { return origin{strings.ToLower(uuid), strings.ToLower(tag)} }
 
-// Of returns the set of one transaction, under the rules of Range.
+// Of returns the set that holds one transaction. The tag and the number are treated as by Range.
 func Of(uuid, tag string, number int64) Set { return Range(uuid, tag, number, number) }
 
 // Range returns the transactions from first to last, both included. The tag may be empty.
@@ -72,7 +76,7 @@ func (s Set) Minus(other Set) Set {
 	return Set{rest}
 }
 
-// WithoutServer returns s less everything that the server with this UUID numbered, under any tag.
+// WithoutServer returns s without the transactions of the server with this UUID, whatever their tag.
 func (s Set) WithoutServer(uuid string) Set {
 	uuid = strings.ToLower(uuid)
 	rest := maps.Clone(s.spans)
@@ -129,6 +133,7 @@ func merge(spans []span) []span {
 	return merged
 }
 
+// subtract returns the parts of spans that no hole covers. Both lists must be sorted.
 func subtract(spans, holes []span) []span {
 	var left []span
 	for _, rest := range spans {

@@ -31,7 +31,8 @@ func Parse(text string) (Set, error) {
 	}
 	var set Builder
 	for server := range strings.SplitSeq(text, ",") {
-		if server = strings.TrimSpace(server); server == "" {
+		server = strings.TrimSpace(server)
+		if server == "" {
 			continue
 		}
 		if err := parseServer(server, &set); err != nil {

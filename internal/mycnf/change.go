@@ -11,7 +11,8 @@ import (
 // Change is a move from one my.cnf to another, on a running server.
 type Change struct {
 	From, To File
-	Running  Variables
+	// Running holds the server's current variables.
+	Running Variables
 	// Memory is what the server may use, in bytes.
 	Memory int64
 }
@@ -20,17 +21,24 @@ type Change struct {
 type Assignment struct {
 	Name string
 	// Value is what the server must show afterwards, unless Default is set.
-	Value   string
+	Value string
+	// Default sets the variable to DEFAULT.
 	Default bool
 }
 
-// HoldsIn reports whether the server shows what was assigned. It may spell a name, such as an engine's, its own way.
+// HoldsIn reports whether the server shows the assigned value. It ignores letter case, because the server may spell a
+// name, such as an engine's, in its own way.
 func (a Assignment) HoldsIn(shown Variables) bool {
 	return a.Default || strings.EqualFold(shown[a.Name], a.Value)
 }
 
-// Assignments returns what makes the server equal to one started on the new my.cnf, if all of those variables prove
-// to be dynamic. Its error says why only a restart can, and quotes no value.
+// Assignments returns the assignments that make the running server equal to one started with the new my.cnf. The caller
+// must still check that each variable is dynamic. An error says why the change needs a restart, and never quotes a
+// value.
+//
+// For example, changing max_connections from 100 to 200 gives that assignment, and one for each variable whose default
+// mysqld derives from it. Changing character_set_server gives an error, because SET GLOBAL would do less than a
+// restart.
 func (c Change) Assignments() ([]Assignment, error) {
 	changed, err := c.changedVariables()
 	if err != nil {
@@ -38,7 +46,8 @@ func (c Change) Assignments() ([]Assignment, error) {
 	}
 	targets := map[string]Assignment{}
 	for _, name := range changed {
-		if targets[name], err = c.target(name); err != nil {
+		targets[name], err = c.target(name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -48,7 +57,7 @@ func (c Change) Assignments() ([]Assignment, error) {
 	var assignments []Assignment
 	for _, name := range slices.Sorted(maps.Keys(targets)) {
 		if target := targets[name]; target.Default || target.Value != c.Running[name] {
-			if err := c.obstacle(name); err != nil {
+			if err := c.restartReason(name); err != nil {
 				return nil, err
 			}
 			assignments = append(assignments, target)
@@ -57,15 +66,15 @@ func (c Change) Assignments() ([]Assignment, error) {
 	return assignments, nil
 }
 
-// changedVariables returns those whose line has changed, and those that mysqld derives from them.
+// changedVariables returns the variables whose line in my.cnf has changed, and those that mysqld derives from them.
 func (c Change) changedVariables() ([]string, error) {
 	var names []string
 	for _, key := range differing(c.From.lines, c.To.lines) {
 		name, isVariable := c.variableOf(key)
-		known := slices.ContainsFunc(readings(key), func(name string) bool { return c.To.options[name] })
+		known := slices.ContainsFunc(possibleNames(key), func(name string) bool { return c.To.options[name] })
 		switch {
 		case strings.Contains(unquote(c.From.lines[key])+unquote(c.To.lines[key]), "\n"):
-			// In mysqld's help, a second line would pass for another option.
+			// In mysqld's help, the value's second line would look like another option.
 			return nil, errors.Errorf("the value of %s has several lines", key)
 		case isVariable:
 			names = append(names, name)
@@ -74,7 +83,7 @@ func (c Change) changedVariables() ([]string, error) {
 		}
 	}
 	for _, name := range differing(c.From.values, c.To.values) {
-		// The queue of unaccepted connections is sized after max_connections. That is not worth a restart.
+		// back_log is static, and its default follows max_connections. That alone is not worth a restart.
 		if name != "back_log" {
 			names = append(names, name)
 		}
@@ -82,17 +91,19 @@ func (c Change) changedVariables() ([]string, error) {
 	return names, nil
 }
 
-// variableOf returns the variable that a key sets, or else the key without its modifiers.
+// variableOf returns the variable that a key of my.cnf sets. If the key sets no variable, it returns the key without
+// its modifiers, and false.
 func (c Change) variableOf(key string) (name string, isVariable bool) {
-	for _, name = range readings(key) {
-		if _, isVariable = c.Running[name]; isVariable || c.To.options[name] {
+	for _, name = range possibleNames(key) {
+		_, isVariable = c.Running[name]
+		if isVariable || c.To.options[name] {
 			break
 		}
 	}
 	return name, isVariable && !strings.Contains(strings.TrimSuffix(key, name), "maximum_")
 }
 
-// written returns the value that the new file gives a variable, if it names it.
+// written returns the value that the new my.cnf gives a variable, if it has a line for it.
 func (c Change) written(name string) (value string, isWritten bool) {
 	for _, key := range slices.Sorted(maps.Keys(c.To.lines)) {
 		if variable, ok := c.variableOf(key); !ok || variable != name {
@@ -109,7 +120,7 @@ func (c Change) written(name string) (value string, isWritten bool) {
 	return value, isWritten
 }
 
-// target returns what a fresh start would give a variable.
+// target returns the value that a variable would have after a start with the new my.cnf.
 func (c Change) target(name string) (Assignment, error) {
 	running, isVariable := c.Running[name]
 	written, isWritten := c.written(name)
@@ -119,7 +130,8 @@ func (c Change) target(name string) (Assignment, error) {
 		return Assignment{}, errors.Errorf("%s is no variable", name)
 	case !isWritten && slices.Contains(chosenAtStart, name):
 		return Assignment{}, errors.Errorf("mysqld chooses the default of %s as it starts", name)
-	// The help knows no component, nor a plugin that was installed with SQL, and it rounds fractions.
+	// The value is taken from my.cnf where mysqld's help is no use: the help omits components and plugins that were
+	// installed with SQL, and it rounds fractions.
 	case isWritten && (!inHelp || shownFraction.MatchString(running)):
 		value = written
 	case !inHelp || value == noValue:
@@ -128,6 +140,7 @@ func (c Change) target(name string) (Assignment, error) {
 	return Assignment{Name: name, Value: shownLike(running, value)}, nil
 }
 
+// differing returns, sorted, the keys that only one map has, or whose values differ.
 func differing(a, b map[string]string) []string {
 	both := maps.Clone(a)
 	maps.Copy(both, b)

@@ -1,7 +1,8 @@
-// Package mycnf knows the server's settings: which are not the user's to choose, and what a change to each needs.
+// Package mycnf knows mysqld's settings. [Forced] and [Reserved] say which of them a user may not choose. [Change]
+// works out whether a new my.cnf can be applied to a running server, and with which assignments. It does no I/O.
 package mycnf
 
-// Setting is a server variable whose value is fixed.
+// Setting is a server variable with a fixed value. Why is the reason that is shown to a user who tries to set it.
 type Setting struct{ Key, Value, Why string }
 
 const (
@@ -35,7 +36,8 @@ func Forced() []Setting {
 		{"relay_log_recovery", "OFF", whyRelayLog},
 		{"rpl_semi_sync_source_wait_point", "AFTER_SYNC", whyAcks},
 		{"rpl_semi_sync_source_wait_no_replica", "ON", whyAcks},
-		// The largest that mysqld takes, in milliseconds: 49 days. The agent ends a wait long before.
+		// This is the largest timeout that mysqld accepts: 49 days, in milliseconds. At the timeout a commit would
+		// succeed without its acknowledgement, but the agent ends a wait long before.
 		{"rpl_semi_sync_source_timeout", "4294967295", whyAcks},
 		{"super_read_only", "ON", whyRole},
 		{"read_only", "ON", whyRole},
@@ -46,7 +48,7 @@ func Forced() []Setting {
 	}
 }
 
-// Plugins returns the libraries that the agent loads, beside any that the user adds.
+// Plugins returns the plugin libraries that the agent loads, in addition to any that the user adds.
 func Plugins() []string {
 	return []string{"semisync_source.so", "semisync_replica.so", "mysql_clone.so"}
 }

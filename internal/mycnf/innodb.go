@@ -7,7 +7,8 @@ import (
 	"github.com/pkg/errors"
 )
 
-// PoolSize is the variable whose change goes on in the background, and so cannot be undone at once.
+// PoolSize is the variable for the size of InnoDB's buffer pool. A change of it continues in the background, and so
+// cannot be undone at once.
 const PoolSize = "innodb_buffer_pool_size"
 
 const (
@@ -16,13 +17,14 @@ const (
 	ioCapacity    = "innodb_io_capacity"
 	ioCapacityMax = "innodb_io_capacity_max"
 
-	// smallPool is the size below which a pool has one instance, whatever was asked for.
+	// smallPool is the size below which a buffer pool has one instance, whatever my.cnf asks for.
 	smallPool = 1 << 30
-	// serverOverhead is about what mysqld and the agent use beside the pool.
+	// serverOverhead is roughly the memory that mysqld and the agent use besides the buffer pool.
 	serverOverhead = 512 << 20
 )
 
-// deriveInnoDB corrects the targets that InnoDB works out as it starts, which is later than mysqld's help is printed.
+// deriveInnoDB corrects the targets for the variables that InnoDB computes as it starts. mysqld prints its help before
+// that, so the help does not show their real values.
 func (c Change) deriveInnoDB(targets map[string]Assignment) error {
 	set := func(name string, value int64) {
 		targets[name] = Assignment{Name: name, Value: strconv.FormatInt(value, 10)}
@@ -48,7 +50,8 @@ func (c Change) deriveInnoDB(targets map[string]Assignment) error {
 	if chunk == 0 || chunk != integer(c.Running[poolChunk]) || size < unit {
 		return errors.Errorf("a start may choose another %s", poolChunk)
 	}
-	// InnoDB takes a tenth more for its bookkeeping. Dividing keeps an absurd size from overflowing.
+	// InnoDB needs a tenth more than the pool's size for its bookkeeping. The comparison divides instead of
+	// multiplying, so that an absurd size cannot overflow.
 	units := (size-1)/unit + 1
 	if units > integer(c.Running[PoolSize])/unit && units > (c.Memory-serverOverhead)/11*10/unit {
 		return errors.Errorf("the new %s may not fit in memory", PoolSize)
@@ -72,7 +75,8 @@ func (c Change) instancesFor(size, chunk int64) int64 {
 		return integer(c.To.values[poolInstances])
 	case c.runs80():
 		return 8
-	// Later series take the lesser of half the chunks and a share of the processors. If that was the processors', it stays.
+	// Later series choose the lesser of half the number of chunks and a share of the processors. If the processors set
+	// the limit for the old size, and the new size has enough chunks, the number stays the same.
 	case !wasWritten && oldSize >= smallPool && 2*running*chunk <= size && 2*(running+1)*chunk <= oldSize:
 		return running
 	default:

@@ -7,13 +7,14 @@ import (
 	"github.com/pkg/errors"
 )
 
-// File is a my.cnf, and what mysqld makes of it.
+// File is a my.cnf, together with the values that mysqld reads from it.
 type File struct {
-	// lines holds the text after each key's `=`, or nothing for a bare key.
+	// lines maps each key to the text after its "=", which is empty for a key without a value.
 	lines map[string]string
-	// options has every option that mysqld knows, and values those that it gives a value for.
+	// options holds every option that mysqld knows.
 	options map[string]bool
-	values  map[string]string
+	// values holds the value that mysqld's help shows for each option that has one.
+	values map[string]string
 }
 
 // noValue is how mysqld's help shows a NULL.
@@ -21,8 +22,8 @@ const noValue = "(No default value)"
 
 var optionHelp = regexp.MustCompile(`(?m)^  (?:-., )?--([\w.-]+)`)
 
-// Parse reads a my.cnf that the operator wrote, with the output of `mysqld --verbose --help` on it. That output has
-// mysqld's own reading of each spelling, the defaults, and most of the values that follow from others.
+// Parse reads a my.cnf that the operator wrote. help is the output of `mysqld --verbose --help` with that file. It
+// shows how mysqld itself reads each value, the defaults, and most of the values that are derived from others.
 func Parse(myCnf, help string) (File, error) {
 	const heading = "Value (after reading options)\n"
 	usage, table, found := strings.Cut(help, heading)
@@ -57,11 +58,12 @@ func unquote(text string) string {
 	return unescaper.Replace(text)
 }
 
-// readings returns what a key may name, in the order in which mysqld tries: itself, then without each modifier.
-func readings(key string) []string {
+// possibleNames returns the options that a key may name, in the order in which mysqld tries them: the key itself, and
+// then the key with one more modifier removed each time. For example, loose_skip_x gives loose_skip_x, skip_x and x.
+func possibleNames(key string) []string {
 	for _, modifier := range modifiers {
 		if bare, ok := strings.CutPrefix(key, modifier); ok {
-			return append([]string{key}, readings(bare)...)
+			return append([]string{key}, possibleNames(bare)...)
 		}
 	}
 	return []string{key}

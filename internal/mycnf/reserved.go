@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// reserved lists, by reason, the keys beside the forced ones that a user may not set. A final * matches any ending.
+// reserved lists the keys that a user may not set, in addition to the forced ones, grouped by the reason. A final "*"
+// matches any ending.
 var reserved = map[string][]string{
 	whyAcks:       {"rpl_semi_sync_*"},
 	whyGTIDs:      {"gtid_purged", "gtid_next", "sql_log_bin", "group_replication_*"},
@@ -35,12 +36,13 @@ var reserved = map[string][]string{
 	},
 }
 
-// modifiers are what mysqld accepts in front of any key.
+// modifiers are the prefixes that mysqld accepts in front of any key.
 var modifiers = []string{"loose_", "skip_", "disable_", "enable_", "maximum_"}
 
+// olderWords turns the deprecated name of a replication setting into the current one.
 var olderWords = strings.NewReplacer("slave", "replica", "master", "source")
 
-// Normalize returns the one spelling of a key: lower case, with underscores.
+// Normalize returns the canonical spelling of a key: in lower case, and with underscores.
 func Normalize(key string) string { return strings.ReplaceAll(strings.ToLower(key), "-", "_") }
 
 // Reserved returns why a user may not set this key, in any of the spellings that mysqld accepts.

@@ -10,7 +10,7 @@ import (
 // Variables holds a server's global variables, as SHOW VARIABLES gives them.
 type Variables map[string]string
 
-// longestShown is where SHOW VARIABLES cuts a value.
+// longestShown is the length at which SHOW VARIABLES truncates a value.
 const longestShown = 1024
 
 var (
@@ -20,7 +20,9 @@ var (
 	sizedNumber   = regexp.MustCompile(`^(?i)(-?\d+)([KMGTPE])$`)
 )
 
-// shownLike writes a value from my.cnf as the server would show it, given another value of the same variable.
+// shownLike spells a value from my.cnf as SHOW VARIABLES would. example is a value that the server has shown for the
+// same variable, and reveals its type. For example, "1" becomes "ON" for a boolean, and "4M" becomes "4194304" for an
+// integer.
 func shownLike(example, value string) string {
 	switch {
 	case example == "ON" || example == "OFF":
@@ -35,7 +37,7 @@ func shownLike(example, value string) string {
 			return strconv.FormatFloat(number, 'f', 6, 64)
 		}
 	case shownFlags.MatchString(example):
-		// mysqld's help stops after the last flag that is on.
+		// mysqld's help omits the flags after the last one that is on, so those are filled in as off.
 		flags := strings.Split(strings.ReplaceAll(example, "=on", "=off"), ",")
 		copy(flags, strings.FieldsFunc(value, func(r rune) bool { return r == ',' }))
 		return strings.Join(flags, ",")
@@ -48,7 +50,8 @@ func shownLike(example, value string) string {
 	return value
 }
 
-// integer takes anything else for zero, which is how mysqld's help shows a size that is yet to be chosen.
+// integer parses an integer, and returns zero for any other text. Zero is also how mysqld's help shows a size that has
+// not been chosen yet.
 func integer(text string) int64 {
 	number, _ := strconv.ParseInt(text, 10, 64)
 	return number
