@@ -14,6 +14,7 @@ import (
 	"risso.dev/mysql-operator/internal/binlog"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mycnf"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -101,15 +102,12 @@ func (s *server) start(t *testing.T) {
 
 func (s *server) exec(t *testing.T, statements string) {
 	t.Helper()
-	if _, err := s.db.ExecContext(t.Context(), statements); err != nil {
-		t.Fatalf("%.200s: %v", statements, err)
-	}
+	testkit.Exec(t, s.db, statements)
 }
 
-func (s *server) value(t *testing.T, query string) (value string) {
+func (s *server) value(t *testing.T, query string) string {
 	t.Helper()
-	must(t, s.db.QueryRowContext(t.Context(), query).Scan(&value))
-	return value
+	return testkit.Value(t, s.db, query)
 }
 
 func (s *server) executed(t *testing.T) gtid.Set {

@@ -13,6 +13,7 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 func sessionID(t *testing.T, db *sql.DB) string { return ask(t, db, "SELECT CONNECTION_ID()") }
@@ -44,13 +45,13 @@ func (p *pair) findBlockers(t *testing.T) {
 		var blockers []protocol.Session
 		eventually(t, "the applier waits for "+test.lock, func() bool {
 			afterInnoDBRefresh()
-			blockers = must(p.follower.Locks.Blockers(bounded(t)))(t)
+			blockers = testkit.Must(p.follower.Locks.Blockers(bounded(t)))(t)
 			return len(blockers) > 0
 		})
 		if len(blockers) != 1 || fmt.Sprint(blockers[0].ID) != id {
 			t.Fatalf("%s in session %s was blamed on %v", test.lock, id, blockers)
 		}
-		check(t, p.follower.Sessions.CloseSessions(bounded(t), blockers))
+		testkit.Check(t, p.follower.Sessions.CloseSessions(bounded(t), blockers))
 		p.follower.catchUp(p.leader)
 		run(t, bystander, "COMMIT")
 	}
@@ -60,7 +61,7 @@ func (p *pair) findLocksAndWrites(t *testing.T) {
 	admin := root(p.leader)
 	for lock, global := range map[string]bool{"LOCK INSTANCE FOR BACKUP": false, "FLUSH TABLES WITH READ LOCK": true} {
 		run(t, admin, lock)
-		if locks := must(p.leader.Locks.InstanceLocks(bounded(t)))(t); len(locks) != 1 || locks[0].Global != global || locks[0].User != "root" {
+		if locks := testkit.Must(p.leader.Locks.InstanceLocks(bounded(t)))(t); len(locks) != 1 || locks[0].Global != global || locks[0].User != "root" {
 			t.Fatalf("%s shows as %+v", lock, locks)
 		}
 		if err := p.leader.Leader.RotateCredentials(bounded(t), mysql.Passwords{2: ""}); !mysql.Locked(err) {
@@ -71,7 +72,7 @@ func (p *pair) findLocksAndWrites(t *testing.T) {
 
 	writers := func() (ids []string) {
 		afterInnoDBRefresh()
-		for _, write := range must(p.leader.Locks.Writes(bounded(t)))(t) {
+		for _, write := range testkit.Must(p.leader.Locks.Writes(bounded(t)))(t) {
 			ids = append(ids, fmt.Sprint(write.ID))
 		}
 		return slices.Compact(ids)
@@ -84,19 +85,19 @@ func (p *pair) findLocksAndWrites(t *testing.T) {
 	eventually(t, "both writes are listed, and no read", func() bool { return slices.Equal(writers(), want) })
 	run(t, idle, "ROLLBACK")
 	run(t, admin, "COMMIT")
-	check(t, <-altered)
+	testkit.Check(t, <-altered)
 	eventually(t, "none is listed", func() bool { return len(writers()) == 0 })
 }
 
 func (p *pair) throttle(t *testing.T) {
 	ctx := bounded(t)
-	check(t, p.leader.Commits.SetCommitDelay(ctx, 20*time.Millisecond))
-	if delay := must(p.leader.Commits.CommitDelay(ctx))(t); delay != 20*time.Millisecond {
+	testkit.Check(t, p.leader.Commits.SetCommitDelay(ctx, 20*time.Millisecond))
+	if delay := testkit.Must(p.leader.Commits.CommitDelay(ctx))(t); delay != 20*time.Millisecond {
 		t.Fatalf("the delay is %s", delay)
 	}
-	check(t, p.leader.Commits.SetCommitDelay(ctx, 0))
+	testkit.Check(t, p.leader.Commits.SetCommitDelay(ctx, 0))
 
-	check(t, p.leader.Commits.HoldCommits(ctx))
+	testkit.Check(t, p.leader.Commits.HoldCommits(ctx))
 	meter := p.follower.Volume.NewLogMeter()
 	before := meter.Written()
 	held := launch(t, p.app(), "UPDATE busy SET v = v + 1")
@@ -107,14 +108,14 @@ func (p *pair) throttle(t *testing.T) {
 	if len(held) > 0 || meter.Written() <= before {
 		t.Fatalf("the commit has ended (%t), or the follower's logs have not grown", len(held) > 0)
 	}
-	check(t, p.leader.Commits.SetAcks(ctx, 1))
-	check(t, <-held)
+	testkit.Check(t, p.leader.Commits.SetAcks(ctx, 1))
+	testkit.Check(t, <-held)
 }
 
 func (p *pair) cover(t *testing.T) {
 	errant := gtid.Range(uuid.NewString(), "", 4, 6)
 	for range 2 {
-		check(t, p.leader.Commits.Cover(bounded(t), errant))
+		testkit.Check(t, p.leader.Commits.Cover(bounded(t), errant))
 	}
 	p.follower.await("it has the empty transactions", func(s mysql.State) bool { return s.Executed.Contains(errant) })
 }
@@ -128,44 +129,44 @@ func (p *pair) passOverEmptiedTable(t *testing.T) {
 	if replica := p.follower.state().Replica; !replica.ApplierFault.RowMismatch || replica.ApplierFault.NotInnoDB.Engine != "MyISAM" {
 		t.Fatalf("the channel is %+v", replica)
 	}
-	check(t, p.follower.Follower.SetIdempotent(ctx, true))
-	check(t, p.follower.Follower.StartApplier(ctx))
+	testkit.Check(t, p.follower.Follower.SetIdempotent(ctx, true))
+	testkit.Check(t, p.follower.Follower.StartApplier(ctx))
 	p.follower.catchUp(p.leader)
-	check(t, p.follower.Follower.SetIdempotent(ctx, false))
+	testkit.Check(t, p.follower.Follower.SetIdempotent(ctx, false))
 
-	tables := must(p.leader.Tables.NotInnoDB(ctx))(t)
+	tables := testkit.Must(p.leader.Tables.NotInnoDB(ctx))(t)
 	if len(tables) != 1 || tables[0].Engine != "MyISAM" {
 		t.Fatalf("the tables that are not InnoDB's are %v", tables)
 	}
 	names := []string{tables[0].Name, "`no`.`such`"}
-	before := must(p.leader.Tables.InnoDBAmong(ctx, names))(t)
+	before := testkit.Must(p.leader.Tables.InnoDBAmong(ctx, names))(t)
 	run(t, p.app(), "ALTER TABLE "+tables[0].Name+" ENGINE=InnoDB")
-	if after := must(p.leader.Tables.InnoDBAmong(ctx, names))(t); len(before) > 0 || !slices.Equal(after, names[:1]) {
+	if after := testkit.Must(p.leader.Tables.InnoDBAmong(ctx, names))(t); len(before) > 0 || !slices.Equal(after, names[:1]) {
 		t.Fatalf("InnoDB's are %q, and after the conversion %q", before, after)
 	}
 }
 
 // closeBehindAccountStatement leaves a CREATE USER waiting for its acknowledgement, as on a leader that is cut off.
 func (p *pair) closeBehindAccountStatement(t *testing.T) {
-	ctx, reader := bounded(t), must(p.app().Conn(bounded(t)))(t)
+	ctx, reader := bounded(t), testkit.Must(p.app().Conn(bounded(t)))(t)
 	defer reader.Close()
-	check(t, p.leader.KeepSessions(ctx))
-	check(t, p.leader.Commits.HoldCommits(ctx))
+	testkit.Check(t, p.leader.KeepSessions(ctx))
+	testkit.Check(t, p.leader.Commits.HoldCommits(ctx))
 	created := launch(t, root(p.leader), "CREATE USER held")
 	p.leader.await("it waits", func(s mysql.State) bool { return !s.Pending.IsEmpty() })
-	check(t, p.leader.Sessions.GoOffline(ctx))
+	testkit.Check(t, p.leader.Sessions.GoOffline(ctx))
 	if reader.PingContext(ctx) == nil || <-created == nil || !p.leader.state().Offline {
 		t.Fatal("a client is still served")
 	}
-	check(t, p.leader.Commits.SetAcks(ctx, 1))
+	testkit.Check(t, p.leader.Commits.SetAcks(ctx, 1))
 	eventually(t, "the server is offline", func() bool { return !p.leader.Sessions.GoingOffline() })
-	check(t, p.leader.Sessions.GoOnline(ctx))
+	testkit.Check(t, p.leader.Sessions.GoOnline(ctx))
 }
 
 func (p *pair) overfillMemoryTable(t *testing.T) {
 	run(t, root(p.follower), "SET GLOBAL max_heap_table_size = 16384")
-	check(t, p.follower.Follower.StopApplier(bounded(t)))
-	check(t, p.follower.Follower.StartApplier(bounded(t)))
+	testkit.Check(t, p.follower.Follower.StopApplier(bounded(t)))
+	testkit.Check(t, p.follower.Follower.StartApplier(bounded(t)))
 	run(t, p.app(), "CREATE TABLE cache (id INT PRIMARY KEY, v CHAR(200)) ENGINE=MEMORY",
 		"INSERT INTO cache WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 900) SELECT i, 'v' FROM n")
 	p.follower.await("the applier fails", func(s mysql.State) bool { return s.Replica.ApplierError != "" })
@@ -173,6 +174,6 @@ func (p *pair) overfillMemoryTable(t *testing.T) {
 		t.Fatalf("the channel is %+v", replica)
 	}
 	run(t, p.app(), "DROP TABLE cache")
-	check(t, p.follower.Follower.StartApplier(bounded(t)))
+	testkit.Check(t, p.follower.Follower.StartApplier(bounded(t)))
 	p.follower.catchUp(p.leader)
 }

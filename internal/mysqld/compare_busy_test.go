@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"risso.dev/mysql-operator/internal/compare"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // keepWriting has one session of the application repeat each script, with a random number for every # in it.
@@ -90,21 +91,21 @@ func (c *copies) compareWithObstacles(t *testing.T) {
 	c.follower.catchUp(c.leader)
 	hasty := c.Pair
 	hasty.Patience = time.Millisecond
-	hasty.Copy = must(compare.Open(compare.At(adminAddress(c.follower)), "root", "wrong"))(t)
+	hasty.Copy = testkit.Must(compare.Open(compare.At(adminAddress(c.follower)), "root", "wrong"))(t)
 	expect(t, hasty, "o", compare.NotCompared, "with no login")
-	check(t, hasty.Copy.Close())
+	testkit.Check(t, hasty.Copy.Close())
 
 	hasty.Copy = c.Copy
-	check(t, c.follower.Follower.StopApplier(bounded(t)))
+	testkit.Check(t, c.follower.Follower.StopApplier(bounded(t)))
 	run(t, c.logged, "INSERT INTO o SELECT n + 1 FROM "+numbers(3000))
 	expect(t, hasty, "o", compare.NotCompared, "with a follower that is behind")
-	check(t, c.follower.Follower.StartApplier(bounded(t)))
+	testkit.Check(t, c.follower.Follower.StartApplier(bounded(t)))
 
 	var seen int64
 	interrupted := c.Pair
 	interrupted.Progress = func(rows int64) {
 		seen += rows
-		check(t, c.follower.Sessions.CloseClients(bounded(t)))
+		testkit.Check(t, c.follower.Sessions.CloseClients(bounded(t)))
 	}
 	expect(t, interrupted, "o", compare.Equal, "with the session closed after each chunk")
 	if seen != 3001 {
@@ -136,7 +137,7 @@ func (c *copies) compareWithObstacles(t *testing.T) {
 func (c *copies) compareWithStranger(t *testing.T) {
 	c.briefly(t, "SET sql_log_bin = 0", "CREATE TABLE alone (v INT)")
 	c.follower.catchUp(c.leader)
-	check(t, c.follower.Follower.StopReceiver(bounded(t)))
+	testkit.Check(t, c.follower.Follower.StopReceiver(bounded(t)))
 	hasty := c.Pair
 	hasty.Patience = time.Millisecond
 	expect(t, hasty, "alone", compare.Different, "with a follower that is only disconnected")

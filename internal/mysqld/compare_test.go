@@ -12,6 +12,7 @@ import (
 	"risso.dev/mysql-operator/internal/compare"
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/password"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -48,15 +49,15 @@ func newCopies(t *testing.T, ofLeader, ofFollower string) *copies {
 	c := &copies{leader: newMember(t, ofLeader, certificate), follower: newMember(t, ofFollower, certificate)}
 	initialized := make(chan error, 1)
 	go func() { initialized <- c.follower.Initialize(bounded(t), "[mysqld]\n") }()
-	check(t, c.leader.Initialize(bounded(t), "[mysqld]\n"))
-	check(t, <-initialized)
+	testkit.Check(t, c.leader.Initialize(bounded(t), "[mysqld]\n"))
+	testkit.Check(t, <-initialized)
 	const config = smallConfig + "character_set_server=utf8mb4\nmax_allowed_packet=1M\nperformance_schema_digests_size=1000\n"
 	c.leader.startWith(config)
 	c.follower.startWith(config + "default_time_zone=+05:00\n")
 	grant := password.New()
-	check(t, c.leader.Leader.Promote(bounded(t), 0, mysql.Passwords{1: grant}))
-	check(t, c.leader.Leader.MakeWritable(bounded(t)))
-	check(t, c.leader.Users.Provision(bounded(t), plainAccounts))
+	testkit.Check(t, c.leader.Leader.Promote(bounded(t), 0, mysql.Passwords{1: grant}))
+	testkit.Check(t, c.leader.Leader.MakeWritable(bounded(t)))
+	testkit.Check(t, c.leader.Users.Provision(bounded(t), plainAccounts))
 	c.follower.follow(c.leader, 1, grant)
 	c.follower.catchUp(c.leader)
 	c.logged, c.unlogged = c.asRoot(), c.asRoot()
@@ -73,7 +74,7 @@ func (c *copies) asRoot() *sql.DB { return c.leader.connect("root", plainAccount
 func adminAddress(m *member) string { return net.JoinHostPort(host, strconv.Itoa(m.AdminPort)) }
 
 func rootPool(t *testing.T, m *member) *sql.DB {
-	pool := must(compare.Open(compare.At(adminAddress(m)), "root", plainAccounts.RootPassword))(t)
+	pool := testkit.Must(compare.Open(compare.At(adminAddress(m)), "root", plainAccounts.RootPassword))(t)
 	t.Cleanup(func() { _ = pool.Close() })
 	return pool
 }
@@ -157,7 +158,7 @@ func (c *copies) compareDefinitions(t *testing.T) {
 	run(t, c.unlogged, "CREATE DATABASE f", "CREATE TABLE e.missing (v INT)", "DROP TABLE e.extra", "ALTER TABLE e.wider ADD w INT",
 		"ALTER TABLE e.keyed ADD UNIQUE (v)", "TRUNCATE e.emptied")
 	got := map[string]string{}
-	c.Compare(bounded(t), must(c.Names(bounded(t)))(t), func(r compare.Result) { got[r.Name.String()] = string(r.Verdict) + " " + r.Reason })
+	c.Compare(bounded(t), testkit.Must(c.Names(bounded(t)))(t), func(r compare.Result) { got[r.Name.String()] = string(r.Verdict) + " " + r.Reason })
 	if diff := cmp.Diff(map[string]string{
 		"`d`": "Equal ", "`e`": "Equal ", "`e`.`view`": "Equal ", "`f`": "Different it is missing", "`e`.`missing`": "Different it is missing",
 		"`e`.`extra`": "Different the leader lacks it", "`e`.`wider`": "Different its columns differ",
@@ -165,7 +166,7 @@ func (c *copies) compareDefinitions(t *testing.T) {
 	}, got); diff != "" {
 		t.Error(diff)
 	}
-	if unlike := fmt.Sprint(must(c.Unlike(bounded(t)))(t)); unlike != "[`e`.`extra` `e`.`keyed` `e`.`missing` `e`.`wider` `f`]" {
+	if unlike := fmt.Sprint(testkit.Must(c.Unlike(bounded(t)))(t)); unlike != "[`e`.`extra` `e`.`keyed` `e`.`missing` `e`.`wider` `f`]" {
 		t.Errorf("the catalogs differ in %s", unlike)
 	}
 	run(t, c.logged, "DROP DATABASE e", "DROP DATABASE IF EXISTS f")

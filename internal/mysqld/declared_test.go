@@ -12,6 +12,7 @@ import (
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/password"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -48,7 +49,7 @@ func (d *declarer) reconcile(users []protocol.User, databases ...protocol.Databa
 		d.revision++
 		declaration.Databases[i].Revision = fmt.Sprint(d.revision)
 	}
-	result := must(d.reconciler.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)
+	result := testkit.Must(d.reconciler.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)
 	if len(result.Applied)+len(result.Failures) != len(users)+len(databases) {
 		d.Fatalf("the result leaves some out: %+v", result)
 	}
@@ -60,7 +61,7 @@ func (d *declarer) reconcile(users []protocol.User, databases ...protocol.Databa
 		}
 	}
 	before := d.leader.state().Executed
-	if diff := cmp.Diff(result, must(again.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)); diff != "" {
+	if diff := cmp.Diff(result, testkit.Must(again.Reconcile(bounded(d.T), declaration, d.surroundings))(d.T)); diff != "" {
 		d.Fatalf("after %q, a second pass answers otherwise:\n%s", failures, diff)
 	}
 	if written := d.leader.state().Executed.Minus(before); !written.IsEmpty() {
@@ -83,18 +84,18 @@ func (d *declarer) expectGrants(user, host string, want ...string) {
 	admin := root(d.leader)
 	defer admin.Close()
 	run(d.T, admin, "SET sql_mode = ''")
-	rows := must(admin.QueryContext(bounded(d.T), "SHOW GRANTS FOR "+account))(d.T)
+	rows := testkit.Must(admin.QueryContext(bounded(d.T), "SHOW GRANTS FOR "+account))(d.T)
 	defer rows.Close()
 	var got []string
 	for rows.Next() {
 		var grant string
-		check(d.T, rows.Scan(&grant))
+		testkit.Check(d.T, rows.Scan(&grant))
 		grant = strings.Replace(strings.TrimPrefix(grant, "GRANT "), " TO "+account, "", 1)
 		if grant != "USAGE ON *.*" {
 			got = append(got, grant)
 		}
 	}
-	check(d.T, rows.Err())
+	testkit.Check(d.T, rows.Err())
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		d.Fatalf("the grants differ (-want +got):\n%s", diff)
 	}
@@ -239,10 +240,10 @@ func (d *declarer) keepDatabases() {
 	drop := protocol.Declaration{Databases: []protocol.Database{
 		{Entry: protocol.Entry{Revision: "drop", Name: "my_db", Drop: true}}, {Entry: protocol.Entry{Revision: "own", Name: accounts.Database, Drop: true}},
 	}}
-	must(d.reconciler.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
+	testkit.Must(d.reconciler.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
 	d.expect(collation, "")
 	d.run("CREATE DATABASE my_db COLLATE ascii_bin")
-	must(d.reconciler.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
+	testkit.Must(d.reconciler.Reconcile(bounded(d.T), drop, d.surroundings))(d.T)
 	d.expect(collation, "ascii_bin")
 }
 
@@ -250,11 +251,11 @@ func (d *declarer) keepDatabases() {
 func TestDeclarationsWhereNamesAreReadOtherwise(t *testing.T) {
 	const options = "lower_case_table_names=1\npartial_revokes=ON\ndefault_authentication_plugin=mysql_native_password\n"
 	m := newMember(t, tools.MysqlVersions()[0], newCertificate(t))
-	check(t, m.Initialize(bounded(t), "[mysqld]\nlower_case_table_names=1\n"))
+	testkit.Check(t, m.Initialize(bounded(t), "[mysqld]\nlower_case_table_names=1\n"))
 	m.ExporterPassword = password.New()
 	m.startWith(smallConfig + options)
 	m.lead(0, nil)
-	check(t, m.Users.Provision(bounded(t), accounts))
+	testkit.Check(t, m.Users.Provision(bounded(t), accounts))
 
 	d := newDeclarer(t, m)
 	d.expectGrants(mysql.ExporterUser, "localhost", "PROCESS, REPLICATION CLIENT ON *.*")
@@ -281,7 +282,7 @@ func TestDeclarationsWhereNamesAreReadOtherwise(t *testing.T) {
 
 	for _, setting := range []string{"OFF", "ON"} {
 		d.run("SET GLOBAL partial_revokes = " + setting)
-		check(t, m.Users.Provision(bounded(t), accounts))
+		testkit.Check(t, m.Users.Provision(bounded(t), accounts))
 		d.expect("SELECT GROUP_CONCAT(LOCATE('\\_', db) > 0) FROM mysql.db WHERE user LIKE 'o''neil%'", map[string]string{"OFF": "1", "ON": "0"}[setting])
 	}
 }

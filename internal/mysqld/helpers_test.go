@@ -4,37 +4,19 @@ import (
 	"database/sql"
 	"os"
 	"testing"
-	"time"
+
+	"risso.dev/mysql-operator/internal/testkit"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		check(t, err)
-		return value
-	}
-}
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(waitTimeout); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
+	testkit.Eventually(t, waitTimeout, what, holds)
 }
 
 // shortTempDir leaves room for a socket's name.
 func shortTempDir(t *testing.T) string {
-	dir := must(os.MkdirTemp("", "run"))(t)
-	t.Cleanup(func() { check(t, os.RemoveAll(dir)) })
+	dir := testkit.Must(os.MkdirTemp("", "run"))(t)
+	t.Cleanup(func() { testkit.Check(t, os.RemoveAll(dir)) })
 	return dir
 }
 
@@ -60,6 +42,6 @@ func launch(t *testing.T, db *sql.DB, statement string) <-chan error {
 func ask(t *testing.T, db *sql.DB, query string) string {
 	t.Helper()
 	var result sql.NullString
-	check(t, db.QueryRowContext(bounded(t), query).Scan(&result))
+	testkit.Check(t, db.QueryRowContext(bounded(t), query).Scan(&result))
 	return result.String
 }

@@ -14,6 +14,7 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/password"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -78,24 +79,24 @@ func root(m *member) *sql.DB { return m.connect("root", accounts.RootPassword, a
 
 func (p *pair) admit(t *testing.T) {
 	p.grant = password.New()
-	check(t, p.leader.Leader.RotateCredentials(bounded(t), mysql.Passwords{1: p.grant}))
+	testkit.Check(t, p.leader.Leader.RotateCredentials(bounded(t), mysql.Passwords{1: p.grant}))
 	p.follower.follow(p.leader, 1, p.grant)
 }
 
 func (p *pair) startClosed(t *testing.T) {
 	initialized := make(chan error, 1)
 	go func() { initialized <- p.follower.Initialize(bounded(t), "[mysqld]\n") }()
-	check(t, p.leader.Initialize(bounded(t), "[mysqld]\n"))
-	check(t, <-initialized)
-	check(t, p.leader.RelaySlowLog(t.Context()))
+	testkit.Check(t, p.leader.Initialize(bounded(t), "[mysqld]\n"))
+	testkit.Check(t, <-initialized)
+	testkit.Check(t, p.leader.RelaySlowLog(t.Context()))
 	for _, m := range []*member{p.leader, p.follower} {
-		must(m.Version(bounded(t)))(t)
+		testkit.Must(m.Version(bounded(t)))(t)
 		m.start()
 		if s := m.state(); !s.SuperReadOnly || !s.Offline || !s.Executed.IsEmpty() || s.Replica != nil {
 			t.Fatalf("a new server is %+v", s)
 		}
 	}
-	good, bad := must(p.leader.Validate(bounded(t), smallConfig))(t), must(p.leader.Validate(bounded(t), smallConfig+"no_such_key=1\n"))(t)
+	good, bad := testkit.Must(p.leader.Validate(bounded(t), smallConfig))(t), testkit.Must(p.leader.Validate(bounded(t), smallConfig+"no_such_key=1\n"))(t)
 	if good != "" || !strings.Contains(bad, "no_such_key") {
 		t.Fatalf("a good my.cnf gave %q, and an unknown key %q", good, bad)
 	}
@@ -104,9 +105,9 @@ func (p *pair) startClosed(t *testing.T) {
 func (p *pair) provision(t *testing.T) {
 	ctx := bounded(t)
 	p.leader.lead(0, nil)
-	check(t, p.leader.Users.Provision(ctx, accounts))
+	testkit.Check(t, p.leader.Users.Provision(ctx, accounts))
 	before := p.leader.state().Executed
-	check(t, p.leader.Users.Provision(ctx, accounts))
+	testkit.Check(t, p.leader.Users.Provision(ctx, accounts))
 	if after := p.leader.state().Executed; before.IsEmpty() || !after.Equal(before) {
 		t.Fatalf("provisioning twice wrote %s, then %s", before, after)
 	}
@@ -117,24 +118,24 @@ func (p *pair) provision(t *testing.T) {
 	run(t, root(p.leader), "ALTER USER root@localhost IDENTIFIED BY 'by hand'")
 	const socketHash = "SELECT HEX(authentication_string) FROM mysql.user WHERE user = 'root' AND host = 'localhost'"
 	byHand := ask(t, root(p.leader), socketHash)
-	check(t, p.leader.Users.Provision(ctx, accounts))
+	testkit.Check(t, p.leader.Users.Provision(ctx, accounts))
 	if ask(t, root(p.leader), socketHash) == byHand {
 		t.Fatal("root's password for the socket stays as it was set by hand")
 	}
 	run(t, root(p.leader), "ALTER USER root IDENTIFIED BY 'by hand'")
-	check(t, p.leader.Users.Provision(ctx, accounts))
+	testkit.Check(t, p.leader.Users.Provision(ctx, accounts))
 	run(t, root(p.leader), "SET GLOBAL password_history = 2")
 	rotated := accounts
 	rotated.Password = "second"
-	check(t, p.leader.Users.Provision(ctx, rotated))
+	testkit.Check(t, p.leader.Users.Provision(ctx, rotated))
 	rotated.Password = "third"
-	check(t, p.leader.Users.Provision(ctx, rotated))
+	testkit.Check(t, p.leader.Users.Provision(ctx, rotated))
 	rotated.Password = "second"
 	if err := p.leader.Users.Provision(ctx, rotated); !errors.Is(err, mysql.ErrPasswordKept) || !mysql.PasswordRefused(err) {
 		t.Fatalf("a password that the policy refuses gave %v", err)
 	}
 	run(t, root(p.leader), "SET GLOBAL password_history = 0")
-	check(t, p.leader.Users.Provision(ctx, accounts))
+	testkit.Check(t, p.leader.Users.Provision(ctx, accounts))
 }
 
 func (p *pair) relaySlowLog(t *testing.T) {
@@ -160,19 +161,19 @@ func (p *pair) clone(t *testing.T) {
 	watcher := root(p.leader)
 	eventually(t, "the busy donor has been asked again", func() bool { return len(cloned) > 0 || ask(t, watcher, refusedTwice) == "1" })
 	endOtherClone()
-	check(t, <-cloned)
+	testkit.Check(t, <-cloned)
 	<-p.follower.process.Done()
 	p.follower.start()
-	check(t, p.follower.Follower.DropChannel(ctx))
-	if !must(p.follower.Cloner.IsClone(ctx))(t) || must(p.leader.Cloner.IsClone(ctx))(t) {
+	testkit.Check(t, p.follower.Follower.DropChannel(ctx))
+	if !testkit.Must(p.follower.Cloner.IsClone(ctx))(t) || testkit.Must(p.leader.Cloner.IsClone(ctx))(t) {
 		t.Fatal("the donor is taken for a clone, or the clone is not")
 	}
 	if got, want := p.follower.state().Executed, p.leader.state().Executed; !got.Equal(want) {
 		t.Fatalf("the clone has %s, want %s", got, want)
 	}
 	p.admit(t)
-	check(t, p.leader.Commits.SetAcks(ctx, 1))
-	check(t, p.leader.Commits.Barrier(ctx))
+	testkit.Check(t, p.leader.Commits.SetAcks(ctx, 1))
+	testkit.Check(t, p.leader.Commits.Barrier(ctx))
 	run(t, p.app(), "INSERT INTO t VALUES (1)")
 }
 
@@ -186,14 +187,14 @@ func (p *pair) giveSlowClone(t *testing.T) (end func()) {
 	})
 	return func() {
 		run(t, leader, "SET GLOBAL clone_max_data_bandwidth = 0")
-		check(t, <-ended)
+		testkit.Check(t, <-ended)
 	}
 }
 
 // shutOut shows that a barrier waits, and that a follower that was shut out cannot end the wait by itself.
 func (p *pair) shutOut(t *testing.T) {
 	ctx := bounded(t)
-	check(t, p.leader.Leader.RotateCredentials(ctx, mysql.Passwords{1: ""}))
+	testkit.Check(t, p.leader.Leader.RotateCredentials(ctx, mysql.Passwords{1: ""}))
 	barrier := make(chan error, 1)
 	go func() { barrier <- p.leader.Commits.Barrier(ctx) }()
 	eventually(t, "the follower has tried again and was refused", func() bool {
@@ -203,26 +204,26 @@ func (p *pair) shutOut(t *testing.T) {
 		return len(barrier) > 0 || ask(t, root(p.leader), waitingCommits) == "1"
 	})
 	state := p.leader.state()
-	if logged := must(p.leader.Binlogs.Logged(ctx))(t); len(barrier) > 0 || state.Pending.Count() != 1 || logged.Minus(state.Executed).Count() != 1 {
+	if logged := testkit.Must(p.leader.Binlogs.Logged(ctx))(t); len(barrier) > 0 || state.Pending.Count() != 1 || logged.Minus(state.Executed).Count() != 1 {
 		t.Fatalf("the barrier did not wait: logged %s, executed %s", logged, state.Executed)
 	}
 	p.admit(t)
-	check(t, <-barrier)
+	testkit.Check(t, <-barrier)
 }
 
 func (p *pair) goOffline(t *testing.T) {
-	check(t, p.leader.Sessions.GoOffline(bounded(t)))
+	testkit.Check(t, p.leader.Sessions.GoOffline(bounded(t)))
 	if p.app().PingContext(bounded(t)) == nil {
 		t.Fatal("the application logged in")
 	}
-	check(t, p.leader.Commits.Barrier(bounded(t)))
-	check(t, p.leader.Sessions.GoOnline(bounded(t)))
+	testkit.Check(t, p.leader.Commits.Barrier(bounded(t)))
+	testkit.Check(t, p.leader.Sessions.GoOnline(bounded(t)))
 }
 
 func (p *pair) leadAgain(t *testing.T) {
 	const refused = "Access denied for user 'risso_replica_1'"
 	before := strings.Count(p.follower.log.String(), refused)
-	check(t, p.leader.Leader.Drain(bounded(t)))
+	testkit.Check(t, p.leader.Leader.Drain(bounded(t)))
 	p.leader.lead(1, nil)
 	eventually(t, "the follower has tried again and was refused", func() bool { return strings.Count(p.follower.log.String(), refused) > before })
 	if acks := p.leader.state().Acks; acks != 1 {
@@ -236,9 +237,9 @@ const waitingCommits = "SELECT VARIABLE_VALUE FROM performance_schema.global_sta
 // keepRelayLog shows that what is acknowledged and not applied survives a kill, and then a change of source.
 func (p *pair) keepRelayLog(t *testing.T) {
 	p.follower.catchUp(p.leader)
-	check(t, p.follower.Follower.StopApplier(bounded(t)))
+	testkit.Check(t, p.follower.Follower.StopApplier(bounded(t)))
 	run(t, p.app(), "INSERT INTO t VALUES (2)")
-	check(t, p.follower.Volume.SyncRelayLog())
+	testkit.Check(t, p.follower.Volume.SyncRelayLog())
 	p.follower.kill()
 	p.follower.start()
 	written := p.leader.state().Executed
@@ -247,8 +248,8 @@ func (p *pair) keepRelayLog(t *testing.T) {
 	}
 	lock := root(p.follower)
 	run(t, lock, "LOCK TABLES t READ")
-	check(t, p.follower.Follower.StartApplier(bounded(t)))
-	check(t, p.follower.Follower.PointAt(bounded(t), mysql.Source{Host: host, Port: p.follower.Port}, true))
+	testkit.Check(t, p.follower.Follower.StartApplier(bounded(t)))
+	testkit.Check(t, p.follower.Follower.PointAt(bounded(t), mysql.Source{Host: host, Port: p.follower.Port}, true))
 	run(t, lock, "UNLOCK TABLES")
 	p.follower.catchUp(p.leader)
 	p.admit(t)
@@ -267,20 +268,20 @@ func (p *pair) renewChannel(t *testing.T) {
 		if p.follower.Volume.LacksRelayLog() {
 			t.Fatal("a whole relay log is said to lack a file")
 		}
-		files := must(filepath.Glob(filepath.Join(p.follower.Volume.DataDir(), lost.pattern)))(t)
+		files := testkit.Must(filepath.Glob(filepath.Join(p.follower.Volume.DataDir(), lost.pattern)))(t)
 		for _, file := range files[:min(lost.most, len(files))] {
-			check(t, os.Remove(file))
+			testkit.Check(t, os.Remove(file))
 		}
 		if keptIndex := lost.pattern != "relay.*"; p.follower.Volume.LacksRelayLog() != keptIndex {
 			t.Fatalf("without %d of %s, LacksRelayLog is %t", lost.most, lost.pattern, !keptIndex)
 		}
 		p.follower.start()
-		check(t, p.follower.Follower.PointAt(bounded(t), source, false))
+		testkit.Check(t, p.follower.Follower.PointAt(bounded(t), source, false))
 		if err := p.follower.Follower.StartReceiver(bounded(t), source); !mysql.ChannelDamaged(err) {
 			t.Fatalf("without %d of %s, starting the receiver gave %v", lost.most, lost.pattern, err)
 		}
-		check(t, p.follower.Follower.RenewChannel(bounded(t), source))
-		check(t, p.follower.Follower.StartApplier(bounded(t)))
+		testkit.Check(t, p.follower.Follower.RenewChannel(bounded(t), source))
+		testkit.Check(t, p.follower.Follower.StartApplier(bounded(t)))
 		run(t, p.app(), "CREATE OR REPLACE VIEW renewed AS SELECT 1")
 		p.follower.catchUp(p.leader)
 	}
@@ -289,12 +290,12 @@ func (p *pair) renewChannel(t *testing.T) {
 func (p *pair) drain(t *testing.T) {
 	ctx := bounded(t)
 	run(t, p.app(), "LOCK TABLES t WRITE")
-	check(t, p.leader.Leader.Drain(ctx))
+	testkit.Check(t, p.leader.Leader.Drain(ctx))
 	if _, err := root(p.leader).ExecContext(ctx, "INSERT INTO t VALUES (99)"); err == nil {
 		t.Fatal("root wrote to a drained leader")
 	}
-	check(t, p.leader.Leader.MakeWritable(ctx))
-	check(t, p.leader.Sessions.GoOnline(ctx))
+	testkit.Check(t, p.leader.Leader.MakeWritable(ctx))
+	testkit.Check(t, p.leader.Sessions.GoOnline(ctx))
 	run(t, p.app(), "INSERT INTO t VALUES (3)")
 }
 
@@ -302,7 +303,7 @@ func (p *pair) drain(t *testing.T) {
 func (p *pair) failOver(t *testing.T) {
 	ctx := bounded(t)
 	p.follower.catchUp(p.leader)
-	check(t, p.follower.Follower.StopReceiver(ctx))
+	testkit.Check(t, p.follower.Follower.StopReceiver(ctx))
 	lineage := p.follower.state().Executed
 	unacknowledged := launch(t, p.app(), "INSERT INTO t VALUES (4)")
 	eventually(t, "the commit waits", func() bool { return ask(t, root(p.leader), waitingCommits) == "1" })
@@ -315,11 +316,11 @@ func (p *pair) failOver(t *testing.T) {
 	p.leader.kill()
 	p.leader, p.follower, p.grant = p.follower, p.leader, password.New()
 	p.leader.lead(1, mysql.Passwords{1: p.grant})
-	check(t, p.leader.Follower.DropChannel(ctx))
+	testkit.Check(t, p.leader.Follower.DropChannel(ctx))
 
 	removed, savedTo, err := p.follower.Volume.Rewind(lineage.Contains)
-	check(t, err)
-	if removed.Count() != 1 || !bytes.Contains(must(os.ReadFile(savedTo))(t), []byte("BEGIN")) {
+	testkit.Check(t, err)
+	if removed.Count() != 1 || !bytes.Contains(testkit.Must(os.ReadFile(savedTo))(t), []byte("BEGIN")) {
 		t.Fatalf("removed %s, and saved it in %s", removed, savedTo)
 	}
 	p.follower.uuid = uuid.NewString()
@@ -339,8 +340,8 @@ func (p *pair) saveDiverged(t *testing.T) {
 	errant := p.follower.state().Executed.Minus(p.leader.state().Executed)
 	p.follower.kill()
 	saved, savedTo, err := p.follower.Volume.SaveDiverged(errant.Union(gtid.Of(uuid.NewString(), "", 1)))
-	check(t, err)
-	text := string(must(os.ReadFile(savedTo))(t))
+	testkit.Check(t, err)
+	text := string(testkit.Must(os.ReadFile(savedTo))(t))
 	if errant.Count() != 2 || !saved.Equal(errant) || !strings.Contains(text, "errant") || strings.Contains(text, "replicated") {
 		t.Fatalf("saved %s of %s, as %q", saved, errant, text)
 	}

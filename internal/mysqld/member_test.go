@@ -43,13 +43,13 @@ type member struct {
 func newMember(t *testing.T, release string, certificate mysqld.Certificate) *member {
 	t.Helper()
 	m := &member{t: t, root: t.TempDir(), uuid: uuid.NewString(), log: &testkit.Log{}}
-	volume := must(mysqld.Lock(m.root))(t)
-	m.unlock = sync.OnceFunc(func() { check(t, volume.Unlock()) })
+	volume := testkit.Must(mysqld.Lock(m.root))(t)
+	m.unlock = sync.OnceFunc(func() { testkit.Check(t, volume.Unlock()) })
 	m.Server = mysqld.Server{
-		Binary: filepath.Join(must(tools.Bin(tools.Mysql(release)))(t), "mysqld"), Volume: volume,
+		Binary: filepath.Join(testkit.Must(tools.Bin(tools.Mysql(release)))(t), "mysqld"), Volume: volume,
 		RunDir: shortTempDir(t), TempDir: t.TempDir(), BindAddress: host, AdminAddress: host, Port: testkit.FreePort(t), AdminPort: testkit.FreePort(t), Log: m.log,
 	}
-	check(t, m.WriteCertificate(certificate))
+	testkit.Check(t, m.WriteCertificate(certificate))
 	t.Cleanup(func() {
 		if m.process != nil {
 			m.kill()
@@ -71,9 +71,9 @@ func (m *member) startWith(myCnf string) {
 	m.t.Helper()
 	var err error
 	m.process, m.Client, err = m.Start(myCnf, m.uuid)
-	check(m.t, err)
+	testkit.Check(m.t, err)
 	got, _, err := mysqld.AwaitUp(bounded(m.t), m.process, m.Client)
-	check(m.t, err)
+	testkit.Check(m.t, err)
 	if got != m.uuid {
 		m.t.Fatalf("server_uuid is %s, want %s", got, m.uuid)
 	}
@@ -85,7 +85,7 @@ func (m *member) kill() {
 	m.Close()
 }
 
-func (m *member) state() mysql.State { return must(m.Status.State(bounded(m.t)))(m.t) }
+func (m *member) state() mysql.State { return testkit.Must(m.Status.State(bounded(m.t)))(m.t) }
 
 func (m *member) await(what string, holds func(mysql.State) bool) {
 	m.t.Helper()
@@ -95,8 +95,8 @@ func (m *member) await(what string, holds func(mysql.State) bool) {
 // lead promotes the member, and lets clients in.
 func (m *member) lead(acks int, followers mysql.Passwords) {
 	m.t.Helper()
-	check(m.t, m.Leader.Promote(bounded(m.t), acks, followers))
-	check(m.t, m.Sessions.GoOnline(bounded(m.t)))
+	testkit.Check(m.t, m.Leader.Promote(bounded(m.t), acks, followers))
+	testkit.Check(m.t, m.Sessions.GoOnline(bounded(m.t)))
 }
 
 // follow makes the member receive from the leader as the member with this ordinal.
@@ -104,10 +104,10 @@ func (m *member) follow(leader *member, ordinal int, password string) {
 	m.t.Helper()
 	ctx, state := bounded(m.t), m.state()
 	source := mysql.Source{Host: host, Port: leader.AdminPort, Ordinal: ordinal, Password: password, AuthorityFile: m.AuthorityFile(), Acknowledge: true}
-	check(m.t, m.Follower.StopReceiver(ctx))
-	check(m.t, m.Follower.PointAt(ctx, source, state.Replica != nil && state.Replica.Applying))
-	check(m.t, m.Follower.StartReceiver(ctx, source))
-	check(m.t, m.Follower.StartApplier(ctx))
+	testkit.Check(m.t, m.Follower.StopReceiver(ctx))
+	testkit.Check(m.t, m.Follower.PointAt(ctx, source, state.Replica != nil && state.Replica.Applying))
+	testkit.Check(m.t, m.Follower.StartReceiver(ctx, source))
+	testkit.Check(m.t, m.Follower.StartApplier(ctx))
 	m.await("the receiver connects", func(s mysql.State) bool { return s.Replica.Connected })
 }
 
@@ -122,16 +122,16 @@ func (m *member) connect(user, password, database string) *sql.DB {
 	config := driver.NewConfig()
 	config.Net, config.Addr, config.User, config.Passwd, config.DBName = "tcp", net.JoinHostPort(host, strconv.Itoa(m.Port)), user, password, database
 	config.TLSConfig, config.Params, config.Logger = "skip-verify", map[string]string{"autocommit": "ON"}, &driver.NopLogger{}
-	db := sql.OpenDB(must(driver.NewConnector(config))(m.t))
+	db := sql.OpenDB(testkit.Must(driver.NewConnector(config))(m.t))
 	db.SetMaxOpenConns(1)
 	m.t.Cleanup(func() { _ = db.Close() })
 	return db
 }
 
 func newCertificate(t *testing.T) mysqld.Certificate {
-	authority := must(pki.RenewAuthority(nil, nil, "test", time.Now()))(t)
+	authority := testkit.Must(pki.RenewAuthority(nil, nil, "test", time.Now()))(t)
 	bundle, _, err := authority.Renew(pki.Bundle{}, []string{"test-mysql"}, time.Now())
-	check(t, err)
+	testkit.Check(t, err)
 	return mysqld.Certificate{Chain: string(bundle.Certificate), Key: string(bundle.Key), Authorities: string(bundle.Authorities)}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -38,15 +39,15 @@ func TestRepairsOfAPair(t *testing.T) {
 func (p *pair) startTogether(t *testing.T) {
 	ctx, initialized := bounded(t), make(chan error, 1)
 	go func() { initialized <- p.follower.Initialize(ctx, "[mysqld]\n") }()
-	check(t, p.leader.Initialize(ctx, "[mysqld]\n"))
-	check(t, <-initialized)
+	testkit.Check(t, p.leader.Initialize(ctx, "[mysqld]\n"))
+	testkit.Check(t, <-initialized)
 	p.leader.start()
 	p.follower.start()
 	p.leader.lead(0, nil)
-	check(t, p.leader.Users.Provision(ctx, accounts))
+	testkit.Check(t, p.leader.Users.Provision(ctx, accounts))
 	run(t, p.app(), "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, big LONGBLOB)")
 	p.admit(t)
-	check(t, p.leader.Commits.SetAcks(ctx, 1))
+	testkit.Check(t, p.leader.Commits.SetAcks(ctx, 1))
 	p.follower.catchUp(p.leader)
 }
 
@@ -64,7 +65,7 @@ func (p *pair) awaitOutsider(t *testing.T, user string) protocol.Session {
 	t.Helper()
 	var found []protocol.Session
 	eventually(t, "the outsider is found", func() bool {
-		found = must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t)
+		found = testkit.Must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t)
 		return len(found) == 1 && found[0].User == user && found[0].Host == host
 	})
 	return found[0]
@@ -73,9 +74,9 @@ func (p *pair) awaitOutsider(t *testing.T, user string) protocol.Session {
 // shutOutAndSee also waits until the replica has connected again, and has been refused.
 func (p *pair) shutOutAndSee(t *testing.T, outsider protocol.Session, want mysql.Account) {
 	t.Helper()
-	logged := must(p.leader.Binlogs.Logged(bounded(t)))(t)
+	logged := testkit.Must(p.leader.Binlogs.Logged(bounded(t)))(t)
 	for range 2 { // The second stands for another replica with the same account.
-		if got := must(p.leader.OutsideReplicas.ShutOut(bounded(t), outsider))(t); got != want {
+		if got := testkit.Must(p.leader.OutsideReplicas.ShutOut(bounded(t), outsider))(t); got != want {
 			t.Fatalf("shut out %s, want %s", got, want)
 		}
 	}
@@ -84,8 +85,8 @@ func (p *pair) shutOutAndSee(t *testing.T, outsider protocol.Session, want mysql
 	eventually(t, "the replica is refused", func() bool {
 		return strings.Contains(ask(t, admin, "SELECT LAST_ERROR_MESSAGE FROM performance_schema.replication_connection_status"), "Access denied")
 	})
-	eventually(t, "no outsider is left", func() bool { return len(must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t)) == 0 })
-	if written := must(p.leader.Binlogs.Logged(bounded(t)))(t).Minus(logged); !written.IsEmpty() {
+	eventually(t, "no outsider is left", func() bool { return len(testkit.Must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t)) == 0 })
+	if written := testkit.Must(p.leader.Binlogs.Logged(bounded(t)))(t).Minus(logged); !written.IsEmpty() {
 		t.Fatalf("shutting out logged %s", written)
 	}
 }
@@ -93,9 +94,9 @@ func (p *pair) shutOutAndSee(t *testing.T, outsider protocol.Session, want mysql
 // expectAccess runs KeepOut, and compares both members with "privilege, lock and number of marks", such as "Y N 0".
 func (p *pair) expectAccess(t *testing.T, account mysql.Account, want string) {
 	t.Helper()
-	check(t, p.leader.OutsideReplicas.KeepOut(bounded(t)))
+	testkit.Check(t, p.leader.OutsideReplicas.KeepOut(bounded(t)))
 	before := p.leader.state().Executed
-	check(t, p.leader.OutsideReplicas.KeepOut(bounded(t)))
+	testkit.Check(t, p.leader.OutsideReplicas.KeepOut(bounded(t)))
 	if written := p.leader.state().Executed.Minus(before); !written.IsEmpty() {
 		t.Fatalf("a second pass wrote %s", written)
 	}
@@ -110,7 +111,7 @@ func (p *pair) expectAccess(t *testing.T, account mysql.Account, want string) {
 func accessOn(t *testing.T, m *member, account mysql.Account) (access string) {
 	admin := root(m)
 	defer admin.Close()
-	check(t, admin.QueryRowContext(bounded(t), `SELECT CONCAT_WS(' ', repl_slave_priv, account_locked,
+	testkit.Check(t, admin.QueryRowContext(bounded(t), `SELECT CONCAT_WS(' ', repl_slave_priv, account_locked,
 		(SELECT COUNT(*) FROM mysql.role_edges WHERE to_user = user AND to_host = host AND from_user LIKE 'risso%'))
 		FROM mysql.user WHERE user = ? AND host = ?`, account.User, account.Host).Scan(&access))
 	return access
@@ -129,7 +130,7 @@ func (p *pair) shutOutDeclared(t *testing.T) {
 		Permissions: []protocol.Permission{{Privileges: []string{"ALL"}}},
 	}
 	d.apply(user)
-	if found := must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t); len(found) > 0 {
+	if found := testkit.Must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t); len(found) > 0 {
 		t.Fatalf("a member is taken for an outsider: %v", found)
 	}
 	p.readAs(t, account.User, "secret", false)
@@ -137,24 +138,24 @@ func (p *pair) shutOutDeclared(t *testing.T) {
 	eventually(t, "the commit waits, and the asynchronous reader has it", func() bool {
 		return !p.follower.state().Executed.Minus(p.leader.state().Executed).IsEmpty()
 	})
-	if found := must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t); len(found) > 0 || len(waiting) > 0 {
+	if found := testkit.Must(p.leader.OutsideReplicas.Outsiders(bounded(t)))(t); len(found) > 0 || len(waiting) > 0 {
 		t.Fatalf("an asynchronous reader has acknowledged, or is taken for an outsider: %v", found)
 	}
 	p.readAs(t, account.User, "secret", true)
 	outsider := p.awaitOutsider(t, account.User)
-	check(t, p.leader.Commits.Barrier(bounded(t))) // This is the fault: no member acknowledges it.
-	check(t, <-waiting)
+	testkit.Check(t, p.leader.Commits.Barrier(bounded(t))) // This is the fault: no member acknowledges it.
+	testkit.Check(t, <-waiting)
 
 	// A second acknowledgement never comes, so this commit waits as it would on a leader that is cut off.
-	check(t, p.leader.Commits.SetAcks(bounded(t), 2))
+	testkit.Check(t, p.leader.Commits.SetAcks(bounded(t), 2))
 	waiting = launch(t, p.app(), "INSERT INTO t () VALUES ()")
 	admin := root(p.leader)
 	eventually(t, "the commit waits", func() bool { return ask(t, admin, waitingCommits) == "1" })
 	p.shutOutAndSee(t, outsider, account)
-	check(t, p.leader.Commits.SetAcks(bounded(t), 1))
+	testkit.Check(t, p.leader.Commits.SetAcks(bounded(t), 1))
 	p.admit(t)
-	check(t, p.leader.Commits.Barrier(bounded(t))) // A reader does not acknowledge what it had before it connected.
-	check(t, <-waiting)
+	testkit.Check(t, p.leader.Commits.Barrier(bounded(t))) // A reader does not acknowledge what it had before it connected.
+	testkit.Check(t, <-waiting)
 
 	expectReason := func() {
 		t.Helper()
@@ -184,7 +185,7 @@ func (p *pair) shutOutRoot(t *testing.T) {
 	p.shutOutAndSee(t, p.awaitOutsider(t, "root"), account)
 	p.admit(t)
 	run(t, root(p.leader), "ALTER USER root IDENTIFIED BY 'by hand'")
-	check(t, p.leader.Users.Provision(bounded(t), accounts))
+	testkit.Check(t, p.leader.Users.Provision(bounded(t), accounts))
 	if got := accessOn(t, p.leader, account); got != "N N 3" {
 		t.Fatalf("provisioning has left root with %q", got)
 	}

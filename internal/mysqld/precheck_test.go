@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 func checkUpgradePrecheck(t *testing.T, m *member, release string) {
@@ -17,7 +19,7 @@ func checkUpgradePrecheck(t *testing.T, m *member, release string) {
 		}
 		want = []string{"old1@10.%", "old2@10.%", "old3@10.%", "old4@10.%", "old5@10.%"}
 	}
-	if diff := cmp.Diff(want, must(m.Status.UpgradePrecheck(bounded(t)))(t).NativePassword); diff != "" {
+	if diff := cmp.Diff(want, testkit.Must(m.Status.UpgradePrecheck(bounded(t)))(t).NativePassword); diff != "" {
 		t.Errorf("the upgrade precheck (-want +got):\n%s", diff)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // stopWhileLoggingIn has the leader fall silent at each of its turns in a login: the greeting, TLS, and two for the password.
@@ -16,9 +17,9 @@ func (p *pair) stopWhileLoggingIn(t *testing.T) {
 	for answers := range 4 {
 		port, silent := fallSilent(t, adminAddress(p.leader), answers)
 		source := mysql.Source{Host: host, Port: port, AuthorityFile: p.follower.AuthorityFile(), Ordinal: 1, Password: p.grant}
-		check(t, p.follower.Follower.StopReceiver(bounded(t)))
-		check(t, p.follower.Follower.PointAt(bounded(t), source, true))
-		check(t, p.follower.Follower.StartReceiver(bounded(t), source))
+		testkit.Check(t, p.follower.Follower.StopReceiver(bounded(t)))
+		testkit.Check(t, p.follower.Follower.PointAt(bounded(t), source, true))
+		testkit.Check(t, p.follower.Follower.StartReceiver(bounded(t), source))
 		select {
 		case <-silent:
 		case <-bounded(t).Done():
@@ -37,8 +38,8 @@ func (p *pair) stopWhileLoggingIn(t *testing.T) {
 
 // fallSilent relays one connection, and drops what the server sends once it has had so many turns.
 func fallSilent(t *testing.T, address string, answers int) (port int, silent <-chan struct{}) {
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", net.JoinHostPort(host, "0")))(t)
-	server := must(new(net.Dialer).DialContext(t.Context(), "tcp", address))(t)
+	listener := testkit.Must(new(net.ListenConfig).Listen(t.Context(), "tcp", net.JoinHostPort(host, "0")))(t)
+	server := testkit.Must(new(net.Dialer).DialContext(t.Context(), "tcp", address))(t)
 	t.Cleanup(func() { _, _ = listener.Close(), server.Close() })
 	fell := make(chan struct{})
 	go func() {
@@ -59,5 +60,5 @@ func fallSilent(t *testing.T, address string, answers int) (port int, silent <-c
 		close(fell)
 		<-t.Context().Done()
 	}()
-	return int(must(netip.ParseAddrPort(listener.Addr().String()))(t).Port()), fell
+	return int(testkit.Must(netip.ParseAddrPort(listener.Addr().String()))(t).Port()), fell
 }

@@ -10,6 +10,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/mycnf"
 	"risso.dev/mysql-operator/internal/mysqld"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -52,13 +53,13 @@ func file(more lines, without ...string) string {
 
 // variables leaves out back_log, which is knowingly left behind by max_connections.
 func (m *member) variables() mycnf.Variables {
-	variables := must(m.Config.Variables(bounded(m.t)))(m.t)
+	variables := testkit.Must(m.Config.Variables(bounded(m.t)))(m.t)
 	delete(variables, "back_log")
 	return variables
 }
 
 func (m *member) reconfigure(from, to string) mysqld.Reconfigured {
-	return must(m.Reconfigure(bounded(m.t), m.Client, from, to, 1<<30))(m.t)
+	return testkit.Must(m.Reconfigure(bounded(m.t), m.Client, from, to, 1<<30))(m.t)
 }
 
 func (m *member) requireVariables(what string, want mycnf.Variables) {
@@ -73,10 +74,10 @@ func TestOnlineSettingsEqualAFreshStart(t *testing.T) {
 		t.Run(release, func(t *testing.T) {
 			plain, tuned := file(nil), file(dynamic, "innodb_buffer_pool_instances")
 			m := newMember(t, release, newCertificate(t))
-			check(t, m.Initialize(bounded(t), "[mysqld]\n"))
+			testkit.Check(t, m.Initialize(bounded(t), "[mysqld]\n"))
 			m.startWith(plain)
 			m.lead(0, nil)
-			check(t, m.Users.Provision(bounded(t), accounts))
+			testkit.Check(t, m.Users.Provision(bounded(t), accounts))
 			checkUpgradePrecheck(t, m, release)
 			run(t, root(m), "INSTALL COMPONENT 'file://component_validate_password'")
 
@@ -124,21 +125,21 @@ func TestOnlineSettingsEqualAFreshStart(t *testing.T) {
 // server away from what the start gave it.
 func checkDefaults(t *testing.T, m *member, fresh mycnf.Variables) {
 	plain := file(nil)
-	help := must(mysqld.Help(m.Server, bounded(t), t.TempDir(), plain))(t)
-	to := must(mycnf.Parse(plain, help))(t)
+	help := testkit.Must(mysqld.Help(m.Server, bounded(t), t.TempDir(), plain))(t)
+	to := testkit.Must(mycnf.Parse(plain, help))(t)
 	checked := 0
 	for name := range fresh {
 		if _, isReserved := mycnf.Reserved(name); isReserved || presets[name] != "" || !strings.Contains(help, "\n"+strings.ReplaceAll(name, "_", "-")+" ") {
 			continue
 		}
-		from := must(mycnf.Parse(file(lines{name: "1"}), help))(t)
+		from := testkit.Must(mycnf.Parse(file(lines{name: "1"}), help))(t)
 		assignments, err := mycnf.Change{From: from, To: to, Running: fresh}.Assignments()
 		if err != nil {
 			continue // a restart is always right
 		}
 		checked++ // most plans are empty, because their target is what the server already has
 		for _, assignment := range assignments {
-			if must(m.Config.IsDynamic(bounded(t), assignment.Name))(t) && !assignment.HoldsIn(fresh) {
+			if testkit.Must(m.Config.IsDynamic(bounded(t), assignment.Name))(t) && !assignment.HoldsIn(fresh) {
 				t.Errorf("removing %s gives %+v, and a start %q", name, assignment, fresh[assignment.Name])
 			} else if assignment.Default {
 				_ = m.Config.SetGlobal(bounded(t), assignment) // a rejected value leads to a restart

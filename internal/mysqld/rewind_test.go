@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"risso.dev/mysql-operator/internal/mysqld"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // rewindUnsaved kills the leader with a commit waiting, once above the cap and once with nowhere to save it.
@@ -16,7 +17,7 @@ func (p *pair) rewindUnsaved(t *testing.T) {
 	*mysqld.MaxSavedBytes = 1 << 20
 	const contents = "SELECT COUNT(*) FROM t"
 	m := p.leader
-	check(t, p.follower.Follower.StopReceiver(bounded(t)))
+	testkit.Check(t, p.follower.Follower.StopReceiver(bounded(t)))
 	kept, rows := m.state().Executed, ask(t, root(m), contents)
 	for _, size := range []string{"3000000", "10"} {
 		unacknowledged, admin := launch(t, p.app(), "INSERT INTO t (big) VALUES (REPEAT('x', "+size+"))"), root(m)
@@ -35,6 +36,6 @@ func (p *pair) rewindUnsaved(t *testing.T) {
 			t.Fatalf("it has %s rows and %s, want %s and %s", got, executed, rows, kept)
 		}
 		m.lead(1, nil)
-		check(t, os.WriteFile(filepath.Join(m.root, "risso", "saved"), nil, 0o600)) // A file is now in the way of the directory.
+		testkit.Check(t, os.WriteFile(filepath.Join(m.root, "risso", "saved"), nil, 0o600)) // A file is now in the way of the directory.
 	}
 }

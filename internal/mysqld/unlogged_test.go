@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"risso.dev/mysql-operator/internal/agent/unlogged"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // watched is a watch for unlogged writes on the leader of a pair.
@@ -72,7 +73,7 @@ func (w *watched) drop(t *testing.T, tables ...string) {
 func (c *copies) briefly(t *testing.T, statements ...string) {
 	session := c.asRoot()
 	run(t, session, statements...)
-	check(t, session.Close())
+	testkit.Check(t, session.Close())
 }
 
 func (c *copies) create(t *testing.T, tables ...string) {
@@ -82,7 +83,7 @@ func (c *copies) create(t *testing.T, tables ...string) {
 }
 
 func (c *copies) watchUnlogged(t *testing.T) {
-	check(t, c.unlogged.Close())
+	testkit.Check(t, c.unlogged.Close())
 	changed := []string{"`d`.`rows`", "`d`.`e-mptied`", "`d`.`émptied`", "`d`.`wider`", "`d`.`dropped`", "`d`.`left`", "`d`.`right`", "`d`.`function`"}
 	c.create(t, slices.Concat(changed, []string{"`quiet-é`", "`quiet-表`", "busy", "late", "prepared", "called", "undigested", "earlier"})...)
 	run(t, c.logged, "CREATE PROCEDURE hide() BEGIN SET sql_log_bin = 0; UPDATE called SET v = 1; SET sql_log_bin = 1; END",
@@ -141,9 +142,9 @@ func (c *copies) watchUnlogged(t *testing.T) {
 	t.Log("a prepared statement, and a procedure")
 	w.look(t)
 	preparing := c.asRoot()
-	must(preparing.ExecContext(bounded(t), "SET sql_log_bin = ?", 0))(t)
-	must(preparing.ExecContext(bounded(t), "UPDATE prepared SET v = ?", 1))(t)
-	check(t, preparing.Close())
+	testkit.Must(preparing.ExecContext(bounded(t), "SET sql_log_bin = ?", 0))(t)
+	testkit.Must(preparing.ExecContext(bounded(t), "UPDATE prepared SET v = ?", 1))(t)
+	testkit.Check(t, preparing.Close())
 	changed = append(changed, "`d`.`prepared`")
 	w.expect(t, changed...)
 	w.look(t) // or the suspicion of the last session would still hold
@@ -152,7 +153,7 @@ func (c *copies) watchUnlogged(t *testing.T) {
 	w.expect(t, changed...)
 	run(t, c.logged, "CREATE DATABASE IF NOT EXISTS loaded")
 	w.drop(t, changed...)
-	check(t, idle.Close())
+	testkit.Check(t, idle.Close())
 	w.look(t)
 	w.look(t)
 
@@ -160,7 +161,7 @@ func (c *copies) watchUnlogged(t *testing.T) {
 	for i := range 1000 {
 		run(t, c.logged, fmt.Sprintf("SELECT 1 AS a%d", i))
 	}
-	silent := must(new(net.ListenConfig).Listen(t.Context(), "tcp", host+":0"))(t)
+	silent := testkit.Must(new(net.ListenConfig).Listen(t.Context(), "tcp", host+":0"))(t)
 	defer silent.Close()
 	w.change(func(around *unlogged.Surroundings) {
 		far := unlogged.Follower{Pod: "far", Address: silent.Addr().String()}

@@ -12,6 +12,7 @@ import (
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/mysqld"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/testkit"
 )
 
 // storedMember is a state.json in format 1, which every later release must read.
@@ -42,11 +43,11 @@ func TestLoad(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			root := t.TempDir()
 			for path, text := range test.files {
-				check(t, os.MkdirAll(filepath.Dir(filepath.Join(root, path)), 0o700))
-				check(t, os.WriteFile(filepath.Join(root, path), []byte(text), 0o600))
+				testkit.Check(t, os.MkdirAll(filepath.Dir(filepath.Join(root, path)), 0o700))
+				testkit.Check(t, os.WriteFile(filepath.Join(root, path), []byte(text), 0o600))
 			}
-			volume := must(mysqld.Lock(root))(t)
-			defer func() { check(t, volume.Unlock()) }()
+			volume := testkit.Must(mysqld.Lock(root))(t)
+			defer func() { testkit.Check(t, volume.Unlock()) }()
 			got, err := volume.Load()
 			if (err == nil) != (test.wantErr == "") || err != nil && !strings.Contains(err.Error(), test.wantErr) {
 				t.Fatalf("got the error %v, want %q", err, test.wantErr)
@@ -55,8 +56,8 @@ func TestLoad(t *testing.T) {
 				t.Fatal(diff)
 			}
 			if got.Data == election.Member {
-				check(t, volume.Store(got))
-				if diff := cmp.Diff(got, must(volume.Load())(t)); diff != "" {
+				testkit.Check(t, volume.Store(got))
+				if diff := cmp.Diff(got, testkit.Must(volume.Load())(t)); diff != "" {
 					t.Fatal(diff)
 				}
 			}
@@ -73,15 +74,15 @@ func TestMysqldKeepsTheLockWithoutItsAgent(t *testing.T) {
 	if _, err := mysqld.Lock(m.root); !errors.Is(err, mysqld.ErrLocked) {
 		t.Fatalf("locking beside a running mysqld gave %v", err)
 	}
-	check(t, <-ended)
-	check(t, must(mysqld.Lock(m.root))(t).Unlock())
+	testkit.Check(t, <-ended)
+	testkit.Check(t, testkit.Must(mysqld.Lock(m.root))(t).Unlock())
 }
 
 func TestAStartThatFailsQuotesTheCause(t *testing.T) {
 	m := newMember(t, "8.4.2", newCertificate(t))
-	check(t, os.Mkdir(filepath.Join(m.root, "data"), 0o700))
+	testkit.Check(t, os.Mkdir(filepath.Join(m.root, "data"), 0o700))
 	process, client, err := m.Start(smallConfig, m.uuid)
-	check(t, err)
+	testkit.Check(t, err)
 	defer client.Close()
 	if _, _, err := mysqld.AwaitUp(bounded(t), process, client); err == nil || !strings.Contains(err.Error(), "cannot find the path") {
 		t.Fatalf("a start on an empty directory gave %v", err)
@@ -90,10 +91,10 @@ func TestAStartThatFailsQuotesTheCause(t *testing.T) {
 
 func TestAnOlderSeriesSaysWhyItRefusesTheData(t *testing.T) {
 	m := newMember(t, "8.4.2", newCertificate(t))
-	check(t, m.Initialize(bounded(t), "[mysqld]\n"))
+	testkit.Check(t, m.Initialize(bounded(t), "[mysqld]\n"))
 	m.Binary = newMember(t, "8.0.33", newCertificate(t)).Binary
 	process, client, err := m.Start(smallConfig, m.uuid)
-	check(t, err)
+	testkit.Check(t, err)
 	defer client.Close()
 	if _, _, err := mysqld.AwaitUp(bounded(t), process, client); err == nil || !strings.Contains(err.Error(), "80402") {
 		t.Fatalf("the start gave %v", err)
