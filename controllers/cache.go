@@ -43,9 +43,10 @@ func cacheOptions(options Options) (cache.Options, error) {
 	}, nil
 }
 
-// namesOnly returns a second cache, for no more than the names of all Secrets and claims. It only tells when one changes.
-func namesOnly(mgr manager.Manager, options Options) (cache.Cache, error) {
-	names, err := cache.New(mgr.GetConfig(), cache.Options{
+// metadataCache returns a second cache, which holds only the names of all Secrets and PVCs. Its sole use is to tell
+// when one of the users' changes.
+func metadataCache(mgr manager.Manager, options Options) (cache.Cache, error) {
+	metadata, err := cache.New(mgr.GetConfig(), cache.Options{
 		HTTPClient:        mgr.GetHTTPClient(),
 		Scheme:            mgr.GetScheme(),
 		Mapper:            mgr.GetRESTMapper(),
@@ -53,9 +54,9 @@ func namesOnly(mgr manager.Manager, options Options) (cache.Cache, error) {
 		DefaultTransform:  strip(func(object *metav1.PartialObjectMetadata) { object.ObjectMeta = identity(object.ObjectMeta) }),
 	})
 	if err == nil {
-		err = mgr.Add(names)
+		err = mgr.Add(metadata)
 	}
-	return names, errors.Wrap(err, "watching Secrets and claims")
+	return metadata, errors.Wrap(err, "watching Secrets and claims")
 }
 
 func namespaces(options Options) map[string]cache.Config {

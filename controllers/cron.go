@@ -16,37 +16,37 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/condition"
 	"risso.dev/mysql-operator/internal/schedule"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
-// timetable is one of a spec's schedules. Without a description it has no times.
+// timetable is one of a spec's schedules. It is off if its description is empty.
 type timetable struct {
 	times       schedule.Schedule
 	description string
-	// err is a Stall, which the cluster's reconciler reports.
+	// err is a *condition.Cause, which the cluster's reconciler reports.
 	err error
 }
 
-// newTimetable reads the schedule of the part of the spec with this name.
-func newTimetable(part, expression, zone, otherwise string) timetable {
+// newTimetable parses the schedule under this part of the spec. If that fails, the message ends with the consequence.
+func newTimetable(part, expression, zone, consequence string) timetable {
 	if expression == "" {
 		return timetable{}
 	}
 	times, err := schedule.Parse(expression, zone)
 	if err != nil {
-		return timetable{err: mysqlcluster.Stallf(mysqlcluster.ReasonInvalidSpec, "%s.%v. %s.", part, err, otherwise)}
+		return timetable{err: condition.Causef(condition.ReasonInvalidSpec, "%s.%v. %s.", part, err, consequence)}
 	}
 	return timetable{times: times, description: fmt.Sprintf("%s (%s)", expression, zone)}
 }
 
 func (t timetable) next() metav1.Time { return metav1.NewTime(t.times.Next(time.Now())) }
 
-// cronJob runs something for each cluster on a schedule. It has workers of its own, so that it delays no reconcile.
+// cronController runs something for each cluster on a schedule. It has workers of its own, so that it delays no reconcile.
 //
 // A tick of the scheduler only wakes it. Whether a run is due is in the status, so a tick that is missed runs once
 // later, and two never overlap.
-type cronJob struct {
+type cronController struct {
 	*clusterReconciler
 
 	name      string
@@ -56,7 +56,7 @@ type cronJob struct {
 	run func(context.Context, *v1alpha1.MysqlCluster) (time.Duration, error)
 }
 
-func (j *cronJob) addTo(mgr manager.Manager) error {
+func (j *cronController) addTo(mgr manager.Manager) error {
 	ticks := source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 		j.queue = queue
 		return nil
@@ -67,7 +67,7 @@ func (j *cronJob) addTo(mgr manager.Manager) error {
 }
 
 // Reconcile implements reconcile.Reconciler.
-func (j *cronJob) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+func (j *cronController) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	object := &v1alpha1.MysqlCluster{}
 	if err := j.client.Get(ctx, request.NamespacedName, object); err != nil || object.DeletionTimestamp != nil {
 		j.scheduler.Remove(j.entryName(request))
@@ -76,10 +76,12 @@ func (j *cronJob) Reconcile(ctx context.Context, request reconcile.Request) (rec
 	return resultOf(j.run(ctx, object))
 }
 
-func (j *cronJob) entryName(request reconcile.Request) string { return j.name + "/" + request.String() }
+func (j *cronController) entryName(request reconcile.Request) string {
+	return j.name + "/" + request.String()
+}
 
-// follow makes the cluster's entry match the timetable, beginning with the time that the status has promised.
-func (j *cronJob) follow(object *v1alpha1.MysqlCluster, times timetable, first metav1.Time) {
+// follow makes the cluster's entry in the scheduler match the timetable, beginning with the next time that the status names.
+func (j *cronController) follow(object *v1alpha1.MysqlCluster, times timetable, first metav1.Time) {
 	request := requestFor(object.Namespace, object.Name)
 	if times.description == "" || object.Spec.Paused {
 		j.scheduler.Remove(j.entryName(request))

@@ -14,20 +14,23 @@ import (
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/apierror"
+	"risso.dev/mysql-operator/internal/condition"
 	"risso.dev/mysql-operator/internal/declaration"
+	"risso.dev/mysql-operator/internal/names"
+	"risso.dev/mysql-operator/internal/pipeline/topology"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/mysqlcluster"
 	"risso.dev/mysql-operator/syncer"
 )
 
-// refusedRetry is how often a binding Secret is tried again that has a stranger's name, or that a quota refuses.
-const refusedRetry = 10 * time.Second
+// rejectedRetry is how often a binding Secret is tried again if its name is taken, or a quota rejects it.
+const rejectedRetry = 10 * time.Second
 
 // errStale means that the cache is behind, and that its watch is about to bring the difference.
 var errStale = errors.New("the cache is out of date")
 
 // declarationReconciler handles all the MysqlUsers and MysqlDatabases of one cluster at once, so that two can never both
-// take a name. It runs no SQL: it writes what they ask into the system Secret, and reads the leader's answer from its pod.
+// take a name. It runs no SQL: it writes what they ask into the system Secret, and reads the leader's report from its pod.
 type declarationReconciler struct{ *clusterReconciler }
 
 // Reconcile implements reconcile.Reconciler. The request names the cluster, which may not exist.
@@ -65,24 +68,24 @@ func (r declarationReconciler) declare(ctx context.Context, namespace, name stri
 		switch {
 		case object.Spec.Paused: // a new password would reach the binding Secret, and not MySQL
 		case item.NeedsSecret():
-			item.Secret, err = r.syncSecret(ctx, cluster, item.User)
+			item.Secret, err = r.syncSecret(ctx, object, item.User)
 		case item.WouldDrop():
 			item.Spared, err = r.spared(ctx, object, item)
 		}
 		if err != nil {
 			return 0, err
 		}
-		if item.Secret.Reason == mysqlcluster.ReasonNameTaken || item.Secret.Reason == mysqlcluster.ReasonObjectRefused {
-			again = refusedRetry
+		if item.Secret.Reason == condition.ReasonNameTaken || item.Secret.Reason == condition.ReasonObjectRefused {
+			again = rejectedRetry
 		}
 	}
-	leader, answer := cluster.Declared()
+	leader, answer := topology.New(cluster).Declared()
 	return again, r.carryOut(ctx, object, declaration.Cluster{Name: name, UID: string(object.UID), Paused: object.Spec.Paused, Leader: leader, Answer: answer}, items)
 }
 
-func (r declarationReconciler) syncSecret(ctx context.Context, cluster *mysqlcluster.Cluster, user *v1alpha1.MysqlUser) (declaration.Secret, error) {
+func (r declarationReconciler) syncSecret(ctx context.Context, object *v1alpha1.MysqlCluster, user *v1alpha1.MysqlUser) (declaration.Secret, error) {
 	var secret declaration.Secret
-	stored, err := syncer.SyncUserSecret(ctx, r.client, r.live, cluster, user)
+	stored, err := syncer.SyncUserSecret(ctx, r.client, r.live, &mysqlcluster.Cluster{MysqlCluster: object}, user)
 	if stored != nil {
 		secret.Password, secret.Version = string(stored.Data[protocol.AppPasswordKey]), stored.ResourceVersion
 	}
@@ -92,8 +95,8 @@ func (r declarationReconciler) syncSecret(ctx context.Context, cluster *mysqlclu
 	return secret, err
 }
 
-// spared reports whether the cluster or the namespace is going. A drop cannot be undone, so it is not asked for on
-// the cache's word.
+// spared reports whether the cluster or the namespace is being deleted, in which case nothing is dropped. A drop cannot be undone, so this reads from the
+// API server, and not from the cache.
 func (r declarationReconciler) spared(ctx context.Context, cluster *v1alpha1.MysqlCluster, item *declaration.Item) (bool, error) {
 	for _, cached := range []client.Object{item.Object, cluster} {
 		current := cached.DeepCopyObject().(client.Object)
@@ -103,7 +106,7 @@ func (r declarationReconciler) spared(ctx context.Context, cluster *v1alpha1.Mys
 			return false, errStale
 		}
 	}
-	// A namespace's objects are deleted in any order. This tells whether it is going, with no right to read it.
+	// A namespace's objects are deleted in any order. A dry run tells whether it is terminating, which the operator may not read.
 	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, GenerateName: cluster.Name + "-"}}
 	err := r.client.Create(ctx, probe, client.DryRunAll)
 	if going := apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause); going || apierror.IsRejection(err) {
@@ -132,7 +135,8 @@ func (r declarationReconciler) carryOut(ctx context.Context, object *v1alpha1.My
 	for _, step := range plan.Steps {
 		err := r.setFinalizer(ctx, step.Object, v1alpha1.DropFinalizer, step.Hold)
 		stored := step.DeepCopyObject().(client.Object)
-		if step.SetStatus(time.Now()); err == nil && !equality.Semantic.DeepEqual(stored, step.Object) {
+		step.SetStatus(time.Now())
+		if err == nil && !equality.Semantic.DeepEqual(stored, step.Object) {
 			err = errors.Wrapf(r.client.Status().Patch(ctx, step.Object, lockedPatch(stored)), "patching the status of %s", step.GetName())
 		}
 		if client.IgnoreNotFound(err) != nil {
@@ -142,13 +146,14 @@ func (r declarationReconciler) carryOut(ctx context.Context, object *v1alpha1.My
 	return nil
 }
 
-// storeDeclaration leaves it to the cluster's own reconciler to make the Secret, whose watch then brings this one back.
+// storeDeclaration leaves it to the cluster's own reconciler to create the Secret. The watch on it then triggers this one again.
 func (r declarationReconciler) storeDeclaration(ctx context.Context, object *v1alpha1.MysqlCluster, text string) error {
-	secret, err := getOwn[corev1.Secret](ctx, r.client, object, mysqlcluster.NamesOf(object.Name).SystemSecret())
+	secret, err := getOwn[corev1.Secret](ctx, r.client, object, names.Of(object.Name).SystemSecret())
 	if secret == nil || secret.Data == nil || object.Spec.Paused && object.DeletionTimestamp == nil || string(secret.Data[protocol.DeclarationKey]) == text {
 		return err
 	}
-	if delete(secret.Data, protocol.DeclarationKey); text != "" {
+	delete(secret.Data, protocol.DeclarationKey)
+	if text != "" {
 		secret.Data[protocol.DeclarationKey] = []byte(text)
 	}
 	return errors.Wrapf(r.client.Update(ctx, secret), "updating the Secret %s", secret.Name)

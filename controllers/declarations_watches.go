@@ -22,7 +22,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-func addDeclarationReconciler(ctx context.Context, mgr manager.Manager, clusters *clusterReconciler, names cache.Cache) error {
+func addDeclarationReconciler(ctx context.Context, mgr manager.Manager, clusters *clusterReconciler, metadata cache.Cache) error {
 	r, indexer := declarationReconciler{clusters}, mgr.GetFieldIndexer()
 	if err := cmp.Or(
 		addIndex(ctx, indexer, &v1alpha1.MysqlUser{}, clusterIndex, func(user *v1alpha1.MysqlUser) []string { return []string{user.Spec.ClusterName} }),
@@ -38,7 +38,7 @@ func addDeclarationReconciler(ctx context.Context, mgr manager.Manager, clusters
 		Watches(&v1alpha1.MysqlDatabase{}, handler.EnqueueRequestsFromMapFunc(clusterNamedInSpec)).
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(labelledCluster)).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(labelledCluster), builder.WithPredicates(predicate.Funcs{UpdateFunc: answerChanged})).
-		WatchesRawSource(source.Kind(names, anySecret, handler.EnqueueRequestsFromMapFunc(r.clustersOfUsersNaming))).
+		WatchesRawSource(source.Kind(metadata, anySecret, handler.EnqueueRequestsFromMapFunc(r.clustersOfUsersNaming))).
 		WithOptions(controllerOptions()).Complete(r)
 }
 
@@ -60,8 +60,8 @@ func (r declarationReconciler) clustersOfUsersNaming(ctx context.Context, secret
 	return requests
 }
 
-// These two keep the archive's progress, which changes a status and a report every few seconds, from having every
-// user's password read again.
+// The archive's progress changes the cluster's status and the leader's report every few seconds. These two predicates
+// ignore that, or every user's password Secret would be read again each time.
 
 func specOrLeaderChanged(update event.UpdateEvent) bool {
 	was, is := update.ObjectOld.(*v1alpha1.MysqlCluster), update.ObjectNew.(*v1alpha1.MysqlCluster)

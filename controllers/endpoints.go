@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 const (
@@ -47,7 +47,7 @@ func addressChanged(update event.UpdateEvent) bool {
 
 // Reconcile implements reconcile.Reconciler. Its patch is a change of the Service, which brings it back to look again.
 func (r *endpointsReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	service, err := get[corev1.Service](ctx, r.client, request.Namespace, mysqlcluster.NamesOf(request.Name).LeaderService())
+	service, err := get[corev1.Service](ctx, r.client, request.Namespace, names.Of(request.Name).LeaderService())
 	if service == nil {
 		return reconcile.Result{}, err
 	}

@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 // finalize removes what garbage collection does not, and then lets the cluster go. It needs no valid spec.
@@ -58,14 +58,14 @@ func (r *clusterReconciler) deleteBackups(ctx context.Context, object *v1alpha1.
 	return nil
 }
 
-// deleteOrphans deletes the pods if the pre-sync was replacing their StatefulSet, because they may have no owner then.
+// deleteOrphans deletes the pods if their StatefulSet was being recreated, because they may have no owner then.
 func (r *clusterReconciler) deleteOrphans(ctx context.Context, object *v1alpha1.MysqlCluster) error {
 	cluster, err := r.observe(ctx, object, r.client)
 	if err != nil || cluster.Predecessor() == nil || meta.HasFinalizer(&object.ObjectMeta, metav1.FinalizerOrphanDependents) ||
-		!metav1.IsControlledBy(cluster.Observed.ConfigMap, object) {
+		!metav1.IsControlledBy(cluster.ConfigMap, object) {
 		return err
 	}
-	for _, pod := range cluster.Observed.Pods {
+	for _, pod := range cluster.Pods {
 		if pod == nil {
 			continue
 		}
@@ -76,16 +76,16 @@ func (r *clusterReconciler) deleteOrphans(ctx context.Context, object *v1alpha1.
 	return nil
 }
 
-// deleteData deletes the claims, unless the cluster is deleted with --cascade=orphan, which asks to keep the pods.
+// deleteData deletes the PVCs, unless the cluster is deleted with --cascade=orphan, which asks to keep the pods.
 func (r *clusterReconciler) deleteData(ctx context.Context, object *v1alpha1.MysqlCluster) error {
-	// This cannot be undone, so it is not done on the cache's word.
+	// This cannot be undone, so it is not done from the cache alone.
 	var current v1alpha1.MysqlCluster
 	if err := r.live.Get(ctx, client.ObjectKeyFromObject(object), &current); err != nil || current.ResourceVersion != object.ResourceVersion {
 		// If the copy is stale, removing the finalizer from it fails as well.
 		return errors.Wrap(client.IgnoreNotFound(err), "reading the cluster")
 	}
-	names := mysqlcluster.NamesOf(object.Name)
-	set, err := getOwn[appsv1.StatefulSet](ctx, r.live, object, names.Base())
+	own := names.Of(object.Name)
+	set, err := getOwn[appsv1.StatefulSet](ctx, r.live, object, own.Base())
 	if err != nil {
 		return err
 	}
@@ -93,16 +93,16 @@ func (r *clusterReconciler) deleteData(ctx context.Context, object *v1alpha1.Mys
 	if meta.HasFinalizer(&object.ObjectMeta, metav1.FinalizerOrphanDependents) || set != nil && !metav1.IsControlledBy(set, object) {
 		return nil
 	}
-	// The StatefulSet goes first, or it would make the claims again.
+	// The StatefulSet goes first, or it would make the PVCs again.
 	if set != nil {
 		if err := r.delete(ctx, set); err != nil {
 			return err
 		}
 	}
 	for ordinal := range protocol.MaxMembers {
-		claim, err := getOwn[corev1.PersistentVolumeClaim](ctx, r.live, object, names.Claim(ordinal))
-		if err == nil && claim != nil {
-			err = r.delete(ctx, claim)
+		pvc, err := getOwn[corev1.PersistentVolumeClaim](ctx, r.live, object, own.PVC(ordinal))
+		if err == nil && pvc != nil {
+			err = r.delete(ctx, pvc)
 		}
 		if err != nil {
 			return err

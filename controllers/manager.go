@@ -38,7 +38,7 @@ type Options struct {
 	Namespace string
 	// WatchNodes lets a leader hand over when its node is cordoned.
 	WatchNodes bool
-	// MaxConcurrentUpgrades is how many clusters the version job may be upgrading at once.
+	// MaxConcurrentUpgrades is how many clusters the version check may be upgrading at once.
 	MaxConcurrentUpgrades int
 }
 
@@ -60,11 +60,11 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	}
 
 	reconciler := &clusterReconciler{client: mgr.GetClient(), live: mgr.GetAPIReader(), options: options}
-	names, err := namesOnly(mgr, options)
+	metadata, err := metadataCache(mgr, options)
 	if err != nil {
 		return nil, err
 	}
-	watches, err := reconciler.watch(ctx, mgr, names)
+	watches, err := reconciler.watch(ctx, mgr, metadata)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	if err := addBackupReconciler(mgr, reconciler); err != nil {
 		return nil, errors.Wrap(err, "setting up the MysqlBackup controller")
 	}
-	if err := addDeclarationReconciler(ctx, mgr, reconciler, names); err != nil {
+	if err := addDeclarationReconciler(ctx, mgr, reconciler, metadata); err != nil {
 		return nil, errors.Wrap(err, "setting up the controller of users and databases")
 	}
 	if err := addEndpointsReconciler(mgr); err != nil {
@@ -87,10 +87,10 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 	if err := mgr.Add(scheduler); err != nil {
 		return nil, errors.Wrap(err, "setting up the scheduler")
 	}
-	if err := addBackupJob(mgr, reconciler, scheduler); err != nil {
+	if err := addBackupSchedule(mgr, reconciler, scheduler); err != nil {
 		return nil, errors.Wrap(err, "setting up the backup job")
 	}
-	return mgr, errors.Wrap(addVersionJob(ctx, mgr, reconciler, scheduler), "setting up the version job")
+	return mgr, errors.Wrap(addVersionCheck(ctx, mgr, reconciler, scheduler), "setting up the version job")
 }
 
 func controllerOptions() controller.Options {

@@ -13,7 +13,7 @@ import (
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/metrics"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/pipeline/backups"
 )
 
 const scrapeTimeout = 10 * time.Second
@@ -43,7 +43,7 @@ func (r *clusterReconciler) sampleClusters(ctx context.Context) ([]metrics.Clust
 	samples := make([]metrics.ClusterSample, len(clusters.Items))
 	for i := range clusters.Items {
 		cluster := &clusters.Items[i]
-		backups, err := r.backupsOf(ctx, cluster)
+		all, err := r.backupsOf(ctx, cluster)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func (r *clusterReconciler) sampleClusters(ctx context.Context) ([]metrics.Clust
 		samples[i] = metrics.ClusterSample{
 			Namespace: cluster.Namespace, Name: cluster.Name, Created: cluster.CreationTimestamp.Time, Conditions: map[string]bool{},
 			DesiredMembers: int(ptr.Deref(cluster.Spec.Replicas, 0)), ReadyMembers: int(status.ReadyMembers),
-			LastBackup: status.Backup.LastSuccessTime.Time, NextBackup: status.Backup.NextTime.Time, BackupFailed: mysqlcluster.FailingBackup(backups) != nil,
+			LastBackup: status.Backup.LastSuccessTime.Time, NextBackup: status.Backup.NextTime.Time, BackupFailed: backups.NewestIfFailed(all) != nil,
 			LastVersionCheck: status.Upgrade.LastCheckTime.Time, VersionCheckFailed: status.Upgrade.LastCheckFailed, RejectedImages: len(status.Upgrade.Rejected),
 		}
 		for _, condition := range status.Conditions {

@@ -14,7 +14,10 @@ import (
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/apierror"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/names"
+	"risso.dev/mysql-operator/internal/pipeline"
+	"risso.dev/mysql-operator/internal/pipeline/backups"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
 )
 
 // backupReconciler runs a MysqlBackup's Job, and records what comes of it.
@@ -26,25 +29,29 @@ func (r backupReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 	if object == nil {
 		return reconcile.Result{}, err
 	}
-	var deadline time.Time
+	act := r.advance
 	if object.DeletionTimestamp != nil {
-		deadline, err = r.purge(ctx, object)
-	} else if err = r.holdForPurge(ctx, object, object.Spec.DeletionPolicy == v1alpha1.Delete); err == nil {
-		deadline, err = r.advance(ctx, object)
+		act = r.purge
 	}
+	deadline, err := act(ctx, object)
 	if deadline.IsZero() {
 		return resultOf(0, err)
 	}
 	return resultOf(max(time.Until(deadline), time.Second), err)
 }
 
+// advance takes a backup one step on, and returns when to look again, or zero.
 func (r backupReconciler) advance(ctx context.Context, object *v1alpha1.MysqlBackup) (time.Time, error) {
+	if err := r.holdForPurge(ctx, object, object.Spec.DeletionPolicy == v1alpha1.Delete); err != nil {
+		return time.Time{}, err
+	}
 	backup, err := r.observeBackup(ctx, object, r.client)
 	if err != nil {
 		return time.Time{}, err
 	}
 	step := backup.NextStep()
-	// The cache may not yet show this backup's Job, or that it or another has begun.
+	// The cache may not yet show this backup's Job, or that a backup has begun. So a step that begins or ends one is
+	// planned again from the API server.
 	if step.Create != nil || !object.Status.Finished() && step.Status.Finished() {
 		current, err := get[v1alpha1.MysqlBackup](ctx, r.live, object.Namespace, object.Name)
 		if current == nil || current.ResourceVersion != object.ResourceVersion {
@@ -62,25 +69,25 @@ func (r backupReconciler) advance(ctx context.Context, object *v1alpha1.MysqlBac
 			return time.Time{}, err
 		}
 	}
-	if err := r.tidy(ctx, backup.Aftermath(step)); err != nil {
+	if err := r.cleanUp(ctx, backup.Cleanup(step)); err != nil {
 		return time.Time{}, err
 	}
 	if err := r.storeStatus(ctx, object, step.Status); err != nil || !step.Status.Finished() {
 		return step.Deadline, err
 	}
-	// Its pod holds the scratch volume.
+	// The finished Job's pod still holds the scratch volume.
 	return time.Time{}, r.deleteJob(ctx, backup.Job.Job)
 }
 
 // observeBackup takes from the reader what decides whether a Job is made or given up, and the rest from the cache.
-func (r backupReconciler) observeBackup(ctx context.Context, object *v1alpha1.MysqlBackup, reader client.Reader) (mysqlcluster.Backup, error) {
-	backup := mysqlcluster.Backup{MysqlBackup: object, Time: time.Now()}
-	for name, observed := range map[string]*mysqlcluster.ObservedJob{
-		mysqlcluster.BackupJobName(object): &backup.Job, mysqlcluster.PurgeJobName(object): &backup.Purge,
+func (r backupReconciler) observeBackup(ctx context.Context, object *v1alpha1.MysqlBackup, reader client.Reader) (backups.Backup, error) {
+	backup := backups.Backup{MysqlBackup: object, Time: time.Now()}
+	for name, found := range map[string]*observed.Job{
+		names.BackupJob(object): &backup.Job, names.PurgeJob(object): &backup.Purge,
 	} {
 		job, err := get[batchv1.Job](ctx, reader, object.Namespace, name)
 		if err == nil {
-			*observed, err = r.observeJob(ctx, job)
+			*found, err = r.observeJob(ctx, job)
 		}
 		if err != nil {
 			return backup, err
@@ -89,34 +96,39 @@ func (r backupReconciler) observeBackup(ctx context.Context, object *v1alpha1.My
 	if object.Status.Finished() && object.DeletionTimestamp == nil {
 		return backup, nil
 	}
-	cluster, err := get[v1alpha1.MysqlCluster](ctx, reader, object.Namespace, object.Spec.ClusterName)
-	if cluster == nil || cluster.DeletionTimestamp != nil {
+	owner, err := get[v1alpha1.MysqlCluster](ctx, reader, object.Namespace, object.Spec.ClusterName)
+	if owner == nil || owner.DeletionTimestamp != nil {
 		return backup, err
 	}
-	if backup.Cluster, err = r.observeWithStorage(ctx, cluster); err == nil && reader == r.live {
-		backup.Cluster.Observed.Backups, err = r.liveBackupsOf(ctx, cluster)
+	cluster, err := r.observeWithStorage(ctx, owner)
+	if err == nil && reader == r.live {
+		cluster.Backups, err = r.liveBackupsOf(ctx, owner)
 	}
-	return backup, err
+	if err != nil {
+		return backup, err
+	}
+	backup.Cluster = pipeline.Run(cluster).Backups
+	return backup, nil
 }
 
-func (r backupReconciler) tidy(ctx context.Context, aftermath mysqlcluster.Aftermath) error {
-	for i := range aftermath.Expired {
-		if err := r.delete(ctx, &aftermath.Expired[i]); err != nil {
+func (r backupReconciler) cleanUp(ctx context.Context, cleanup backups.Cleanup) error {
+	for i := range cleanup.Expired {
+		if err := r.delete(ctx, &cleanup.Expired[i]); err != nil {
 			return err
 		}
 	}
-	for i := range aftermath.Damaged {
-		damaged := mysqlcluster.Backup{MysqlBackup: &aftermath.Damaged[i], Time: time.Now()}
+	for i := range cleanup.Damaged {
+		damaged := backups.Backup{MysqlBackup: &cleanup.Damaged[i], Time: time.Now()}
 		status := damaged.Status.DeepCopy()
 		damaged.Fail(status, "its stored data was found to be damaged, so it cannot be restored and does not count for retention")
 		if err := client.IgnoreNotFound(r.storeStatus(ctx, damaged.MysqlBackup, *status)); err != nil {
 			return err
 		}
 	}
-	if aftermath.Event == nil {
+	if cleanup.Event == nil {
 		return nil
 	}
-	_ = r.createEvents(ctx, aftermath.Event) // a quota on Events must not keep a backup from ending
+	_ = r.createEvents(ctx, cleanup.Event) // a quota on Events must not keep a backup from ending
 	return nil
 }
 
@@ -137,7 +149,7 @@ func (r backupReconciler) createJob(ctx context.Context, owner client.Object, jo
 	return errors.Wrapf(err, "creating the Job %s", job.Name)
 }
 
-// deleteJob leaves it there until its pod has gone.
+// deleteJob deletes in the foreground, so that the Job stays visible until its pod is gone.
 func (r backupReconciler) deleteJob(ctx context.Context, job *batchv1.Job) error {
 	if job == nil || job.DeletionTimestamp != nil {
 		return nil

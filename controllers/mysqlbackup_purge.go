@@ -18,7 +18,7 @@ func (r *clusterReconciler) holdForPurge(ctx context.Context, object *v1alpha1.M
 	return r.setFinalizer(ctx, object, v1alpha1.PurgeFinalizer, hold)
 }
 
-// purge removes the data of a backup that is being deleted. That cannot be undone, so it is not done on the cache's word.
+// purge removes the data of a backup that is being deleted. That cannot be undone, so it is not done from the cache alone.
 func (r backupReconciler) purge(ctx context.Context, cached *v1alpha1.MysqlBackup) (time.Time, error) {
 	object, err := get[v1alpha1.MysqlBackup](ctx, r.live, cached.Namespace, cached.Name)
 	if object == nil || object.UID != cached.UID || !controllerutil.ContainsFinalizer(object, v1alpha1.PurgeFinalizer) {
@@ -33,8 +33,8 @@ func (r backupReconciler) purge(ctx context.Context, cached *v1alpha1.MysqlBacku
 	}
 	step := backup.NextPurgeStep()
 	if step.Job.Create != nil {
-		// The cluster owns it, or a deletion in the foreground would take it away at once.
-		err = r.createJob(ctx, backup.Cluster.MysqlCluster, step.Job.Create)
+		// The cluster owns this Job. If the backup did, deleting the backup in the foreground would remove the Job at once.
+		err = r.createJob(ctx, backup.Cluster.Owner(), step.Job.Create)
 		if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 			step.Done = true
 		} else if err != nil {

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/names"
 )
 
 func addBackupReconciler(mgr manager.Manager, clusters *clusterReconciler) error {
@@ -49,7 +49,7 @@ func (r backupReconciler) waitingFor(ctx context.Context, cluster client.Object)
 }
 
 func annotatedBackup(_ context.Context, object client.Object) []reconcile.Request {
-	if name := object.GetAnnotations()[mysqlcluster.BackupAnnotation]; name != "" {
+	if name := object.GetAnnotations()[names.BackupAnnotation]; name != "" {
 		return []reconcile.Request{requestFor(object.GetNamespace(), name)}
 	}
 	return nil

@@ -1,4 +1,5 @@
-// Package controllers holds the reconcilers and the cron jobs: all of the operator that talks to the API server.
+// Package controllers holds the reconcilers, the version check and the backup schedule. They read from the API server,
+// let internal/pipeline decide, and carry out its plan. Start with clusterReconciler.reconcile.
 package controllers
 
 import (
@@ -15,11 +16,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/condition"
+	"risso.dev/mysql-operator/internal/pipeline"
 	"risso.dev/mysql-operator/mysqlcluster"
 	"risso.dev/mysql-operator/syncer"
 )
 
-// staleRetry follows a write that lost to a newer one. The watch is usually quicker.
+// staleRetry is the delay after a write that conflicted with a newer one. The watch usually triggers a reconcile sooner.
 const staleRetry = time.Second
 
 // clusterReconciler turns a MysqlCluster into objects, and what it sees of them into its status. It never waits.
@@ -33,22 +36,21 @@ type clusterReconciler struct {
 // attempt is one reconcile, as far as it has come.
 type attempt struct {
 	object *v1alpha1.MysqlCluster
-	// cluster is nil until the object has been observed.
-	cluster *mysqlcluster.Cluster
-	errs    []error
+	// plan is nil until the cluster has been observed.
+	plan *pipeline.Plan
+	errs []error
 	// retry is set if a call failed.
 	retry bool
-	// edited is set if it changed the spec, which leaves the rest to the next reconcile.
+	// edited is set if this reconcile changed the spec, which leaves the rest to the next one.
 	edited    bool
 	deadlines []time.Time
 }
 
-// ok notes an error of a call, and reports whether there was none.
-func (a *attempt) ok(err error) bool {
+// note records the error of a call, if there is one, so that the reconcile is tried again.
+func (a *attempt) note(err error) {
 	if err != nil {
 		a.errs, a.retry = append(a.errs, err), true
 	}
-	return err == nil
 }
 
 // stale reports whether a write lost to a newer one, so that all that was read may be out of date.
@@ -80,46 +82,72 @@ func (r *clusterReconciler) Reconcile(ctx context.Context, request reconcile.Req
 	return a.result()
 }
 
+// reconcile observes, plans, runs the syncers and takes one step of a rollout. However it ends, one patch of the status follows.
 func (r *clusterReconciler) reconcile(ctx context.Context, a *attempt) {
 	defer r.publishStatus(ctx, a)
 
 	if a.object.DeletionTimestamp != nil {
-		a.ok(r.finalize(ctx, a.object))
+		a.note(r.finalize(ctx, a.object))
 		return
 	}
-	if !a.ok(r.patchMetadata(ctx, a.object, func(m *metav1.ObjectMeta) { meta.AddFinalizer(m, v1alpha1.CleanupFinalizer) })) {
+	if err := r.patchMetadata(ctx, a.object, func(m *metav1.ObjectMeta) { meta.AddFinalizer(m, v1alpha1.CleanupFinalizer) }); err != nil {
+		a.note(err)
 		return
 	}
 	cluster, err := r.observeWithStorage(ctx, a.object)
-	if !a.ok(err) {
+	if err != nil {
+		a.note(err)
 		return
 	}
-	a.cluster = cluster
-	if patches := cluster.ImagesToRestore(); len(patches) > 0 && !cluster.Spec.Paused {
-		if a.edited = a.ok(r.patchImages(ctx, a.object, patches)); a.stale() {
+	a.plan = pipeline.Run(cluster)
+
+	if patches := a.plan.Upgrade.Reverts(); len(patches) > 0 && !cluster.Spec.Paused {
+		err := r.patchImages(ctx, a.object, patches)
+		a.note(err)
+		a.edited = err == nil
+		if a.stale() {
 			return
 		}
 	}
 
-	synced := syncer.Sync(ctx, r.client, r.live, cluster)
-	a.errs, a.retry = append(a.errs, synced.Errors...), a.retry || synced.Retry
-	a.deadlines = []time.Time{synced.Deadline, cluster.Deadline()}
+	synced := syncer.Sync(ctx, r.client, r.live, withPlan(a.plan))
+	for _, err := range synced.Errors {
+		a.errs = append(a.errs, asCause(err))
+	}
+	a.retry = a.retry || synced.Retry
+	a.deadlines = []time.Time{synced.Deadline, a.plan.Deadline()}
 	for _, times := range []timetable{versionTimetable(a.object), backupTimetable(a.object)} {
 		if times.err != nil {
 			a.errs = append(a.errs, times.err)
 		}
 	}
 	if synced.ClusterIP != "" {
-		a.ok(r.patchMetadata(ctx, a.object, func(m *metav1.ObjectMeta) {
+		a.note(r.patchMetadata(ctx, a.object, func(m *metav1.ObjectMeta) {
 			metav1.SetMetaDataAnnotation(m, v1alpha1.ClusterIPAnnotation, synced.ClusterIP)
 		}))
 	}
 	if synced.StatefulSet != nil {
-		cluster.NoteStored(synced.StatefulSet)
-		a.ok(r.rollOut(ctx, cluster))
+		a.plan = a.plan.WithStatefulSet(synced.StatefulSet)
+		a.note(r.rollOut(ctx, a.plan))
 	}
 }
 
+// withPlan returns the cluster in the form that the syncers take.
+func withPlan(plan *pipeline.Plan) *mysqlcluster.Cluster {
+	cluster := &mysqlcluster.Cluster{MysqlCluster: plan.Cluster.MysqlCluster}
+	pipeline.Attach(cluster, func() *pipeline.Plan { return plan })
+	return cluster
+}
+
+// asCause gives a syncer's error the type that the pipeline looks for, if it needs an administrator.
+func asCause(err error) error {
+	if stall, ok := stderrors.AsType[*mysqlcluster.Stall](err); ok {
+		return (*condition.Cause)(stall)
+	}
+	return err
+}
+
+// resultOf asks for the next reconcile after this long, or never for zero. A conflict or a deleted object is no failure.
 func resultOf(again time.Duration, err error) (reconcile.Result, error) {
 	if apierrors.IsConflict(err) {
 		return reconcile.Result{RequeueAfter: staleRetry}, nil

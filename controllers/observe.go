@@ -14,77 +14,89 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/location"
+	"risso.dev/mysql-operator/internal/names"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
-// observe reads what the decisions need. The reader gives the objects that say whether a pod may be replaced;
-// the rest always comes from the cache.
-func (r *clusterReconciler) observe(ctx context.Context, object *v1alpha1.MysqlCluster, reader client.Reader) (*mysqlcluster.Cluster, error) {
-	names, observed := mysqlcluster.NamesOf(object.Name), mysqlcluster.Observed{Time: time.Now()}
+// observe reads the pipeline's input, except for the storage. The Lease, the StatefulSet and the pods decide whether a pod
+// may be replaced, so they come from the given reader. The rest always comes from the cache.
+func (r *clusterReconciler) observe(ctx context.Context, object *v1alpha1.MysqlCluster, reader client.Reader) (*observed.Cluster, error) {
+	cluster := &observed.Cluster{MysqlCluster: object, Defaults: observed.Defaults(r.options.Defaults), Time: time.Now()}
+	own := cluster.Names()
 	var err error
-	if observed.ConfigMap, err = getOwn[corev1.ConfigMap](ctx, r.client, object, names.Base()); err != nil {
+	if cluster.ConfigMap, err = getOwn[corev1.ConfigMap](ctx, r.client, object, own.Base()); err != nil {
 		return nil, err
 	}
-	if observed.Lease, err = getOwn[coordinationv1.Lease](ctx, reader, object, names.Base()); err != nil {
+	if cluster.Lease, err = getOwn[coordinationv1.Lease](ctx, reader, object, own.Base()); err != nil {
 		return nil, err
 	}
-	if observed.StatefulSet, err = getOwn[appsv1.StatefulSet](ctx, reader, object, names.Base()); err != nil {
+	if cluster.StatefulSet, err = getOwn[appsv1.StatefulSet](ctx, reader, object, own.Base()); err != nil {
 		return nil, err
 	}
 	for ordinal := range protocol.MaxMembers {
-		if observed.Pods[ordinal], err = getOwn[corev1.Pod](ctx, reader, object, names.Pod(ordinal)); err != nil {
+		if cluster.Pods[ordinal], err = getOwn[corev1.Pod](ctx, reader, object, own.Pod(ordinal)); err != nil {
 			return nil, err
 		}
-		if observed.Claims[ordinal], err = getOwn[corev1.PersistentVolumeClaim](ctx, r.client, object, names.Claim(ordinal)); err != nil {
-			return nil, err
-		}
-	}
-	if observed.Cordoned, err = r.cordoned(ctx, observed.Pods[:]); err != nil {
-		return nil, err
-	}
-	if set := observed.StatefulSet; set != nil {
-		if observed.CreateFailures, err = r.createFailures(ctx, set); err != nil {
+		if cluster.PVCs[ordinal], err = getOwn[corev1.PersistentVolumeClaim](ctx, r.client, object, own.PVC(ordinal)); err != nil {
 			return nil, err
 		}
 	}
-	if observed.Check, err = r.observeOwnJob(ctx, object, names.CheckJob()); err != nil {
+	if cluster.Cordoned, err = r.cordoned(ctx, cluster.Pods[:]); err != nil {
 		return nil, err
 	}
-	if observed.Backups, err = r.backupsOf(ctx, object); err != nil {
+	if set := cluster.StatefulSet; set != nil {
+		if cluster.CreateFailures, err = r.createFailures(ctx, set); err != nil {
+			return nil, err
+		}
+	}
+	if cluster.Check, err = r.observeOwnJob(ctx, object, own.CheckJob()); err != nil {
 		return nil, err
 	}
-	if observed.Restore, err = r.observeRestore(ctx, object); err != nil {
+	if cluster.Backups, err = r.backupsOf(ctx, object); err != nil {
 		return nil, err
 	}
-	if observed.Proxy, err = r.observeProxy(ctx, object); err != nil {
+	if cluster.Restore, err = r.observeRestore(ctx, object); err != nil {
 		return nil, err
 	}
-	return mysqlcluster.New(object, r.options.Defaults, observed), nil
+	if cluster.Deployments, err = r.observeDeployments(ctx, object); err != nil {
+		return nil, err
+	}
+	return cluster, nil
 }
 
-func (r *clusterReconciler) observeProxy(ctx context.Context, object *v1alpha1.MysqlCluster) (mysqlcluster.ObservedProxy, error) {
-	deployment, err := getOwn[appsv1.Deployment](ctx, r.client, object, mysqlcluster.NamesOf(object.Name).Proxy())
-	if deployment == nil {
-		return mysqlcluster.ObservedProxy{}, err
-	}
-	var pods corev1.PodList
-	err = r.client.List(ctx, &pods, client.InNamespace(object.Namespace), client.MatchingLabels(deployment.Spec.Selector.MatchLabels))
-	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
-	return mysqlcluster.ObservedProxy{Deployment: deployment, Pods: pods.Items}, errors.Wrap(err, "listing the proxies")
-}
-
-// observeWithStorage also reads the user's Secret or claim for backups. The cache holds neither.
-func (r *clusterReconciler) observeWithStorage(ctx context.Context, object *v1alpha1.MysqlCluster) (*mysqlcluster.Cluster, error) {
+// observeWithStorage also reads the user's Secret or PVC for backups. The cache holds neither, so each costs a request.
+func (r *clusterReconciler) observeWithStorage(ctx context.Context, object *v1alpha1.MysqlCluster) (*observed.Cluster, error) {
 	cluster, err := r.observe(ctx, object, r.client)
-	switch storage := object.Spec.Backup.Storage; {
-	case err != nil || storage == nil:
-	case storage.Volume != nil:
-		cluster.Observed.Storage.Claim, err = get[corev1.PersistentVolumeClaim](ctx, r.live, object.Namespace, storage.Volume.ClaimName)
-	case storage.S3 != nil && storage.S3.SecretName != "":
-		cluster.Observed.Storage.Secret, err = get[corev1.Secret](ctx, r.live, object.Namespace, string(storage.S3.SecretName))
+	switch storage := location.Of(object.Spec.Backup.Storage); {
+	case err != nil:
+	case storage.PVCName != "":
+		cluster.Storage.PVC, err = get[corev1.PersistentVolumeClaim](ctx, r.live, object.Namespace, storage.PVCName)
+	case storage.SecretName != "":
+		cluster.Storage.Secret, err = get[corev1.Secret](ctx, r.live, object.Namespace, storage.SecretName)
 	}
 	return cluster, err
+}
+
+func (r *clusterReconciler) observeDeployments(ctx context.Context, object *v1alpha1.MysqlCluster) (map[string]observed.Deployment, error) {
+	found := map[string]observed.Deployment{}
+	for _, name := range names.Of(object.Name).Deployments() {
+		deployment, err := getOwn[appsv1.Deployment](ctx, r.client, object, name)
+		if err != nil {
+			return nil, err
+		}
+		if deployment == nil {
+			continue
+		}
+		var pods corev1.PodList
+		if err := r.client.List(ctx, &pods, client.InNamespace(object.Namespace), client.MatchingLabels(deployment.Spec.Selector.MatchLabels)); err != nil {
+			return nil, errors.Wrapf(err, "listing the pods of %s", name)
+		}
+		slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
+		found[name] = observed.Deployment{Deployment: deployment, Pods: pods.Items}
+	}
+	return found, nil
 }
 
 func (r *clusterReconciler) backupsOf(ctx context.Context, object *v1alpha1.MysqlCluster) ([]v1alpha1.MysqlBackup, error) {
@@ -94,7 +106,7 @@ func (r *clusterReconciler) backupsOf(ctx context.Context, object *v1alpha1.Mysq
 	return backups.Items, errors.Wrap(err, "listing the backups")
 }
 
-// liveBackupsOf is for what cannot be done on the cache's word.
+// liveBackupsOf lists from the API server, for decisions that a stale cache must not make.
 func (r *clusterReconciler) liveBackupsOf(ctx context.Context, object *v1alpha1.MysqlCluster) ([]v1alpha1.MysqlBackup, error) {
 	var backups v1alpha1.MysqlBackupList
 	err := r.live.List(ctx, &backups, client.InNamespace(object.Namespace))
@@ -102,12 +114,12 @@ func (r *clusterReconciler) liveBackupsOf(ctx context.Context, object *v1alpha1.
 		errors.Wrap(err, "listing the backups")
 }
 
-func (r *clusterReconciler) observeRestore(ctx context.Context, object *v1alpha1.MysqlCluster) (restore mysqlcluster.ObservedRestore, err error) {
-	names := mysqlcluster.NamesOf(object.Name)
-	if restore.Plan, err = r.observeOwnJob(ctx, object, names.PlanJob()); err != nil {
+func (r *clusterReconciler) observeRestore(ctx context.Context, object *v1alpha1.MysqlCluster) (restore observed.Restore, err error) {
+	own := names.Of(object.Name)
+	if restore.Plan, err = r.observeOwnJob(ctx, object, own.PlanJob()); err != nil {
 		return restore, err
 	}
-	if restore.Fill, err = r.observeOwnJob(ctx, object, names.RestoreJob()); err != nil {
+	if restore.Fill, err = r.observeOwnJob(ctx, object, own.RestoreJob()); err != nil {
 		return restore, err
 	}
 	if source := object.Spec.RestoreFrom; source != nil && source.BackupName != "" {
@@ -116,29 +128,30 @@ func (r *clusterReconciler) observeRestore(ctx context.Context, object *v1alpha1
 	return restore, err
 }
 
-func (r *clusterReconciler) observeOwnJob(ctx context.Context, object *v1alpha1.MysqlCluster, name string) (mysqlcluster.ObservedJob, error) {
+func (r *clusterReconciler) observeOwnJob(ctx context.Context, object *v1alpha1.MysqlCluster, name string) (observed.Job, error) {
 	job, err := getOwn[batchv1.Job](ctx, r.client, object, name)
 	if err != nil {
-		return mysqlcluster.ObservedJob{}, err
+		return observed.Job{}, err
 	}
 	return r.observeJob(ctx, job)
 }
 
-func (r *clusterReconciler) observeJob(ctx context.Context, job *batchv1.Job) (observed mysqlcluster.ObservedJob, err error) {
-	if observed.Job = job; job == nil {
-		return observed, nil
+func (r *clusterReconciler) observeJob(ctx context.Context, job *batchv1.Job) (found observed.Job, err error) {
+	if job == nil {
+		return found, nil
 	}
+	found.Job = job
 	var pods corev1.PodList
 	if err := r.client.List(ctx, &pods, client.MatchingFields{jobIndex: string(job.UID)}); err != nil {
-		return observed, errors.Wrap(err, "listing the Job's pods")
+		return found, errors.Wrap(err, "listing the Job's pods")
 	}
 	for i, pod := range pods.Items {
-		if observed.Pod == nil || observed.Pod.CreationTimestamp.Before(&pod.CreationTimestamp) {
-			observed.Pod = &pods.Items[i]
+		if found.Pod == nil || found.Pod.CreationTimestamp.Before(&pod.CreationTimestamp) {
+			found.Pod = &pods.Items[i]
 		}
 	}
-	observed.CreateFailures, err = r.createFailures(ctx, job)
-	return observed, err
+	found.CreateFailures, err = r.createFailures(ctx, job)
+	return found, err
 }
 
 func (r *clusterReconciler) createFailures(ctx context.Context, owner client.Object) ([]corev1.Event, error) {
@@ -184,7 +197,7 @@ func get[T any, P objectPointer[T]](ctx context.Context, reader client.Reader, n
 // getOwn also returns nil if the object is not the cluster's.
 func getOwn[T any, P objectPointer[T]](ctx context.Context, reader client.Reader, cluster *v1alpha1.MysqlCluster, name string) (P, error) {
 	object, err := get[T, P](ctx, reader, cluster.Namespace, name)
-	if object == nil || !mysqlcluster.Owns(cluster, object) {
+	if object == nil || !names.Of(cluster.Name).Owns(object) {
 		return nil, err
 	}
 	return object, nil

@@ -9,17 +9,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/location"
 )
 
 // The kinds of the users' objects that a spec can name.
 const (
 	secretKind = "Secret"
-	claimKind  = "PersistentVolumeClaim"
+	pvcKind    = "PersistentVolumeClaim"
 	backupKind = "MysqlBackup"
 )
 
 func reference[Name ~string](kind string, name Name) string { return kind + "/" + string(name) }
 
+// namedObjects lists the users' objects that a spec names. An unset field gives an empty name, which matches no object.
 func namedObjects(cluster *v1alpha1.MysqlCluster) []string {
 	spec := cluster.Spec
 	named := []string{reference(secretKind, spec.TLS.SecretName)}
@@ -28,20 +30,15 @@ func namedObjects(cluster *v1alpha1.MysqlCluster) []string {
 			named = append(named, reference(secretKind, ref.Name))
 		}
 	}
-	switch storage := spec.Backup.Storage; {
-	case storage == nil:
-	case storage.S3 != nil:
-		named = append(named, reference(secretKind, storage.S3.SecretName))
-	case storage.Volume != nil:
-		named = append(named, reference(claimKind, storage.Volume.ClaimName))
-	}
+	storage := location.Of(spec.Backup.Storage)
+	named = append(named, reference(secretKind, storage.SecretName), reference(pvcKind, storage.PVCName))
 	if spec.RestoreFrom != nil {
 		named = append(named, reference(backupKind, spec.RestoreFrom.BackupName))
 	}
 	return named
 }
 
-// clustersNaming brings back the clusters whose spec names an object of this kind.
+// clustersNaming reconciles the clusters whose spec names an object of this kind.
 func (r *clusterReconciler) clustersNaming(kind string) handler.EventHandler {
 	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) (requests []reconcile.Request) {
 		var clusters v1alpha1.MysqlClusterList

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/pipeline/status"
 )
 
 const statusTimeout = 10 * time.Second
@@ -26,23 +26,25 @@ func (r *clusterReconciler) publishStatus(ctx context.Context, a *attempt) {
 	defer cancel()
 
 	next := a.object.DeepCopy()
-	if a.cluster == nil {
+	if a.plan == nil {
 		next.Status.LastOperation = unobservedOperation(a)
 	} else {
-		next.Status = a.cluster.NextStatus(a.errs)
-		if !a.ok(r.createEvents(ctx, a.cluster.Events(next.Status)...)) {
+		next.Status = status.Next(a.plan, a.errs)
+		if err := r.createEvents(ctx, status.Events(a.plan, next.Status)...); err != nil {
+			a.note(err)
 			keepNoticesUnseen(a.object.Status, &next.Status)
 		}
 	}
 	if !equality.Semantic.DeepEqual(a.object.Status, next.Status) {
-		a.ok(errors.Wrap(client.IgnoreNotFound(r.client.Status().Patch(ctx, next, lockedPatch(a.object))), "patching the status"))
+		a.note(errors.Wrap(client.IgnoreNotFound(r.client.Status().Patch(ctx, next, lockedPatch(a.object))), "patching the status"))
 	}
 }
 
-// patchStatus is for the cron jobs, which each keep a part of it.
+// patchStatus is for the version check and the backup schedule, which each own a part of the status.
 func (r *clusterReconciler) patchStatus(ctx context.Context, object *v1alpha1.MysqlCluster, mutate func(*v1alpha1.MysqlClusterStatus)) error {
 	next := object.DeepCopy()
-	if mutate(&next.Status); equality.Semantic.DeepEqual(object.Status, next.Status) {
+	mutate(&next.Status)
+	if equality.Semantic.DeepEqual(object.Status, next.Status) {
 		return nil
 	}
 	return errors.Wrap(r.client.Status().Patch(ctx, next, lockedPatch(object)), "patching the status")
@@ -60,7 +62,7 @@ func unobservedOperation(a *attempt) v1alpha1.Operation {
 	if len(a.errs) > 0 {
 		next.State, next.Message = v1alpha1.OperationFailed, a.errs[0].Error()
 	}
-	return mysqlcluster.NextOperation(last, next, metav1.Now())
+	return status.NextOperation(last, next, metav1.Now())
 }
 
 func (r *clusterReconciler) createEvents(ctx context.Context, events ...*corev1.Event) error {

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/pipeline/upgrade"
 )
 
 const (
@@ -36,7 +36,7 @@ type upgradeSlots struct {
 
 func newUpgradeSlots(ctx context.Context, mgr manager.Manager, limit int) (*upgradeSlots, error) {
 	err := addIndex(ctx, mgr.GetFieldIndexer(), &v1alpha1.MysqlCluster{}, upgradingIndex, func(object *v1alpha1.MysqlCluster) []string {
-		return []string{strconv.FormatBool(mysqlcluster.Upgrading(object))}
+		return []string{strconv.FormatBool(upgrade.InProgress(object))}
 	})
 	return &upgradeSlots{cache: mgr.GetClient(), limit: limit, taken: map[client.ObjectKey]time.Time{}}, err
 }
@@ -48,7 +48,7 @@ func (s *upgradeSlots) check(ctx context.Context, cluster client.ObjectKey) erro
 	return s.checkLocked(ctx, cluster)
 }
 
-// take is free, and also holds the slot.
+// take is like check, and also reserves the slot.
 func (s *upgradeSlots) take(ctx context.Context, cluster client.ObjectKey) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -69,7 +69,8 @@ func (s *upgradeSlots) checkLocked(ctx context.Context, cluster client.ObjectKey
 	for i := range upgrading.Items {
 		others[client.ObjectKeyFromObject(&upgrading.Items[i])] = time.Time{}
 	}
-	if delete(others, cluster); len(others) >= s.limit {
+	delete(others, cluster)
+	if len(others) >= s.limit {
 		return errNoSlot
 	}
 	return nil

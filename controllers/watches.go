@@ -27,7 +27,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/names"
 )
 
 // The cache's indexes: clusters and users by the objects that they name; backups, users and databases by cluster; pods by
@@ -40,13 +40,13 @@ const (
 	subjectIndex = "subject"
 )
 
-// watch says what brings a cluster back to its reconciler.
-func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager, names cache.Cache) (*builder.Builder, error) {
+// watch says which changes trigger a cluster's reconcile.
+func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager, metadata cache.Cache) (*builder.Builder, error) {
 	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
 		return nil, err
 	}
 	watches := builder.ControllerManagedBy(mgr).For(&v1alpha1.MysqlCluster{})
-	// By label and not by owner, because pods and claims have another owner, and an owner can be taken off.
+	// By label and not by owner, because pods and PVCs have another owner, and an owner can be taken off.
 	for _, kind := range []client.Object{
 		&corev1.ConfigMap{}, &corev1.Secret{}, &corev1.ServiceAccount{}, &rbacv1.Role{}, &rbacv1.RoleBinding{},
 		&appsv1.StatefulSet{}, &appsv1.Deployment{}, &batchv1.Job{}, &policyv1.PodDisruptionBudget{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{},
@@ -65,9 +65,9 @@ func (r *clusterReconciler) watch(ctx context.Context, mgr manager.Manager, name
 	watches.Watches(&v1alpha1.MysqlBackup{}, handler.EnqueueRequestsFromMapFunc(clusterNamedInSpec))
 	watches.Watches(&v1alpha1.MysqlBackup{}, r.clustersNaming(backupKind))
 
-	for _, kind := range []string{secretKind, claimKind} {
+	for _, kind := range []string{secretKind, pvcKind} {
 		var object client.Object = &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
-		watches.WatchesRawSource(source.Kind(names, object, r.clustersNaming(kind)))
+		watches.WatchesRawSource(source.Kind(metadata, object, r.clustersNaming(kind)))
 	}
 	return watches, nil
 }
@@ -127,8 +127,8 @@ func clusterNamedInSpec(_ context.Context, object client.Object) []reconcile.Req
 }
 
 func clusterOfEvent(_ context.Context, object client.Object) []reconcile.Request {
-	names := mysqlcluster.NamesOf("")
-	for _, suffix := range []string{names.Base(), names.CheckJob(), names.PlanJob(), names.RestoreJob()} {
+	own := names.Of("")
+	for _, suffix := range []string{own.Base(), own.CheckJob(), own.PlanJob(), own.RestoreJob()} {
 		if cluster, ok := strings.CutSuffix(object.(*corev1.Event).InvolvedObject.Name, suffix); ok {
 			return []reconcile.Request{requestFor(object.GetNamespace(), cluster)}
 		}

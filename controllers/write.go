@@ -12,13 +12,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/pipeline/upgrade"
 )
 
 // patchMetadata changes the cluster's metadata, and its spec in no way.
 func (r *clusterReconciler) patchMetadata(ctx context.Context, object *v1alpha1.MysqlCluster, mutate func(*metav1.ObjectMeta)) error {
 	next := object.DeepCopy()
-	if mutate(&next.ObjectMeta); equality.Semantic.DeepEqual(object.ObjectMeta, next.ObjectMeta) {
+	mutate(&next.ObjectMeta)
+	if equality.Semantic.DeepEqual(object.ObjectMeta, next.ObjectMeta) {
 		return nil
 	}
 	if err := r.client.Patch(ctx, next, lockedPatch(object)); err != nil {
@@ -41,7 +42,7 @@ func (r *clusterReconciler) setFinalizer(ctx context.Context, object client.Obje
 
 // patchImages is the only change that the operator makes to a spec. It is a JSON patch so that no other field is
 // written, not even in another spelling, and it fails with a conflict if the cluster has changed.
-func (r *clusterReconciler) patchImages(ctx context.Context, object *v1alpha1.MysqlCluster, images []mysqlcluster.ImagePatch) error {
+func (r *clusterReconciler) patchImages(ctx context.Context, object *v1alpha1.MysqlCluster, images []upgrade.ImagePatch) error {
 	type operation struct {
 		Op    string `json:"op"`
 		Path  string `json:"path"`

@@ -1,41 +1,58 @@
 package mysqlcluster
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/internal/clip"
+	"risso.dev/mysql-operator/internal/pipeline/backups"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-const (
-	// readyPatience is how long a backup waits for ReadyForBackup.
-	readyPatience = 2 * time.Minute
-	// startPatience is how long its Job may be unable to start, which is time enough for a node to be added.
-	startPatience = 5 * time.Minute
-)
+// ScheduledBackup returns the backup that is due, or else the Event that says why it is skipped. It returns neither if
+// that backup exists.
+func (c *Cluster) ScheduledBackup() (*v1alpha1.MysqlBackup, *corev1.Event) {
+	return c.plan().Backups.Scheduled()
+}
+
+// BackupSkipped returns the Event for a scheduled backup that is due and is not taken.
+func (c *Cluster) BackupSkipped(why string) *corev1.Event { return c.plan().Backups.Skipped(why) }
+
+// ArchiveCredentials returns the data of the storage's Secret, for the agents. It returns false while that Secret
+// cannot be used, so that the agents keep the credentials that they have.
+func (c *Cluster) ArchiveCredentials() (map[string][]byte, bool) {
+	return c.plan().Backups.ArchiveCredentials()
+}
+
+// FailingBackup returns the newest of a cluster's finished backups if that one failed, and otherwise nil.
+func FailingBackup(all []v1alpha1.MysqlBackup) *v1alpha1.MysqlBackup {
+	return backups.NewestIfFailed(all)
+}
 
 // Backup is a MysqlBackup with what was observed of it.
 type Backup struct {
 	*v1alpha1.MysqlBackup
-
 	Time time.Time
-	// Cluster is nil if there is none, or it is being deleted.
+	// Cluster is nil if the cluster does not exist, or is being deleted.
 	Cluster *Cluster
 	// Job takes the backup, and Purge removes its data.
 	Job, Purge ObservedJob
 }
 
-// BackupStep is what is to become of a backup now.
+func (b Backup) input() backups.Backup {
+	backup := backups.Backup{MysqlBackup: b.MysqlBackup, Time: b.Time, Job: observed.Job(b.Job), Purge: observed.Job(b.Purge)}
+	if b.Cluster != nil {
+		backup.Cluster = b.Cluster.plan().Backups
+	}
+	return backup
+}
+
+// BackupStep is what to do about a backup now.
 type BackupStep struct {
-	// Create is a Job to make before the status is stored.
+	// Create is a Job to create before Status is stored.
 	Create *batchv1.Job
 	Status v1alpha1.MysqlBackupStatus
 	// Deadline is when to look again although nothing has changed, or zero.
@@ -46,137 +63,36 @@ type BackupStep struct {
 
 // NextStep moves a backup on. One that has finished stays as it is.
 func (b Backup) NextStep() BackupStep {
-	step := BackupStep{Status: *b.Status.DeepCopy()}
-	switch {
-	case b.Status.Finished():
-		b.conclude(&step.Status, b.Status.State, b.Status.Message)
-	case b.Status.Path == "":
-		b.begin(&step)
-	case b.Job.Job == nil || b.Job.Job.DeletionTimestamp != nil:
-		b.Fail(&step.Status, "its Job was deleted")
-	case b.Cluster == nil:
-		b.Fail(&step.Status, "its cluster was deleted")
-	default:
-		b.follow(&step)
-	}
-	return step
+	step := b.input().NextStep()
+	return BackupStep{Create: step.Create, Status: step.Status, Deadline: step.Deadline, result: step.Result}
 }
 
-func (b Backup) begin(step *BackupStep) {
-	if why, since := b.obstacle(); why != "" {
-		if step.Deadline = since.Add(readyPatience); step.Deadline.After(b.Time) {
-			b.conclude(&step.Status, v1alpha1.BackupStarting, "waiting for ReadyForBackup: "+why)
-		} else {
-			b.Fail(&step.Status, "it waited two minutes for ReadyForBackup: "+why)
-		}
-		return
-	}
-	if other, ok := b.ahead(); ok {
-		b.conclude(&step.Status, v1alpha1.BackupStarting, "waiting for the backup "+other+" to end")
-		return
-	}
-	step.Create = b.Cluster.backupJob(b.MysqlBackup)
-	step.Status.Storage, step.Status.Path = b.Cluster.Spec.Backup.Storage, b.Cluster.backupPath(b.MysqlBackup)
-	step.Status.StartTime, step.Status.Automatic = metav1.NewTime(b.Time), isAutomatic(b.MysqlBackup)
-	b.conclude(&step.Status, v1alpha1.BackupStarting, "waiting for the Job "+step.Create.Name+" to start")
+// Fail ends a backup as Failed.
+func (b Backup) Fail(status *v1alpha1.MysqlBackupStatus, why string) { b.input().Fail(status, why) }
+
+// Aftermath is what the end of a backup means for the cluster's other MysqlBackups.
+type Aftermath struct {
+	// Expired are the objects to delete, and Damaged are those whose stored data the Job found to be damaged.
+	Expired, Damaged []v1alpha1.MysqlBackup
+	Event            *corev1.Event
 }
 
-// obstacle says why the cluster cannot be backed up, if it cannot, and since when this backup has waited for that.
-func (b Backup) obstacle() (why string, since time.Time) {
-	if b.Cluster == nil {
-		return "there is no cluster " + b.Spec.ClusterName + " in this namespace", b.CreationTimestamp.Time
-	}
-	f := b.Cluster.backupFault()
-	if f == nil {
-		return "", time.Time{}
-	}
-	// A backup may have waited long for another, which does not count.
-	since = b.Time
-	if stored := b.Cluster.storedCondition(v1alpha1.ConditionReadyForBackup); stored.Status != metav1.ConditionTrue {
-		since = slices.MaxFunc([]time.Time{b.CreationTimestamp.Time, stored.LastTransitionTime.Time}, time.Time.Compare)
-	}
-	return f.message, since
+// Aftermath returns what to do before a step's status is stored.
+func (b Backup) Aftermath(step BackupStep) Aftermath {
+	return Aftermath(b.input().Cleanup(backups.Step{Status: step.Status, Result: step.result}))
 }
 
-// ahead returns a backup of the same cluster that has begun, or has waited longer.
-func (b Backup) ahead() (string, bool) {
-	for _, other := range b.Cluster.Observed.Backups {
-		if other.UID != b.UID && !other.Status.Finished() && other.DeletionTimestamp == nil &&
-			(other.Status.Path != "" || byAge(other, *b.MysqlBackup) < 0) {
-			return other.Name, true
-		}
-	}
-	return "", false
+// PurgeStep is what to do about a backup that is being deleted.
+type PurgeStep struct {
+	// Done lets the object go. Until then, Message says why it stays.
+	Done     bool
+	Message  string
+	Job      JobPlan
+	Deadline time.Time
 }
 
-func byAge(a, b v1alpha1.MysqlBackup) int {
-	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), strings.Compare(a.Name, b.Name))
-}
-
-func (b Backup) follow(step *BackupStep) {
-	status, job := &step.Status, "the Job "+b.Job.Job.Name
-	result, answered := answerOf[protocol.Result](b.Job)
-	verdict, ended := b.Job.verdict()
-	switch t := b.Cluster.jobTrouble(b.Job); {
-	case answered && result.Failure != "":
-		b.Fail(status, result.Failure)
-	case answered:
-		step.result = result
-		status.SizeBytes, status.GTIDSet, status.MysqlVersion, status.Image = result.Size, result.GTIDs, result.Version, result.Image
-		b.conclude(status, v1alpha1.BackupSucceeded, strings.TrimSuffix("a server was started on the copy, and it is stored; "+result.Warning, "; "))
-	case t != nil && t.reason == reasonJobFailed:
-		b.Fail(status, job+": "+t.message)
-	// The Job's last status can arrive before its pod's.
-	case ended && b.Job.Pod != nil && b.Job.retryAt().After(b.Time):
-		step.Deadline = b.Job.retryAt()
-	case ended:
-		b.Fail(status, fmt.Sprintf("%s ended with no answer, as when its pod is deleted or its node is lost (%s)", job, cmp.Or(verdict.Reason, string(verdict.Type))))
-	case b.Job.running() || status.State == v1alpha1.BackupRunning:
-		b.conclude(status, v1alpha1.BackupRunning, job+" is copying a member")
-	default:
-		b.awaitStart(step, job, t)
-	}
-}
-
-func (b Backup) awaitStart(step *BackupStep, job string, t *trouble) {
-	limit, why := shortJobLimit, ""
-	if t != nil {
-		limit, why = startPatience, ": "+t.message
-	}
-	if step.Deadline = step.Status.StartTime.Add(limit); step.Deadline.After(b.Time) {
-		b.conclude(&step.Status, v1alpha1.BackupStarting, "waiting for "+job+" to start"+why)
-	} else {
-		b.Fail(&step.Status, fmt.Sprintf("%s did not start in %.0f minutes%s", job, limit.Minutes(), why))
-	}
-}
-
-// Fail ends a backup.
-func (b Backup) Fail(status *v1alpha1.MysqlBackupStatus, why string) {
-	b.conclude(status, v1alpha1.BackupFailed, why)
-}
-
-func (b Backup) conclude(status *v1alpha1.MysqlBackupStatus, state v1alpha1.BackupState, message string) {
-	status.ObservedGeneration, status.State, status.Message = b.Generation, state, clip.Plain(message, 2*maxMessageBytes)
-	if status.Finished() && status.CompletionTime.IsZero() {
-		status.CompletionTime = metav1.NewTime(b.Time)
-	}
-	set := conditionSetter(&status.Conditions, b.Generation, b.Time)
-	set(v1alpha1.ConditionReady, state == v1alpha1.BackupSucceeded, string(state), message)
-	set(v1alpha1.ConditionReconciling, !status.Finished(), string(state), "")
-	if state != v1alpha1.BackupFailed {
-		message = ""
-	}
-	set(v1alpha1.ConditionStalled, state == v1alpha1.BackupFailed, string(state), message)
-}
-
-// FailingBackup returns the newest of a cluster's backups that have ended, if that one failed.
-func FailingBackup(backups []v1alpha1.MysqlBackup) *v1alpha1.MysqlBackup {
-	ended := slices.DeleteFunc(slices.Clone(backups), func(backup v1alpha1.MysqlBackup) bool { return !backup.Status.Finished() })
-	if len(ended) == 0 {
-		return nil
-	}
-	if newest := slices.MaxFunc(ended, byAge); newest.Status.State == v1alpha1.BackupFailed {
-		return &newest
-	}
-	return nil
+// NextPurgeStep removes a deleted backup's data, if its deletionPolicy asks for that.
+func (b Backup) NextPurgeStep() PurgeStep {
+	step := b.input().NextPurgeStep()
+	return PurgeStep{Done: step.Done, Message: step.Message, Job: JobPlan(step.Job), Deadline: step.Deadline}
 }

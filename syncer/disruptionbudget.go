@@ -11,9 +11,9 @@ import (
 // disruptionBudget lets one member be evicted at a time. With one member there is nothing that it could protect.
 func (p *pass) disruptionBudget() *object {
 	budget := &policyv1.PodDisruptionBudget{}
-	return &object{name: p.names.Base(), subject: budget, unwanted: p.cluster.Pods() < 2, mutate: func(context.Context) error {
+	return &object{name: p.names.Base(), subject: budget, unwanted: p.plan.Topology.Pods < 2, mutate: func(context.Context) error {
 		budget.Spec = policyv1.PodDisruptionBudgetSpec{
-			Selector:       &metav1.LabelSelector{MatchLabels: p.cluster.Selector()},
+			Selector:       &metav1.LabelSelector{MatchLabels: p.names.Selector()},
 			MaxUnavailable: new(intstr.FromInt32(1)),
 			// Otherwise a broken pod would hold up a drain for as long as another one is down.
 			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),

@@ -8,7 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// These list the keys that came from the spec, so that one that leaves the spec can be told from another controller's.
+// These annotations list the keys that came from the spec. A key that leaves the spec is then removed, while one that
+// another controller has added stays.
 const (
 	appliedLabels      = "mysql.risso.dev/applied-labels"
 	appliedAnnotations = "mysql.risso.dev/applied-annotations"

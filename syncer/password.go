@@ -26,10 +26,10 @@ type passwordKey struct {
 	field string
 }
 
-func (p *pass) setPassword(ctx context.Context, data secretData, wanted passwordKey) error {
+func (w *writer) setPassword(ctx context.Context, data secretData, wanted passwordKey) error {
 	value, source := data[wanted.key], "the key "+wanted.key+" of the Secret "+wanted.secret
 	if ref := wanted.ref; ref != nil {
-		user, err := p.readUserSecret(ctx, wanted.field, ref.Name, ref.Key)
+		user, err := w.readUserSecret(ctx, wanted.field, ref.Name, ref.Key)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (p *pass) setPassword(ctx context.Context, data secretData, wanted password
 	} else if len(value) == 0 {
 		value = []byte(password.New())
 	} else if trimmed := trimNewline(value); bytes.Equal(trimmed, trimNewline(trimmed)) {
-		// Someone has edited our Secret. With two newlines, trimming would go on at each pass.
+		// Someone has edited the cluster's own Secret. A value with two newlines is left, or each pass would trim one more.
 		value = trimmed
 	}
 	if err := checkPassword(value, wanted.maxBytes); err != nil {

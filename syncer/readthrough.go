@@ -8,7 +8,7 @@ import (
 )
 
 // readThrough is a client that asks the API server for an object that is not in the cache.
-// The cache holds only labelled objects, so a miss may be a stranger's object, or one that was just created.
+// The cache holds only labelled objects, so a miss may be someone else's object, or one that was just created.
 type readThrough struct {
 	client.Client
 	live client.Reader

@@ -19,7 +19,7 @@ func (p *pass) role() *object {
 			readRule(coordinationv1.GroupName, "leases", []string{p.names.Base()}, "update"),
 			readRule(corev1.GroupName, "services", []string{p.names.LeaderService()}, "patch"),
 			readRule(corev1.GroupName, "pods", p.names.AllPods(), "patch"),
-			// Their names are generated. A former leader looks whether the leader Service still leads to it.
+			// EndpointSlices have generated names. A former leader reads them to see whether the leader Service still routes to it.
 			{APIGroups: []string{discoveryv1.GroupName}, Resources: []string{"endpointslices"}, Verbs: []string{"list"}},
 		}
 		return nil

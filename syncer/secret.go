@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/condition"
 )
 
 // secretData is the data of a Secret.
@@ -30,9 +30,9 @@ func secret(name string, kind corev1.SecretType, mutate func(context.Context, se
 }
 
 // readUserSecret reads the Secret that this field of the spec names. The cache holds none of the users' data.
-func (p *pass) readUserSecret(ctx context.Context, field string, name v1alpha1.SecretName, keys ...string) (secretData, error) {
+func (w *writer) readUserSecret(ctx context.Context, field string, name v1alpha1.SecretName, keys ...string) (secretData, error) {
 	secret := &corev1.Secret{}
-	err := p.live.Get(ctx, client.ObjectKey{Namespace: p.cluster.Namespace, Name: string(name)}, secret)
+	err := w.live.Get(ctx, client.ObjectKey{Namespace: w.cluster.Namespace, Name: string(name)}, secret)
 	if apierrors.IsNotFound(err) {
 		return nil, invalidSecret("%s: the Secret %s does not exist", field, name)
 	}
@@ -48,5 +48,5 @@ func (p *pass) readUserSecret(ctx context.Context, field string, name v1alpha1.S
 }
 
 func invalidSecret(format string, args ...any) error {
-	return mysqlcluster.Stallf(mysqlcluster.ReasonInvalidSecret, format+". What is in use stays in use.", args...)
+	return condition.Causef(condition.ReasonInvalidSecret, format+". What is in use stays in use.", args...)
 }

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -15,18 +16,18 @@ import (
 func (p *pass) appSecret() *object {
 	name, opts := p.names.AppSecret(), p.cluster.Spec.MysqlOpts
 	return secret(name, corev1.SecretTypeOpaque, func(ctx context.Context, data secretData) error {
-		err := p.setPassword(ctx, data, passwordKey{
+		err := p.writer.setPassword(ctx, data, passwordKey{
 			secret: name, key: protocol.AppPasswordKey, maxBytes: maxPasswordBytes,
 			ref: opts.PasswordSecretRef, field: "spec.mysqlOpts.passwordSecretRef",
 		})
-		p.setBinding(data, opts.User, opts.Database)
+		setBinding(data, p.cluster, opts.User, opts.Database)
 		return err
 	})
 }
 
-// setBinding adds all but the password, under the keys of the Service Binding specification.
-func (p *pass) setBinding(data secretData, user, database string) {
-	host, port := p.names.LeaderService()+"."+p.cluster.Namespace+".svc", strconv.Itoa(protocol.MysqlPort)
+// setBinding adds the connection details beside the password, under the keys of the Service Binding specification.
+func setBinding(data secretData, cluster *observed.Cluster, user, database string) {
+	host, port := cluster.Names().LeaderService()+"."+cluster.Namespace+".svc", strconv.Itoa(protocol.MysqlPort)
 	uri := url.URL{
 		Scheme:  "mysql",
 		User:    url.UserPassword(user, string(data[protocol.AppPasswordKey])),
@@ -37,7 +38,8 @@ func (p *pass) setBinding(data secretData, user, database string) {
 	for key, value := range map[string]string{
 		"type": "mysql", "provider": "risso", "host": host, "port": port, "database": database, "username": user, "uri": uri.String(),
 	} {
-		if data[key] = []byte(value); value == "" {
+		data[key] = []byte(value)
+		if value == "" {
 			delete(data, key)
 		}
 	}

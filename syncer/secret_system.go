@@ -9,28 +9,31 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
+// systemSecret holds the passwords of root and of the clone account, and the archive's credentials.
 func (p *pass) systemSecret() *object {
 	name := p.names.SystemSecret()
 	return secret(name, corev1.SecretTypeOpaque, func(ctx context.Context, data secretData) error {
 		p.setArchiveCredentials(data)
 		return cmp.Or(
-			p.setPassword(ctx, data, passwordKey{
+			p.writer.setPassword(ctx, data, passwordKey{
 				secret: name, key: protocol.RootPasswordKey, maxBytes: maxPasswordBytes,
 				ref: p.cluster.Spec.MysqlOpts.RootPasswordSecretRef, field: "spec.mysqlOpts.rootPasswordSecretRef",
 			}),
-			p.setPassword(ctx, data, passwordKey{secret: name, key: protocol.ClonePasswordKey, maxBytes: maxClonePasswordBytes}),
+			p.writer.setPassword(ctx, data, passwordKey{secret: name, key: protocol.ClonePasswordKey, maxBytes: maxClonePasswordBytes}),
 		)
 	})
 }
 
-// setArchiveCredentials copies them to where the agents may read, so that no pod restarts for them.
+// setArchiveCredentials copies the storage's credentials into a Secret that the agents may read, so that no pod
+// restarts when they change.
 func (p *pass) setArchiveCredentials(data secretData) {
-	credentials, usable := p.cluster.ArchiveCredentials()
+	credentials, usable := p.plan.Backups.ArchiveCredentials()
 	if !usable {
 		return
 	}
 	for _, key := range protocol.StorageKeys() {
-		if delete(data, protocol.StorageKey(key)); len(credentials[key]) > 0 {
+		delete(data, protocol.StorageKey(key))
+		if len(credentials[key]) > 0 {
 			data[protocol.StorageKey(key)] = credentials[key]
 		}
 	}

@@ -33,17 +33,18 @@ func (k bundleKeys) write(data secretData, bundle pki.Bundle) {
 	data[k.certificate], data[k.key], data[k.authorities] = bundle.Certificate, bundle.Key, bundle.Authorities
 }
 
+// tlsSecret holds the certificate that the cluster's CA has signed, and a copy of the user's own if the spec names one.
 func (p *pass) tlsSecret() *object {
 	return secret(p.names.TLSSecret(), corev1.SecretTypeTLS, func(ctx context.Context, data secretData) error {
 		if p.authority == nil {
 			return errors.New("its CA is not stored yet")
 		}
-		bundle, renewAt, err := p.authority.Renew(standardKeys.read(data), p.cluster.DNSNames(), p.now())
+		bundle, renewAt, err := p.authority.Renew(standardKeys.read(data), p.names.DNSNames(p.cluster.Namespace), p.cluster.Time)
 		if err != nil {
 			return err
 		}
 		standardKeys.write(data, bundle)
-		p.wakeAt(renewAt)
+		p.writer.wakeAt(renewAt)
 		return p.copyUserCertificate(ctx, data)
 	})
 }
@@ -56,7 +57,7 @@ func (p *pass) copyUserCertificate(ctx context.Context, data secretData) error {
 		}
 		return nil
 	}
-	user, err := p.readUserSecret(ctx, tlsField, name, standardKeys.all()...)
+	user, err := p.writer.readUserSecret(ctx, tlsField, name, standardKeys.all()...)
 	if err != nil {
 		return err
 	}
@@ -64,9 +65,9 @@ func (p *pass) copyUserCertificate(ctx context.Context, data secretData) error {
 	if len(bundle.Certificate)+len(bundle.Key)+len(bundle.Authorities) > maxBundleBytes {
 		return invalidSecret("%s: the Secret %s holds more than %d KiB of certificates", tlsField, name, maxBundleBytes>>10)
 	}
-	changesAt, err := bundle.Verify(p.now())
+	changesAt, err := bundle.Verify(p.cluster.Time)
 	if !changesAt.IsZero() {
-		p.wakeAt(changesAt)
+		p.writer.wakeAt(changesAt)
 	}
 	if err != nil {
 		return invalidSecret("%s: in the Secret %s, %v", tlsField, name, err)

@@ -19,7 +19,7 @@ func servicePort(name string, port int32) corev1.ServicePort {
 	return corev1.ServicePort{Name: name, Protocol: corev1.ProtocolTCP, Port: port, TargetPort: intstr.FromInt32(port)}
 }
 
-// setPorts keeps what Kubernetes or a person has chosen for each port.
+// setPorts keeps what Kubernetes or an administrator has chosen for each port.
 func setPorts(service *corev1.Service, ports ...corev1.ServicePort) {
 	for i, port := range ports {
 		for _, stored := range service.Spec.Ports {

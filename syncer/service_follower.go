@@ -8,7 +8,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// followerService uses the pods whose agents say that they are fit to be read.
+// followerService selects the pods that their agents have labelled as readable.
 func (p *pass) followerService() *object {
 	service, spec := &corev1.Service{}, p.cluster.Spec.Services.Follower.Service
 	return &object{
@@ -17,7 +17,7 @@ func (p *pass) followerService() *object {
 		mutate: func(context.Context) error {
 			setClientService(service, spec)
 			service.Spec.PublishNotReadyAddresses = false
-			service.Spec.Selector = p.cluster.Selector()
+			service.Spec.Selector = p.names.Selector()
 			service.Spec.Selector[protocol.ReadableLabel] = "true"
 			return nil
 		},

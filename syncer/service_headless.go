@@ -15,7 +15,7 @@ func (p *pass) headlessService() *object {
 		service.Spec.Type = corev1.ServiceTypeClusterIP
 		service.Spec.ClusterIP = corev1.ClusterIPNone
 		service.Spec.PublishNotReadyAddresses = true
-		service.Spec.Selector = p.cluster.Selector()
+		service.Spec.Selector = p.names.Selector()
 		setPorts(service, servicePort("mysql", protocol.MysqlPort), servicePort("tcp-agent", protocol.PeerPort))
 		return nil
 	}}

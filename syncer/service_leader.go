@@ -22,11 +22,11 @@ func (p *pass) leaderService() *object {
 			setClientService(service, spec)
 			// Readiness would add seconds to a failover, and would drop a leader that is still handing over.
 			service.Spec.PublishNotReadyAddresses = true
-			pod := cmp.Or(service.Spec.Selector[protocol.LeaderSelectorKey], p.cluster.RecordedLeader(), noLeader)
-			service.Spec.Selector = p.cluster.Selector()
+			pod := cmp.Or(service.Spec.Selector[protocol.LeaderSelectorKey], p.plan.Topology.Record.Leader, noLeader)
+			service.Spec.Selector = p.names.Selector()
 			service.Spec.Selector[protocol.LeaderSelectorKey] = pod
 			return nil
 		},
-		stored: func() { p.result.ClusterIP = service.Spec.ClusterIP },
+		stored: func() { p.writer.result.ClusterIP = service.Spec.ClusterIP },
 	}
 }

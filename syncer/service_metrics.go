@@ -14,7 +14,7 @@ func (p *pass) metricsService() *object {
 	return &object{name: p.names.MetricsService(), subject: service, unwanted: !p.cluster.Spec.MetricsOpts.Enabled, mutate: func(context.Context) error {
 		service.Spec.Type = corev1.ServiceTypeClusterIP
 		service.Spec.PublishNotReadyAddresses = true
-		service.Spec.Selector = p.cluster.Selector()
+		service.Spec.Selector = p.names.Selector()
 		setPorts(service, servicePort("metrics", protocol.ExporterPort), servicePort("agent-metrics", protocol.ProbePort))
 		return nil
 	}}

@@ -1,15 +1,19 @@
 // Package syncer makes a cluster's objects match its spec, with one file for each object.
-// It sets only the fields that it owns, and writes only when one of them differs.
+// It sets only the fields that it owns, and writes only when one of them differs. What the objects should hold is
+// decided in internal/pipeline.
 package syncer
 
 import (
 	"context"
-	"slices"
 	"time"
 
+	"github.com/pkg/errors"
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"risso.dev/mysql-operator/internal/names"
+	"risso.dev/mysql-operator/internal/pipeline"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/pki"
 	"risso.dev/mysql-operator/mysqlcluster"
 )
@@ -31,33 +35,39 @@ type Result struct {
 	ClusterIP string
 }
 
-// pass is one run through the list.
+// pass is one run through the list. Each of its methods returns the syncer of one object, from what the plan has decided.
 type pass struct {
-	client  client.Client
-	cache   client.Reader
-	live    client.Reader
-	cluster *mysqlcluster.Cluster
-	names   mysqlcluster.Names
-	result  Result
+	plan    *pipeline.Plan
+	cluster *observed.Cluster
+	names   names.Cluster
+	writer  *writer
+	// recreation replaces the StatefulSet if one of its immutable fields has to change.
+	recreation *recreation
+
 	// authority is the CA, once it is known to be stored.
 	authority *pki.Authority
-	// replacing is set while the pre-sync needs a copy of the StatefulSet to be kept.
-	replacing bool
-}
-
-func newPass(cached client.Client, live client.Reader, cluster *mysqlcluster.Cluster) *pass {
-	return &pass{client: readThrough{cached, live}, cache: cached, live: live, cluster: cluster, names: cluster.Names()}
 }
 
 // Sync runs every syncer, whatever the state of the pods. One that fails holds back only those that need its object.
-// The client reads from a cache of labelled objects, and live reads from the API server.
+// cached reads from a cache of the objects that have a cluster's label, and live reads from the API server.
 func Sync(ctx context.Context, cached client.Client, live client.Reader, cluster *mysqlcluster.Cluster) Result {
-	p := newPass(cached, live, cluster)
+	plan, ok := pipeline.Attached(cluster)
+	if !ok {
+		return Result{Errors: []error{errors.New("the cluster must come from mysqlcluster.New")}}
+	}
+	w := newWriter(cached, live, plan.Cluster)
+	p := &pass{plan: plan, cluster: plan.Cluster, names: plan.Cluster.Names(), writer: w, recreation: &recreation{cluster: plan.Cluster, writer: w}}
 	if cluster.Spec.Paused {
 		p.syncPaused(ctx)
-		return p.result
+	} else {
+		p.syncInOrder(ctx)
 	}
-	p.note(p.preSync(ctx))
+	return w.result
+}
+
+// syncInOrder is the one ordered list of syncers.
+func (p *pass) syncInOrder(ctx context.Context) {
+	p.writer.note(p.recreation.step(ctx))
 
 	config := p.configMap()
 	system := p.systemSecret()
@@ -65,7 +75,7 @@ func Sync(ctx context.Context, cached client.Client, live client.Reader, cluster
 	authority := p.caSecret()
 	certificate := p.tlsSecret().after(authority)
 	account := p.serviceAccount()
-	// The Role grants by name, so it must not name a stranger's Secret.
+	// The Role grants by name, so it must not name someone else's Secret.
 	role := p.role().after(config, system, app, certificate)
 	binding := p.roleBinding().after(account, role)
 	lease := p.lease()
@@ -75,48 +85,25 @@ func Sync(ctx context.Context, cached client.Client, live client.Reader, cluster
 	members := p.statefulSet().after(binding, lease, headless, leader)
 	budget := p.disruptionBudget()
 	metrics := p.metricsService()
-	proxyConfig := p.proxyConfigMap()
-	proxies := p.proxyDeployment().after(proxyConfig, account)
-	proxyService := p.proxyService()
+	proxyConfig := p.haproxyConfigMap()
+	proxies := p.deployment(p.haproxy()).after(proxyConfig, account)
+	proxyService := p.haproxyService()
 
-	p.syncAll(ctx, config, system, app, authority, certificate, account, role, binding, lease, headless, leader, follower, members, budget)
-	p.syncAll(ctx, metrics, proxyConfig, proxies, proxyService)
-	p.syncClaims(ctx)
+	p.writer.syncAll(ctx, config, system, app, authority, certificate, account, role, binding, lease, headless, leader, follower, members, budget)
+	p.writer.syncAll(ctx, metrics, proxyConfig, proxies, proxyService)
+	p.syncPVCs(ctx)
 	p.syncJobs(ctx)
 
+	// A pod must not be replaced while its my.cnf could not be written.
 	if !config.synced {
-		p.result.StatefulSet = nil
+		p.writer.result.StatefulSet = nil
 	}
-	return p.result
 }
 
 // syncPaused keeps up only what failover needs: the certificates, the cordons and the requests.
 func (p *pass) syncPaused(ctx context.Context) {
-	if p.cluster.Observed.ConfigMap != nil {
+	if p.cluster.ConfigMap != nil {
 		authority := p.caSecret()
-		p.syncAll(ctx, p.configMap(), authority, p.tlsSecret().after(authority))
+		p.writer.syncAll(ctx, p.configMap(), authority, p.tlsSecret().after(authority))
 	}
 }
-
-func (p *pass) syncAll(ctx context.Context, objects ...*object) {
-	for _, o := range objects {
-		held := !o.unwanted && slices.ContainsFunc(o.needs, func(needed *object) bool { return !needed.exists })
-		if !o.skipped && !held {
-			p.note(p.sync(ctx, o))
-		}
-	}
-}
-
-func (p *pass) note(err error) {
-	if err != nil {
-		p.result.Errors = append(p.result.Errors, err)
-	}
-}
-
-func (p *pass) wakeAt(deadline time.Time) {
-	if p.result.Deadline.IsZero() || deadline.Before(p.result.Deadline) {
-		p.result.Deadline = deadline
-	}
-}
-
-func (p *pass) now() time.Time { return p.cluster.Observed.Time }

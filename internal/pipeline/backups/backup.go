@@ -1,0 +1,197 @@
+package backups
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
+	"risso.dev/mysql-operator/internal/condition"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
+	"risso.dev/mysql-operator/internal/pipeline/render"
+	"risso.dev/mysql-operator/internal/podhealth"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+const (
+	// readyTimeout is how long a backup waits for the cluster's ReadyForBackup.
+	readyTimeout = 2 * time.Minute
+	// startTimeout is how long its Job's pod may be unable to start. It is long enough for an autoscaler to add a node.
+	startTimeout = 5 * time.Minute
+)
+
+// Backup is a MysqlBackup with what was observed of it.
+//
+// Every backup ends, as Succeeded or Failed: each wait has a timeout, and a Job that is lost fails its backup. That
+// matters because a cluster's backups run one at a time. For example, if the node of a running backup's pod is lost,
+// the backup fails when Kubernetes gives the Job up, and the next scheduled one can run.
+type Backup struct {
+	*v1alpha1.MysqlBackup
+	Time time.Time
+	// Cluster is nil if the cluster does not exist, or is being deleted.
+	Cluster *Plan
+	// Job takes the backup, and Purge removes its data.
+	Job, Purge observed.Job
+}
+
+// Step is what to do about a backup now.
+type Step struct {
+	// Create is a Job to create before Status is stored.
+	Create *batchv1.Job
+	Status v1alpha1.MysqlBackupStatus
+	// Deadline is when to look again although nothing has changed, or zero.
+	Deadline time.Time
+	// Result is the Job's, if it has just succeeded.
+	Result protocol.Result
+}
+
+func hasBegun(backup *v1alpha1.MysqlBackup) bool { return backup.Status.Path != "" }
+
+func isActive(backup *v1alpha1.MysqlBackup) bool {
+	return !backup.Status.Finished() && backup.DeletionTimestamp == nil
+}
+
+func byAge(a, b v1alpha1.MysqlBackup) int {
+	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), strings.Compare(a.Name, b.Name))
+}
+
+// NextStep moves a backup on. One that has finished stays as it is.
+func (b Backup) NextStep() Step {
+	step := Step{Status: *b.Status.DeepCopy()}
+	switch {
+	case b.Status.Finished():
+		b.setState(&step.Status, b.Status.State, b.Status.Message)
+	case !hasBegun(b.MysqlBackup):
+		b.begin(&step)
+	case b.Job.Job == nil || b.Job.Job.DeletionTimestamp != nil:
+		b.Fail(&step.Status, "its Job was deleted")
+	case b.Cluster == nil:
+		b.Fail(&step.Status, "its cluster was deleted")
+	default:
+		b.followJob(&step)
+	}
+	return step
+}
+
+func (b Backup) begin(step *Step) {
+	if why, since := b.whyClusterNotReady(); why != "" {
+		step.Deadline = since.Add(readyTimeout)
+		if step.Deadline.After(b.Time) {
+			b.setState(&step.Status, v1alpha1.BackupStarting, "waiting for ReadyForBackup: "+why)
+		} else {
+			b.Fail(&step.Status, "it waited two minutes for ReadyForBackup: "+why)
+		}
+		return
+	}
+	if other, ok := b.aheadInQueue(); ok {
+		b.setState(&step.Status, v1alpha1.BackupStarting, "waiting for the backup "+other+" to end")
+		return
+	}
+	step.Create = b.Cluster.jobFor(b.MysqlBackup)
+	step.Status.Storage, step.Status.Path = b.Cluster.cluster.Spec.Backup.Storage, b.Cluster.pathOf(b.MysqlBackup)
+	step.Status.StartTime, step.Status.Automatic = metav1.NewTime(b.Time), isAutomatic(b.MysqlBackup)
+	b.setState(&step.Status, v1alpha1.BackupStarting, "waiting for the Job "+step.Create.Name+" to start")
+}
+
+// whyClusterNotReady says why the cluster cannot be backed up, if it cannot, and since when this backup has waited for that.
+func (b Backup) whyClusterNotReady() (why string, since time.Time) {
+	switch {
+	case b.Cluster == nil:
+		return "there is no cluster " + b.Spec.ClusterName + " in this namespace", b.CreationTimestamp.Time
+	case b.Cluster.NotReady == nil:
+		return "", time.Time{}
+	}
+	// Time spent in the queue while the cluster was still ready does not count.
+	since = b.Time
+	if stored := b.Cluster.cluster.Condition(v1alpha1.ConditionReadyForBackup); stored.Status != metav1.ConditionTrue {
+		since = slices.MaxFunc([]time.Time{b.CreationTimestamp.Time, stored.LastTransitionTime.Time}, time.Time.Compare)
+	}
+	return b.Cluster.NotReady.Message, since
+}
+
+// aheadInQueue names another backup of the cluster that is under way, or has waited longer.
+func (b Backup) aheadInQueue() (string, bool) {
+	for _, other := range b.Cluster.cluster.Backups {
+		if other.UID != b.UID && isActive(&other) && (hasBegun(&other) || byAge(other, *b.MysqlBackup) < 0) {
+			return other.Name, true
+		}
+	}
+	return "", false
+}
+
+func (b Backup) followJob(step *Step) {
+	next, job := &step.Status, "the Job "+b.Job.Job.Name
+	result, hasResult := observed.ResultOf[protocol.Result](b.Job)
+	issue := b.Job.Issue(b.Cluster.cluster.MemberFields())
+	end, ended := b.Job.Ended()
+	switch {
+	case hasResult && result.Failure != "":
+		b.Fail(next, result.Failure)
+	case hasResult:
+		step.Result = result
+		next.SizeBytes, next.GTIDSet, next.MysqlVersion, next.Image = result.Size, result.GTIDs, result.Version, result.Image
+		b.setState(next, v1alpha1.BackupSucceeded, strings.TrimSuffix("a server was started on the copy, and it is stored; "+result.Warning, "; "))
+	case issue != nil && issue.Reason == observed.ReasonJobFailed:
+		b.Fail(next, job+": "+issue.Message)
+	case ended && b.Job.Pod != nil && b.Job.RetryAt().After(b.Time):
+		// The Job's last status can arrive before its pod's, which holds the result.
+		step.Deadline = b.Job.RetryAt()
+	case ended:
+		b.Fail(next, fmt.Sprintf("%s ended with no answer, as when its pod is deleted or its node is lost (%s)", job, cmp.Or(end.Reason, string(end.Type))))
+	case b.Job.Running() || next.State == v1alpha1.BackupRunning:
+		b.setState(next, v1alpha1.BackupRunning, job+" is copying a member")
+	default:
+		b.awaitStart(step, job, issue)
+	}
+}
+
+func (b Backup) awaitStart(step *Step, job string, issue *podhealth.Issue) {
+	timeout, why := render.ShortJobTimeout, ""
+	if issue != nil {
+		timeout, why = startTimeout, ": "+issue.Message
+	}
+	step.Deadline = step.Status.StartTime.Add(timeout)
+	if step.Deadline.After(b.Time) {
+		b.setState(&step.Status, v1alpha1.BackupStarting, "waiting for "+job+" to start"+why)
+	} else {
+		b.Fail(&step.Status, fmt.Sprintf("%s did not start in %.0f minutes%s", job, timeout.Minutes(), why))
+	}
+}
+
+// Fail ends a backup as Failed.
+func (b Backup) Fail(next *v1alpha1.MysqlBackupStatus, why string) {
+	b.setState(next, v1alpha1.BackupFailed, why)
+}
+
+// setState sets the state, and the conditions that follow from it.
+func (b Backup) setState(next *v1alpha1.MysqlBackupStatus, state v1alpha1.BackupState, message string) {
+	next.ObservedGeneration, next.State, next.Message = b.Generation, state, clip.Plain(message, 2*condition.MaxMessageBytes)
+	if next.Finished() && next.CompletionTime.IsZero() {
+		next.CompletionTime = metav1.NewTime(b.Time)
+	}
+	set := condition.Setter(&next.Conditions, b.Generation, b.Time)
+	set(v1alpha1.ConditionReady, state == v1alpha1.BackupSucceeded, string(state), message)
+	set(v1alpha1.ConditionReconciling, !next.Finished(), string(state), "")
+	if state != v1alpha1.BackupFailed {
+		message = ""
+	}
+	set(v1alpha1.ConditionStalled, state == v1alpha1.BackupFailed, string(state), message)
+}
+
+// NewestIfFailed returns the newest of a cluster's finished backups if that one failed, and otherwise nil.
+func NewestIfFailed(all []v1alpha1.MysqlBackup) *v1alpha1.MysqlBackup {
+	finished := slices.DeleteFunc(slices.Clone(all), func(backup v1alpha1.MysqlBackup) bool { return !backup.Status.Finished() })
+	if len(finished) == 0 {
+		return nil
+	}
+	if newest := slices.MaxFunc(finished, byAge); newest.Status.State == v1alpha1.BackupFailed {
+		return &newest
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+// Package desired puts the chosen images and the rendered pods together, into the templates that the StatefulSet and
+// the managed Deployments are to have.
+package desired
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"risso.dev/mysql-operator/internal/applied"
+	"risso.dev/mysql-operator/internal/pipeline/features"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
+	"risso.dev/mysql-operator/internal/pipeline/render"
+	"risso.dev/mysql-operator/internal/pipeline/requests"
+	"risso.dev/mysql-operator/internal/pipeline/topology"
+	"risso.dev/mysql-operator/internal/pipeline/upgrade"
+	"risso.dev/mysql-operator/internal/pipeline/validate"
+)
+
+type member = topology.Member
+
+// Templates is what the syncers are to write.
+type Templates struct {
+	// Members is the StatefulSet's next template. It is the last one while the spec is invalid.
+	Members applied.Template
+	// Applied is true if the StatefulSet already has the pod template and the my.cnf that the spec asks for.
+	Applied bool
+	// Features are the agents' features that may be switched on with that template.
+	Features features.Set
+	// Deployments holds every managed Deployment, whether or not the spec enables it.
+	Deployments []Deployment
+}
+
+// New returns the next templates.
+func New(cluster *observed.Cluster, top *topology.Topology, spec validate.Result, asked requests.Requests, images *upgrade.Plan, agents features.Agents) Templates {
+	last := top.Applied
+	t := Templates{Members: last}
+	for _, d := range top.Deployments {
+		t.Deployments = append(t.Deployments, newDeployment(cluster, d, images.DeploymentImage(d), last))
+	}
+	if spec.Valid() {
+		next := &t.Members
+		if images.Gate.Open() {
+			next.RestartID, next.AgentRenewal = asked.RestartID(), agents.Renewal()
+			*next = withSpec(cluster, *next, images)
+			t.Applied = next.ConfigHash == last.ConfigHash && equality.Semantic.DeepEqual(last.Pod, next.Pod)
+		}
+		next.LastKnownGood, next.RolledBack = images.Canary.Next(next.MysqlImage)
+		next.KnownGoodImages = t.knownGoodImages(cluster, top, images.Components)
+		next.AgentFeatures = agents.AssumedFor(*next)
+	}
+	t.Features = agents.Enabled(t.Members, spec.Valid())
+	return t
+}
+
+// withSpec returns the template with the spec's pod, the chosen image and the spec's my.cnf.
+//
+// A new operator's defaults restart no pod. The pod is first rendered with the default images that the template already
+// has. Only if that changes the pod anyway, it is rendered again with the operator's own. For example, after an upgrade
+// of the operator the members keep their old agent, until an edit such as a new label replaces their pods.
+func withSpec(cluster *observed.Cluster, template applied.Template, images *upgrade.Plan) applied.Template {
+	lastPod, sidecars := template.Pod, images.SidecarImages()
+	template.MysqlImage, template.ConfigHash = images.Target.Image, images.Target.ConfigHash
+	template.Registry, template.DefaultImage = cluster.Registry(), images.DefaultImage
+	template.Pod = render.MemberPod(cluster, template, sidecars)
+	if !equality.Semantic.DeepEqual(lastPod, template.Pod) {
+		template.AgentImage, template.ExporterImage = cluster.Defaults.AgentImage, cluster.Defaults.ExporterImage
+		template.Pod = render.MemberPod(cluster, template, sidecars)
+	}
+	return template
+}
+
+// knownGoodImages notes the image of a tracked sidecar or a Deployment, once all of its pods are ready with it.
+func (t Templates) knownGoodImages(cluster *observed.Cluster, top *topology.Topology, components []upgrade.Component) map[string]string {
+	behind := top.Members.Any(func(m member) bool { return !m.Ready() || m.HasOldTemplate() })
+	membersRolledOut := len(top.Members) > 0 && cluster.RevisionKnown() && !behind
+	knownGood := map[string]string{}
+	for _, component := range components {
+		if component.Kind == upgrade.Mysql {
+			continue // its canary decides
+		}
+		rolledOut := membersRolledOut
+		if component.Kind == upgrade.Deployment {
+			d := t.Deployment(component.Name)
+			rolledOut = d.Replicas > 0 && d.Awaited == ""
+		}
+		if rolledOut && component.InEffect == cluster.WithRegistry(component.Chosen.Image) {
+			knownGood[component.Name] = component.Chosen.Image
+		} else if last := top.Applied.KnownGoodImages[component.Name]; last != "" {
+			knownGood[component.Name] = last
+		}
+	}
+	return knownGood
+}
+
+// Deployment returns the managed Deployment of a component, such as names.HAProxyContainer.
+func (t Templates) Deployment(component string) Deployment {
+	for _, d := range t.Deployments {
+		if d.Component == component {
+			return d
+		}
+	}
+	return Deployment{}
+}

@@ -1,0 +1,43 @@
+package features
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// fieldsBeyond returns the fields that are set in the spec, and need a feature that is not among these.
+// A new field that the agents act on gets a row here.
+func fieldsBeyond(spec v1alpha1.MysqlClusterSpec, supported Set) []string {
+	var fields []string
+	for _, field := range []struct {
+		path  string
+		isSet bool
+		needs protocol.Feature
+	}{
+		{"spec.failover.maxBacklog", spec.Failover.MaxBacklog != "", protocol.MaxBacklog},
+		{"spec.failover.handoverWait", spec.Failover.HandoverWait != "", protocol.HandoverWait},
+		{"spec.failover.minCopies", spec.Failover.MinCopies != nil, protocol.MinCopies},
+	} {
+		if field.isSet && !slices.Contains(supported, field.needs) {
+			fields = append(fields, field.path)
+		}
+	}
+	return fields
+}
+
+// NotInEffect names the fields that are set, and that the agents do not act on. It is empty if there are none.
+func NotInEffect(spec v1alpha1.MysqlClusterSpec, enabled Set) string {
+	fields := fieldsBeyond(spec, enabled)
+	if len(fields) == 0 {
+		return ""
+	}
+	verb := "is"
+	if len(fields) > 1 {
+		verb = "are"
+	}
+	return fmt.Sprintf("%s %s not in effect until every member runs a newer agent", strings.Join(fields, " and "), verb)
+}

@@ -1,0 +1,81 @@
+// Package pipeline turns one observation of a cluster into everything that the operator is to do about it. It does no
+// I/O and reads no clock.
+//
+// Each stage is a package below this one, which takes the values of earlier stages and returns its own. No stage
+// imports a later one. Run shows their order. Three more packages come after it, and read the finished Plan:
+//
+//   - settings gives what the agents are told,
+//   - versioncheck chooses among the version service's offers,
+//   - status gives the next status and its Events, once the syncers have run.
+//
+// Package observed is the input, and package render builds objects for the stages that ask it to.
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+
+	"risso.dev/mysql-operator/internal/pipeline/backups"
+	"risso.dev/mysql-operator/internal/pipeline/desired"
+	"risso.dev/mysql-operator/internal/pipeline/features"
+	"risso.dev/mysql-operator/internal/pipeline/history"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
+	"risso.dev/mysql-operator/internal/pipeline/requests"
+	"risso.dev/mysql-operator/internal/pipeline/restore"
+	"risso.dev/mysql-operator/internal/pipeline/rollout"
+	"risso.dev/mysql-operator/internal/pipeline/topology"
+	"risso.dev/mysql-operator/internal/pipeline/upgrade"
+	"risso.dev/mysql-operator/internal/pipeline/validate"
+)
+
+// Plan holds the value of each stage.
+type Plan struct {
+	Cluster   *observed.Cluster
+	Topology  *topology.Topology
+	Spec      validate.Result
+	Requests  requests.Requests
+	Restore   restore.Plan
+	History   history.History
+	Upgrade   *upgrade.Plan
+	Agents    features.Agents
+	Templates desired.Templates
+	Rollout   rollout.Plan
+	Backups   *backups.Plan
+}
+
+// Run runs the stages.
+func Run(cluster *observed.Cluster) *Plan {
+	top := topology.New(cluster)                                        // which members are there, and how many should be?
+	spec := validate.Spec(cluster, top)                                 // is the spec usable, and what is its my.cnf?
+	asked := requests.New(cluster, top)                                 // what do the annotations ask for?
+	restoring := restore.New(cluster, top, spec)                        // must data be restored first?
+	data := history.New(top, spec, restoring)                           // which MySQL has run on the data?
+	images := upgrade.New(cluster, top, spec, restoring, data)          // which images are to run, and may they yet?
+	agents := features.New(cluster, top)                                // what do the agents support?
+	templates := desired.New(cluster, top, spec, asked, images, agents) // what should the pods look like?
+	return &Plan{
+		Cluster: cluster, Topology: top, Spec: spec, Requests: asked, Restore: restoring, History: data,
+		Upgrade: images, Agents: agents, Templates: templates,
+		Rollout: rollout.New(cluster, top, images, templates), // which member is updated next?
+		Backups: backups.New(cluster, top, data),              // can a backup be taken, and from whom?
+	}
+}
+
+// WithStatefulSet runs the stages again, for the StatefulSet as the syncer has just written it.
+func (p *Plan) WithStatefulSet(set *appsv1.StatefulSet) *Plan {
+	cluster := *p.Cluster
+	cluster.StatefulSet = set
+	return Run(&cluster)
+}
+
+// Deadline returns when the plan or the status will next change although no object does, or zero.
+func (p *Plan) Deadline() time.Time {
+	deadlines := slices.Concat(p.Topology.Deadlines(), p.Upgrade.Deadlines(), p.Rollout.Deadlines)
+	deadlines = slices.DeleteFunc(deadlines, p.Cluster.Reached)
+	if len(deadlines) == 0 {
+		return time.Time{}
+	}
+	return slices.MinFunc(deadlines, time.Time.Compare)
+}

@@ -1,0 +1,41 @@
+package render
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/clip"
+	"risso.dev/mysql-operator/internal/condition"
+	"risso.dev/mysql-operator/internal/names"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+const maxEventBytes = 1000
+
+// Event returns a notice as an Event of the cluster. Its name comes from the notice's ID, so a reconcile that is
+// repeated creates no second Event.
+func Event(cluster *observed.Cluster, notice protocol.Notice) *corev1.Event {
+	at := metav1.NewTime(notice.Time)
+	if at.IsZero() {
+		at = metav1.NewTime(cluster.Time)
+	}
+	event := &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Name: cluster.Name + "." + names.Digest(string(cluster.UID), notice.ID), Namespace: cluster.Namespace},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: v1alpha1.GroupVersion.String(), Kind: "MysqlCluster", Namespace: cluster.Namespace, Name: cluster.Name, UID: cluster.UID,
+		},
+		Source:         corev1.EventSource{Component: "mysql-operator"},
+		Type:           corev1.EventTypeNormal,
+		Reason:         condition.ValidReason(notice.Reason),
+		Message:        clip.Plain(notice.Message, maxEventBytes),
+		Count:          1,
+		FirstTimestamp: at,
+		LastTimestamp:  at,
+	}
+	if notice.Warning {
+		event.Type = corev1.EventTypeWarning
+	}
+	return event
+}

@@ -1,0 +1,109 @@
+package status
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/condition"
+	"risso.dev/mysql-operator/internal/pipeline"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
+)
+
+// The reasons of the Reconciling condition. Each lasts until the cluster is ready or stalled.
+const (
+	workInitializing = "Initializing"
+	workUpdating     = "Updating"
+	workRecovering   = "Recovering"
+)
+
+// conditionsOf returns the stored conditions, brought up to date.
+func conditionsOf(plan *pipeline.Plan, summary health) []metav1.Condition {
+	cluster := plan.Cluster
+	conditions := slices.Clone(cluster.Status.Conditions)
+	set := condition.Setter(&conditions, cluster.Generation, cluster.Time)
+
+	switch leader, ok := plan.Topology.ServingLeader(); {
+	case ok:
+		set(v1alpha1.ConditionAvailable, true, "LeaderServing", leader.Name+" is the leader")
+	case cluster.Replicas() == 0:
+		set(v1alpha1.ConditionAvailable, false, reasonStopped, "spec.replicas is 0")
+	default:
+		set(v1alpha1.ConditionAvailable, false, reasonNoLeader, whyNoLeader(plan))
+	}
+
+	set(v1alpha1.ConditionReady, summary.ready, summary.Reason, summary.Message)
+	switch {
+	case summary.stalled:
+		set(v1alpha1.ConditionReconciling, false, "Stalled", "")
+		set(v1alpha1.ConditionStalled, true, summary.Reason, summary.Message)
+	case summary.ready:
+		set(v1alpha1.ConditionReconciling, false, "Settled", "")
+		set(v1alpha1.ConditionStalled, false, "NotStalled", "")
+	default:
+		set(v1alpha1.ConditionReconciling, true, workOf(cluster, summary), summary.Message)
+		set(v1alpha1.ConditionStalled, false, "NotStalled", "")
+	}
+
+	copies := redundancy(plan)
+	set(v1alpha1.ConditionRedundant, copies.Reason == reasonEnoughCopies, copies.Reason, copies.Message)
+
+	if why := plan.Backups.NotReady; why != nil {
+		set(v1alpha1.ConditionReadyForBackup, false, why.Reason, why.Message)
+	} else {
+		set(v1alpha1.ConditionReadyForBackup, true, condition.ReasonReady, "")
+	}
+	switch archived, why := plan.Backups.ArchiveCondition(); {
+	case !plan.Backups.Archives():
+		meta.RemoveStatusCondition(&conditions, v1alpha1.ConditionBinlogsArchived)
+	case why != nil:
+		set(v1alpha1.ConditionBinlogsArchived, archived, why.Reason, why.Message)
+	}
+	return conditions
+}
+
+// workOf tells a cluster whose member is down because of an edit from one whose member has failed.
+func workOf(cluster *observed.Cluster, summary health) string {
+	last := cluster.Condition(v1alpha1.ConditionReconciling).Reason
+	edited := cluster.Generation != cluster.Status.ObservedGeneration
+	switch {
+	case summary.Reason == reasonStopping:
+		return workUpdating
+	case isInitializing(cluster):
+		return workInitializing
+	case summary.Reason == reasonRollingOut, summary.Reason == reasonPaused, last == workUpdating, edited && last != workRecovering:
+		return workUpdating
+	}
+	return workRecovering
+}
+
+// isInitializing reports whether the cluster has not been ready since it was created or started.
+func isInitializing(cluster *observed.Cluster) bool {
+	state := cluster.Status.State
+	return state == "" || state == v1alpha1.StateInitializing || state == v1alpha1.StateStopped
+}
+
+// stateOf sums the conditions up in one word, for `kubectl get`.
+func stateOf(plan *pipeline.Plan, summary health) v1alpha1.ClusterState {
+	cluster := plan.Cluster
+	_, available := plan.Topology.ServingLeader()
+	switch {
+	case cluster.Replicas() == 0 && len(plan.Topology.Members) == 0:
+		return v1alpha1.StateStopped
+	case cluster.Replicas() == 0:
+		return v1alpha1.StateUpdating
+	case summary.ready:
+		return v1alpha1.StateReady
+	case summary.stalled && available:
+		return v1alpha1.StateDegraded
+	case isInitializing(cluster):
+		return v1alpha1.StateInitializing
+	case !available:
+		return v1alpha1.StateUnavailable
+	case workOf(cluster, summary) == workUpdating:
+		return v1alpha1.StateUpdating
+	}
+	return v1alpha1.StateDegraded
+}

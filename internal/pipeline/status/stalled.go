@@ -1,0 +1,79 @@
+package status
+
+import (
+	"cmp"
+
+	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/condition"
+	"risso.dev/mysql-operator/internal/pipeline"
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// whyStalled returns the first thing that needs an administrator, or nil. A failed resize comes last, because it holds
+// nothing else up.
+func whyStalled(plan *pipeline.Plan, errs []error) *condition.Cause {
+	fromSyncers, resize := causesAmong(errs)
+	cause := cmp.Or(plan.Spec.Invalid, fromSyncers, unreadableRecord(plan), plan.Upgrade.Gate.Blocked)
+	if cause == nil && plan.Cluster.Replicas() > 0 {
+		cause = cmp.Or(failingMember(plan), failingDeployment(plan), plan.Upgrade.RejectedInSpec(), agentTooOld(plan))
+	}
+	return cmp.Or(cause, resize)
+}
+
+// causesAmong returns the first error that needs an administrator, and apart from that the last failed resize.
+func causesAmong(errs []error) (first, resize *condition.Cause) {
+	for _, err := range errs {
+		var cause *condition.Cause
+		switch {
+		case !errors.As(err, &cause):
+		case cause.Reason == condition.ReasonResizeFailed:
+			resize = cause
+		case first == nil:
+			first = cause
+		}
+	}
+	return first, resize
+}
+
+func unreadableRecord(plan *pipeline.Plan) *condition.Cause {
+	if plan.Topology.RecordErr == nil {
+		return nil
+	}
+	return condition.Causef("RecordUnreadable", "the record in the Lease %s cannot be read: %v. If a newer release wrote it, upgrade "+
+		"the operator. Otherwise delete the Lease, and the members restore it from their volumes.", plan.Cluster.Names().Base(), plan.Topology.RecordErr)
+}
+
+func failingMember(plan *pipeline.Plan) *condition.Cause {
+	for _, m := range plan.Topology.Members.Filter(not(member.Stopping), not(plan.Upgrade.Canary.BeingRolledBack)) {
+		if m.Issue != nil && plan.Cluster.Reached(m.Issue.GraceEnds) {
+			return condition.Causef(m.Issue.Reason, "%s: %s.", m.Name, m.Issue.Message)
+		}
+		if problem := m.Problem(plan.Upgrade.Target); problem != nil {
+			return condition.Causef(condition.ValidReason(problem.Reason), "%s: %s.%s", m.Name, condition.Sentence(problem.Message), specAdvice[problem.Reason])
+		}
+	}
+	return nil
+}
+
+// specAdvice completes the agents' messages, which cannot name a field of the spec.
+var specAdvice = map[string]string{
+	protocol.ReasonInvalidConfig:    " Correct spec.mysqlOpts.mysqlConf; the running servers keep their settings.",
+	protocol.ReasonUnsupportedImage: " Check spec.mysqlOpts.image.",
+}
+
+func failingDeployment(plan *pipeline.Plan) *condition.Cause {
+	for _, deployment := range plan.Templates.Deployments {
+		if deployment.Blocked != nil {
+			return deployment.Blocked
+		}
+	}
+	return nil
+}
+
+func agentTooOld(plan *pipeline.Plan) *condition.Cause {
+	if !plan.Templates.Applied {
+		return nil
+	}
+	return plan.Agents.TooOld(plan.Templates.Features)
+}
