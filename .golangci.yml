@@ -69,6 +69,14 @@ linters:
             - ${base-path}/internal/election/**
             - ${base-path}/internal/privilege/**
             - ${base-path}/internal/declaration/**
+            - ${base-path}/internal/applied/**
+            - ${base-path}/internal/condition/**
+            - ${base-path}/internal/location/**
+            - ${base-path}/internal/names/**
+            - ${base-path}/internal/pipeline/**
+            - ${base-path}/internal/podhealth/**
+            - ${base-path}/internal/plugin/diagnosis/**
+            - ${base-path}/internal/plugin/redact/**
             - ${base-path}/mysqlcluster/**
             - "!$test"
           deny:
@@ -156,6 +164,7 @@ linters:
             - ${base-path}/internal/agent/unlogged/**
             - "!$test"
           allow:
+            - risso.dev/mysql-operator/internal/agent/task$
             - risso.dev/mysql-operator/internal/compare$
             - risso.dev/mysql-operator/internal/mysql$
           deny: *module
@@ -207,20 +216,30 @@ linters:
           allow:
             - risso.dev/mysql-operator/internal/
           deny: *module
-        mysqlcluster:
+        # internal/pipeline's own test holds the order of its stages.
+        pipeline:
           list-mode: lax
           files:
+            - ${base-path}/internal/applied/**
+            - ${base-path}/internal/condition/**
+            - ${base-path}/internal/location/**
+            - ${base-path}/internal/names/**
+            - ${base-path}/internal/pipeline/**
+            - ${base-path}/internal/podhealth/**
             - ${base-path}/mysqlcluster/**
             - "!$test"
           allow:
             - risso.dev/mysql-operator/api/
-            - risso.dev/mysql-operator/internal/gtid$
-            - risso.dev/mysql-operator/internal/version$
-            - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/applied$
             - risso.dev/mysql-operator/internal/clip$
-            - risso.dev/mysql-operator/internal/password$
+            - risso.dev/mysql-operator/internal/condition$
+            - risso.dev/mysql-operator/internal/location$
             - risso.dev/mysql-operator/internal/mycnf$
-            - risso.dev/mysql-operator/internal/election$
+            - risso.dev/mysql-operator/internal/names$
+            - risso.dev/mysql-operator/internal/pipeline
+            - risso.dev/mysql-operator/internal/podhealth$
+            - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/version$
           deny: *module
         syncer:
           list-mode: lax
@@ -229,16 +248,20 @@ linters:
             - "!$test"
           allow:
             - risso.dev/mysql-operator/api/
-            - risso.dev/mysql-operator/mysqlcluster$
-            - risso.dev/mysql-operator/internal/apierror$
-            - risso.dev/mysql-operator/internal/pki$
-            - risso.dev/mysql-operator/internal/gtid$
-            - risso.dev/mysql-operator/internal/version$
-            - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/applied$
             - risso.dev/mysql-operator/internal/clip$
-            - risso.dev/mysql-operator/internal/password$
+            - risso.dev/mysql-operator/internal/condition$
+            - risso.dev/mysql-operator/internal/location$
             - risso.dev/mysql-operator/internal/mycnf$
-            - risso.dev/mysql-operator/internal/election$
+            - risso.dev/mysql-operator/internal/names$
+            - risso.dev/mysql-operator/internal/pipeline
+            - risso.dev/mysql-operator/internal/podhealth$
+            - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/version$
+            - risso.dev/mysql-operator/internal/apierror$
+            - risso.dev/mysql-operator/internal/password$
+            - risso.dev/mysql-operator/internal/pki$
+            - risso.dev/mysql-operator/mysqlcluster$
           deny: *module
         plugin:
           list-mode: lax
@@ -248,6 +271,5 @@ linters:
             - "!$test"
           allow:
             - risso.dev/mysql-operator/api/
-            - risso.dev/mysql-operator/mysqlcluster$
             - risso.dev/mysql-operator/internal/
           deny: *module

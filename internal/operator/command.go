@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"risso.dev/mysql-operator/controllers"
+	"risso.dev/mysql-operator/internal/pipeline/validate"
 	"risso.dev/mysql-operator/internal/versionservice"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 const (
@@ -87,7 +87,7 @@ func (f flags) validate() error {
 		images["--image-registry"] = strings.TrimSuffix(registry, "/") + "/mysql"
 	}
 	for flag, image := range images {
-		if !mysqlcluster.IsImageName(image) {
+		if !validate.IsImageName(image) {
 			return errors.Errorf("%s: %q is not the name of an image", flag, image)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/pipeline/requests"
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 // The verbs in this file each make a request: they set an annotation on the cluster, and then follow the request's state
@@ -27,7 +27,7 @@ func (p *plugin) switchoverCommand() *cobra.Command {
 	o := p.newOperation(command, 5*time.Minute)
 	command.Flags().Lookup("timeout").DefValue = "5m plus twice spec.failover.handoverWait"
 	return p.verb(command, func(ctx context.Context, t *target, args []string) (err error) {
-		member := mysqlcluster.AnyMember
+		member := requests.AnyMember
 		if len(args) > 0 && args[0] != member {
 			member, err = t.resolveMember(args[0])
 			if err != nil {
@@ -59,7 +59,7 @@ func (p *plugin) restartCommand() *cobra.Command {
 		if err := t.requireResumed(); err != nil {
 			return err
 		}
-		finished, err := t.sendRequest(ctx, mysqlcluster.RestartRequest, "now")
+		finished, err := t.sendRequest(ctx, requests.Restart, "now")
 		if err != nil {
 			return err
 		}

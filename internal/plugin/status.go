@@ -9,9 +9,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/plugin/diagnosis"
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 // status is the result of `status`.
@@ -58,7 +58,7 @@ func (p *plugin) statusCommand() *cobra.Command {
 	})
 }
 
-func newStatus(snapshot diagnosis.Snapshot, names mysqlcluster.Names) status {
+func newStatus(snapshot diagnosis.Snapshot, own names.Cluster) status {
 	cluster := snapshot.Cluster
 	spec, stored := cluster.Spec, cluster.Status
 	s := status{
@@ -76,11 +76,11 @@ func newStatus(snapshot diagnosis.Snapshot, names mysqlcluster.Names) status {
 	add := func(purpose, service string, port int) {
 		s.Endpoints = append(s.Endpoints, endpoint{purpose, service + "." + cluster.Namespace + ":" + strconv.Itoa(port)})
 	}
-	add("writes", names.LeaderService(), protocol.MysqlPort)
-	add("reads", names.FollowerService(), protocol.MysqlPort)
+	add("writes", own.LeaderService(), protocol.MysqlPort)
+	add("reads", own.FollowerService(), protocol.MysqlPort)
 	if spec.HAProxy.Enabled {
-		add("writes through HAProxy", names.Proxy(), protocol.MysqlPort)
-		add("reads through HAProxy", names.Proxy(), protocol.ProxyReadPort)
+		add("writes through HAProxy", own.HAProxy(), protocol.MysqlPort)
+		add("reads through HAProxy", own.HAProxy(), protocol.ProxyReadPort)
 	}
 	return s
 }

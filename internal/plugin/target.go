@@ -13,15 +13,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/plugin/diagnosis"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 // target is the cluster that a verb acts on, as it was last read, with the connection to its namespace.
 type target struct {
 	conn    *connection
 	cluster *v1alpha1.MysqlCluster
-	names   mysqlcluster.Names
+	names   names.Cluster
 }
 
 // findTarget reads the cluster with this name, which may have its kind in front as kubectl prints it: mysqlcluster/sample.
@@ -35,7 +35,7 @@ func (p *plugin) findTarget(ctx context.Context, name string) (*target, error) {
 		name = rest
 	}
 	if name != "" {
-		t := &target{conn: conn, cluster: &v1alpha1.MysqlCluster{}, names: mysqlcluster.NamesOf(name)}
+		t := &target{conn: conn, cluster: &v1alpha1.MysqlCluster{}, names: names.Of(name)}
 		if err := conn.get(ctx, name, t.cluster); !apierrors.IsNotFound(err) {
 			return t, explainMissingCRD(err)
 		}

@@ -7,7 +7,8 @@ import (
 	"github.com/pkg/errors"
 	"github.com/spf13/cobra"
 
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/pipeline/requests"
+	"risso.dev/mysql-operator/internal/pipeline/versioncheck"
 )
 
 func (p *plugin) upgradeCommand() *cobra.Command {
@@ -35,10 +36,10 @@ func (p *plugin) upgradeCommand() *cobra.Command {
 
 // runVersionCheck asks for a version check now, and follows it and any upgrade that it starts.
 func (o *operation) runVersionCheck(ctx context.Context, t *target) error {
-	if !(&mysqlcluster.Cluster{MysqlCluster: t.cluster}).HasVersionJob() {
+	if !versioncheck.Enabled(t.cluster) {
 		return errors.New("this cluster has no version job: pass --image, or set spec.upgradeOptions.apply with the updateStrategy SmartUpdate")
 	}
-	finished, err := t.sendRequest(ctx, mysqlcluster.CheckVersionRequest, "now")
+	finished, err := t.sendRequest(ctx, requests.CheckVersion, "now")
 	if err != nil {
 		return err
 	}

@@ -22,8 +22,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/mysqlcluster"
 	"risso.dev/mysql-operator/test/internal/harness"
 )
 
@@ -44,8 +44,8 @@ func (p *plane) newFleet(t *testing.T, name string, size int) fleet {
 	return f
 }
 
-func (f fleet) names(number int) mysqlcluster.Names {
-	return mysqlcluster.NamesOf(fmt.Sprint("db", number))
+func (f fleet) names(number int) names.Cluster {
+	return names.Of(fmt.Sprint("db", number))
 }
 
 func (f fleet) meta(number int, name string) metav1.ObjectMeta {
@@ -114,7 +114,7 @@ func (f fleet) startMembers(ctx context.Context, number int, objects []client.Ob
 		merge(`{"status": {"observedGeneration": 1, "replicas": 3, "updateRevision": "one"}}`))}
 	for ordinal := range 3 {
 		record.Voters = append(record.Voters, protocol.Voter{Pod: names.Pod(ordinal), ID: fmt.Sprint(ordinal)})
-		pvc := &corev1.PersistentVolumeClaim{ObjectMeta: f.meta(number, names.Claim(ordinal)), Spec: set.Spec.VolumeClaimTemplates[0].Spec}
+		pvc := &corev1.PersistentVolumeClaim{ObjectMeta: f.meta(number, names.PVC(ordinal)), Spec: set.Spec.VolumeClaimTemplates[0].Spec}
 		pvc.Labels = maps.Clone(set.Spec.Selector.MatchLabels)
 		pod, err := memberPod(set, f.meta(number, names.Pod(ordinal)), pvc.Name, protocol.Report{
 			Role: map[bool]protocol.Role{true: protocol.Leader, false: protocol.Follower}[ordinal == 0], Ready: true, Term: 1,

@@ -1,8 +1,8 @@
 package diagnosis
 
 import (
+	"risso.dev/mysql-operator/internal/condition"
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 // remediation returns the next step for a cluster that is Stalled for this reason. The condition's message says what to do,
@@ -26,7 +26,7 @@ func remediation(s Snapshot, reason string) string {
 		return membersDifferRemediation(s)
 	case "Unschedulable", "ClaimUnbound":
 		return "See what the nodes offer with `kubectl describe nodes`. Uncordon or add one, or ask for less with " + edit
-	case mysqlcluster.ReasonInvalidSecret, mysqlcluster.ReasonNameTaken, protocol.ReasonPasswordRefused, protocol.ReasonForeignVolume:
+	case condition.ReasonInvalidSecret, condition.ReasonNameTaken, protocol.ReasonPasswordRefused, protocol.ReasonForeignVolume:
 		return "Do as the message says; the cluster then goes on by itself"
 	}
 	return "Correct the spec, or take your last change back, with " + edit + ". The cluster then goes on by itself"

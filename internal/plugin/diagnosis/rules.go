@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
+	"risso.dev/mysql-operator/internal/pipeline/backups"
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/mysqlcluster"
 )
 
 // aboutOperator explains why the operator is not acting on the spec.
@@ -108,7 +108,7 @@ func aboutWarnings(s Snapshot) (findings []Finding) {
 // aboutBackups covers backups that failed, cannot start or are running, and the binlog archive.
 func aboutBackups(s Snapshot) (findings []Finding) {
 	retry := "Mend that, then try it with " + s.plugin("backup")
-	if backup := mysqlcluster.FailingBackup(s.Backups); backup != nil {
+	if backup := backups.NewestIfFailed(s.Backups); backup != nil {
 		findings = append(findings, Finding{
 			Severity: Warning, Reason: "BackupFailed", Message: "the newest backup, " + backup.Name + ", failed: " + backup.Status.Message, NextStep: retry,
 		})

@@ -4,7 +4,9 @@ import (
 	"strings"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
-	"risso.dev/mysql-operator/mysqlcluster"
+	"risso.dev/mysql-operator/internal/applied"
+	"risso.dev/mysql-operator/internal/names"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
 )
 
 // Object redacts a decoded JSON object in place, and returns it. It clears each kind of field where users are known to put
@@ -15,7 +17,7 @@ func (r *Redactor) Object(object map[string]any) map[string]any {
 	for name, value := range object {
 		fields, _ := value.(map[string]any)
 		switch name {
-		case "managedFields", mysqlcluster.PredecessorKey:
+		case "managedFields", observed.PredecessorKey:
 			delete(object, name)
 		case "annotations", "serviceAccountAnnotations":
 			r.fields(fields, func(key string) bool { return !isSafeAnnotation(key) })
@@ -71,5 +73,5 @@ func (r *Redactor) fields(fields map[string]any, isSecret func(key string) bool)
 // sidecars, and a Job's input holds my.cnf.
 func isSafeAnnotation(key string) bool {
 	isOurs := strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/")
-	return isOurs && key != mysqlcluster.TemplateAnnotation && key != mysqlcluster.InputAnnotation || key == v1alpha1.ClusterIPAnnotation
+	return isOurs && key != applied.Annotation && key != names.InputAnnotation || key == v1alpha1.ClusterIPAnnotation
 }
