@@ -28,8 +28,8 @@ var accounts = mysql.Accounts{
 
 // pair is two servers, of which the steps below leave the first leading and the second following.
 type pair struct {
-	leader, follower *member
-	grant            string
+	leader, follower    *member
+	replicationPassword string
 }
 
 // TestLifeOfAPair goes through every operation on each series. The steps share servers, which are slow to make.
@@ -78,9 +78,9 @@ func (p *pair) app() *sql.DB {
 func root(m *member) *sql.DB { return m.connect("root", accounts.RootPassword, accounts.Database) }
 
 func (p *pair) admit(t *testing.T) {
-	p.grant = password.New()
-	testkit.Check(t, p.leader.Leader.RotateCredentials(bounded(t), mysql.Passwords{1: p.grant}))
-	p.follower.follow(p.leader, 1, p.grant)
+	p.replicationPassword = password.New()
+	testkit.Check(t, p.leader.Leader.RotateCredentials(bounded(t), mysql.Passwords{1: p.replicationPassword}))
+	p.follower.follow(p.leader, 1, p.replicationPassword)
 }
 
 func (p *pair) startClosed(t *testing.T) {
@@ -258,7 +258,7 @@ func (p *pair) keepRelayLog(t *testing.T) {
 // renewChannel leaves the files as a kill does at each point of their removal.
 func (p *pair) renewChannel(t *testing.T) {
 	source := mysql.Source{
-		Host: host, Port: p.leader.AdminPort, AuthorityFile: p.follower.AuthorityFile(), Ordinal: 1, Password: p.grant, Acknowledge: true,
+		Host: host, Port: p.leader.AdminPort, AuthorityFile: p.follower.AuthorityFile(), Ordinal: 1, Password: p.replicationPassword, Acknowledge: true,
 	}
 	for _, lost := range []struct {
 		pattern string
@@ -314,8 +314,8 @@ func (p *pair) failOver(t *testing.T) {
 		t.Fatal("the client saw success")
 	}
 	p.leader.kill()
-	p.leader, p.follower, p.grant = p.follower, p.leader, password.New()
-	p.leader.lead(1, mysql.Passwords{1: p.grant})
+	p.leader, p.follower, p.replicationPassword = p.follower, p.leader, password.New()
+	p.leader.lead(1, mysql.Passwords{1: p.replicationPassword})
 	testkit.Check(t, p.leader.Follower.DropChannel(ctx))
 
 	removed, savedTo, err := p.follower.Volume.Rewind(lineage.Contains)
@@ -325,7 +325,7 @@ func (p *pair) failOver(t *testing.T) {
 	}
 	p.follower.uuid = uuid.NewString()
 	p.follower.start()
-	p.follower.follow(p.leader, 1, p.grant)
+	p.follower.follow(p.leader, 1, p.replicationPassword)
 	run(t, p.app(), "INSERT INTO t VALUES (5)")
 	p.follower.catchUp(p.leader)
 	if rows := ask(t, root(p.follower), "SELECT GROUP_CONCAT(id ORDER BY id) FROM t"); rows != "1,2,3,5" {

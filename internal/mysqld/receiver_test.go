@@ -16,7 +16,7 @@ import (
 func (p *pair) stopWhileLoggingIn(t *testing.T) {
 	for answers := range 4 {
 		port, silent := fallSilent(t, adminAddress(p.leader), answers)
-		source := mysql.Source{Host: host, Port: port, AuthorityFile: p.follower.AuthorityFile(), Ordinal: 1, Password: p.grant}
+		source := mysql.Source{Host: host, Port: port, AuthorityFile: p.follower.AuthorityFile(), Ordinal: 1, Password: p.replicationPassword}
 		testkit.Check(t, p.follower.Follower.StopReceiver(bounded(t)))
 		testkit.Check(t, p.follower.Follower.PointAt(bounded(t), source, true))
 		testkit.Check(t, p.follower.Follower.StartReceiver(bounded(t), source))
