@@ -70,7 +70,7 @@ func (r declarationReconciler) declare(ctx context.Context, namespace, name stri
 		case item.NeedsSecret():
 			item.Secret, err = r.syncSecret(ctx, object, item.User)
 		case item.WouldDrop():
-			item.Spared, err = r.spared(ctx, object, item)
+			item.SkipDrop, err = r.spared(ctx, object, item)
 		}
 		if err != nil {
 			return 0, err
@@ -80,7 +80,7 @@ func (r declarationReconciler) declare(ctx context.Context, namespace, name stri
 		}
 	}
 	leader, answer := topology.New(cluster).Declared()
-	return again, r.carryOut(ctx, object, declaration.Cluster{Name: name, UID: string(object.UID), Paused: object.Spec.Paused, Leader: leader, Answer: answer}, items)
+	return again, r.carryOut(ctx, object, declaration.Cluster{Name: name, UID: string(object.UID), Paused: object.Spec.Paused, Leader: leader, LeaderReport: answer}, items)
 }
 
 func (r declarationReconciler) syncSecret(ctx context.Context, object *v1alpha1.MysqlCluster, user *v1alpha1.MysqlUser) (declaration.Secret, error) {
@@ -121,7 +121,7 @@ func (r declarationReconciler) carryOut(ctx context.Context, object *v1alpha1.My
 		return err
 	}
 	for _, step := range plan.Steps {
-		if step.Hold {
+		if step.WantsFinalizer {
 			if err := r.setFinalizer(ctx, step.Object, v1alpha1.DropFinalizer, true); err != nil {
 				return err
 			}
@@ -133,7 +133,7 @@ func (r declarationReconciler) carryOut(ctx context.Context, object *v1alpha1.My
 		}
 	}
 	for _, step := range plan.Steps {
-		err := r.setFinalizer(ctx, step.Object, v1alpha1.DropFinalizer, step.Hold)
+		err := r.setFinalizer(ctx, step.Object, v1alpha1.DropFinalizer, step.WantsFinalizer)
 		stored := step.DeepCopyObject().(client.Object)
 		step.SetStatus(time.Now())
 		if err == nil && !equality.Semantic.DeepEqual(stored, step.Object) {

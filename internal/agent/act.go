@@ -65,7 +65,7 @@ func (a *agent) dispatchSQL(ctx context.Context, s election.Snapshot, in *instan
 	case election.Fence:
 		return fmt.Sprintf("fenced for term %d", action.Term), a.follower.Fence(ctx, in, action.Term)
 	case election.Apply:
-		return "started the applier", in.Client.StartApplier(ctx)
+		return "started the applier", in.Client.Follower.StartApplier(ctx)
 	case election.Follow:
 		return fmt.Sprintf("following %s in term %d", action.Leader, action.Term), a.follower.Follow(ctx, in, action, a.pods)
 	case election.Promote:
@@ -83,13 +83,13 @@ func (a *agent) dispatchSQL(ctx context.Context, s election.Snapshot, in *instan
 	case election.ShutOut:
 		return "", a.leader.ShutOut(ctx, in, action.Session)
 	case election.CloseToClients:
-		return "closed to clients, because " + action.Why, in.Client.GoOffline(ctx)
+		return "closed to clients, because " + action.Why, in.Client.Sessions.GoOffline(ctx)
 	case election.OpenToClients:
 		return "let clients in", in.OpenToClients(ctx)
 	case election.CloseSessions:
 		return "", in.CloseSessions(ctx, a.self.pod, action)
 	case election.MakeReadOnly:
-		return "made the server read-only again", in.Client.MakeReadOnly(ctx)
+		return "made the server read-only again", in.Client.Leader.MakeReadOnly(ctx)
 	case election.SetIdempotent:
 		return fmt.Sprintf("the applier passes over missing rows: %t", action.On), follower.SetIdempotent(ctx, in, action.On)
 	case election.Drain:
@@ -109,13 +109,13 @@ func (a *agent) dispatchSQL(ctx context.Context, s election.Snapshot, in *instan
 func (a *agent) closeToProxies(ctx context.Context, s election.Snapshot, in *instance.Instance) error {
 	const grace = 500 * time.Millisecond
 	routes := a.probes.routes
-	if in.View.Draining || !routes.Followed() {
+	if in.View.Draining || !routes.HasSubscribers() {
 		return nil
 	}
 	route := routes.Latest()
 	route.Writable, route.Readable = false, false
 	routes.Publish(route)
-	return in.Client.AwaitNoClients(ctx, min(grace, s.Settings.StallTimeout/4))
+	return in.Client.Sessions.AwaitNoClients(ctx, min(grace, s.Settings.StallTimeout/4))
 }
 
 // reconcileServer does the work that no change of leader should wait for. It runs only when the election rules have

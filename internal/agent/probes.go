@@ -54,7 +54,7 @@ func (p *probeServer) serve(ctx context.Context, listener net.Listener) error {
 		}
 	})
 	mux.HandleFunc("GET "+protocol.StatsPath, func(w http.ResponseWriter, _ *http.Request) {
-		if text, err := protocol.Encode(p.metrics.Vitals()); err == nil {
+		if text, err := protocol.Encode(p.metrics.Stats()); err == nil {
 			_, _ = io.WriteString(w, text)
 		}
 	})

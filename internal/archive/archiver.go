@@ -37,8 +37,8 @@ type Progress struct {
 	// History names the cluster's history. It is empty until the agent knows it.
 	History string
 	Term    uint64
-	// Secured holds the committed transactions that this member has executed. Nothing else is uploaded.
-	Secured gtid.Set
+	// Committed holds the committed transactions that this member has executed. Nothing else is uploaded.
+	Committed gtid.Set
 	// Purged is mysqld's gtid_purged, read at the same moment.
 	Purged gtid.Set
 	// AsOf is a time up to which no other leader had committed anything, so that the local binlogs are complete up to
@@ -193,7 +193,7 @@ func (a *Archiver) catchUp(ctx context.Context, p Progress, afterSegment func())
 	}
 	defer stream.close()
 	for {
-		segment, stored, err := a.upload(ctx, stream, uploadScope{p.Secured, p.Term, p.AsOf})
+		segment, stored, err := a.upload(ctx, stream, uploadScope{p.Committed, p.Term, p.AsOf})
 		if err != nil {
 			return err
 		}
@@ -210,7 +210,7 @@ func (a *Archiver) catchUp(ctx context.Context, p Progress, afterSegment func())
 		if segment.outranks(a.head) {
 			a.head = segment
 		}
-		if !at.set.Contains(p.Secured) {
+		if !at.set.Contains(p.Committed) {
 			afterSegment()
 		}
 	}
@@ -219,7 +219,7 @@ func (a *Archiver) catchUp(ctx context.Context, p Progress, afterSegment func())
 // checkNotBehindArchive fails if the leader has fewer transactions than the archive holds of its own term. A restore
 // would follow the longer chain, and ignore what this leader uploads.
 func (a *Archiver) checkNotBehindArchive(p Progress) error {
-	if a.head.Term == p.Term && a.head.To.Count > a.cursor.set.Count() && p.Secured.Equal(a.cursor.set) {
+	if a.head.Term == p.Term && a.head.To.Count > a.cursor.set.Count() && p.Committed.Equal(a.cursor.set) {
 		return errors.New("the archive holds more transactions of this term than the leader does, as after RESET BINARY LOGS; " +
 			"make another member the leader, and take a backup")
 	}

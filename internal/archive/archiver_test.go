@@ -63,7 +63,7 @@ func (f *fixture) testUncommitted(t *testing.T) {
 		{gtid.Range(uuidA, "", 6, 7), "0-3 3-5", second(5)},
 		{upTo(7), "0-3 3-5 5-7", second(100)},
 	} {
-		p.Secured = step.committed
+		p.Committed = step.committed
 		report := f.roundWith(t, p)
 		f.requireStored(t, step.stored)
 		requireEqual(t, "until", report.Until, step.until)
@@ -230,7 +230,7 @@ func (f *fixture) testUnderLoad(t *testing.T) {
 		ended = len(done) > 0
 		p := f.progress(t)
 		requireEqual(t, "failure", f.roundWith(t, p).Failure, "")
-		requireEqual(t, "archived", headOf(f.stored(t)).To.Count, p.Secured.Count())
+		requireEqual(t, "archived", headOf(f.stored(t)).To.Count, p.Committed.Count())
 	}
 	testkit.Check(t, <-done)
 	f.requireRestore(t, "latest", upTo(200))
@@ -259,7 +259,7 @@ func (f *fixture) testBackfill(t *testing.T) {
 	follower := &Archiver{Store: f.store, Cluster: cluster, BinlogIndex: f.archiver.BinlogIndex, TempDir: t.TempDir()}
 	backfill := func(executed int64) bool {
 		p := f.progress(t)
-		p.Secured, p.AsOf = upTo(executed), second(60)
+		p.Committed, p.AsOf = upTo(executed), second(60)
 		done, err := follower.backfillOnce(t.Context(), upTo(4), p)
 		testkit.Check(t, err)
 		return done

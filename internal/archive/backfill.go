@@ -6,7 +6,7 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-// Mend runs on a follower, and fills a gap that the leader cannot fill. It returns when the local binlogs have
+// Backfill runs on a follower, and fills a gap that the leader cannot fill. It returns when the local binlogs have
 // nothing more to add, or when the context ends. It calls failed with each error that differs from the one before.
 //
 // A clone has no binlogs of what it copied. Say that the archive ends at 2, and a member that was cloned at 5 is
@@ -15,7 +15,7 @@ import (
 //
 // A follower uploads only what leads up to a segment that a leader has stored, and all of that is committed. So the
 // caller may give everything that the follower has executed as the committed set of its Progress.
-func (a *Archiver) Mend(ctx context.Context, leaderLacks gtid.Set, latest func() Progress, failed func(error)) {
+func (a *Archiver) Backfill(ctx context.Context, leaderLacks gtid.Set, latest func() Progress, failed func(error)) {
 	a.termState = termState{}
 	var lastFailure string
 	for {
@@ -60,7 +60,7 @@ func (a *Archiver) backfillOnce(ctx context.Context, leaderLacks gtid.Set, p Pro
 	}
 	// A segment's Until comes from the commit time of the transaction that follows it. So wait until this follower
 	// has executed the first transaction after the gap too.
-	if p.Secured.Count() <= timelineOf(a.segments).chains[0].start().Count {
+	if p.Committed.Count() <= timelineOf(a.segments).chains[0].start().Count {
 		return false, nil
 	}
 	before := len(a.segments)

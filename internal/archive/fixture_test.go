@@ -58,7 +58,7 @@ func (f *fixture) elect(t *testing.T) {
 // transaction n at second n.
 func (f *fixture) progress(t *testing.T) Progress {
 	executed := f.executed(t)
-	return Progress{History: "h1", Term: f.term, Secured: executed, Purged: f.gtids(t, "gtid_purged"), AsOf: second(int(executed.Count()))}
+	return Progress{History: "h1", Term: f.term, Committed: executed, Purged: f.gtids(t, "gtid_purged"), AsOf: second(int(executed.Count()))}
 }
 
 func (f *fixture) roundWith(t *testing.T, p Progress) protocol.ArchiveReport {

@@ -72,7 +72,7 @@ func (a *Archiver) findGap(ctx context.Context, starts []Position, end Position,
 		}
 		if ok {
 			to, ok, err = a.local.find(ctx, end, p.Purged)
-			return from, to, ok && p.Secured.Contains(to.set), err
+			return from, to, ok && p.Committed.Contains(to.set), err
 		}
 	}
 	return from, to, false, nil

@@ -18,20 +18,20 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Verdict is the outcome of comparing one table, view or database.
-type Verdict string
+// Outcome is the outcome of comparing one table, view or database.
+type Outcome string
 
 // The outcomes. A table is Equal only if all of it was compared.
 const (
-	Equal       Verdict = "Equal"
-	Different   Verdict = "Different"
-	NotCompared Verdict = "NotCompared"
+	Equal       Outcome = "Equal"
+	Different   Outcome = "Different"
+	NotCompared Outcome = "NotCompared"
 )
 
 // Result is the result for one name. It never holds a value from a row.
 type Result struct {
 	Name    Name
-	Verdict Verdict
+	Outcome Outcome
 	// Reason says how the copy differs, or why it was not compared.
 	Reason string
 }
@@ -40,9 +40,9 @@ type Result struct {
 // to them, because their settings are changed. The accounts need SELECT, LOCK TABLES and RELOAD.
 type Pair struct {
 	Source, Copy *sql.DB
-	// Patience is how long a server may be unreachable, or the copy may take to catch up, before the remaining names
+	// Timeout is how long a server may be unreachable, or the copy may take to catch up, before the remaining names
 	// are reported as NotCompared.
-	Patience time.Duration
+	Timeout time.Duration
 	// Progress, if it is set, is called with the number of rows that have just been found equal.
 	Progress func(rows int64)
 }
@@ -134,7 +134,7 @@ func (c *comparison) retry(ctx context.Context, steps *int, attempt func() error
 		}
 		failures++
 		lost := errors.As(err, new(unavailable))
-		if errors.Is(err, errBehind) || lost && time.Since(since) > c.Patience || !lost && failures >= maxFailures {
+		if errors.Is(err, errBehind) || lost && time.Since(since) > c.Timeout || !lost && failures >= maxFailures {
 			return err
 		}
 		select {

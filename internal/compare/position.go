@@ -51,9 +51,9 @@ func (c *comparison) awaitCopy(ctx context.Context, limit time.Duration) (target
 
 // catchUp is awaitCopy with the Pair's full timeout. A copy that is still behind after that counts as unavailable.
 func (c *comparison) catchUp(ctx context.Context) (gtid.Set, error) {
-	target, reached, err := c.awaitCopy(ctx, c.Patience)
+	target, reached, err := c.awaitCopy(ctx, c.Timeout)
 	if err == nil && !reached {
-		err = unavailable{errors.Wrapf(errBehind, "after %s", c.Patience)}
+		err = unavailable{errors.Wrapf(errBehind, "after %s", c.Timeout)}
 	}
 	return target, err
 }

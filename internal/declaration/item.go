@@ -34,9 +34,9 @@ type Item struct {
 
 	// Secret must be filled in by the caller if NeedsSecret is true.
 	Secret Secret
-	// Spared cancels a drop. If WouldDrop is true, the caller sets it when the cluster or the namespace is being
+	// SkipDrop cancels a drop. If WouldDrop is true, the caller sets it when the cluster or the namespace is being
 	// deleted too.
-	Spared bool
+	SkipDrop bool
 
 	// kind is the object's Kubernetes kind, and name is the user's or the database's name in MySQL.
 	kind, name string
@@ -108,5 +108,5 @@ func (i *Item) NeedsSecret() bool { return i.User != nil && i.managedBy == "" &&
 // dropped even if MySQL rejected it, because it may exist in part. A database that was never applied is not dropped,
 // because it may hold somebody else's data.
 func (i *Item) WouldDrop() bool {
-	return i.deleted() && i.hasFinalizer() && i.managedBy == "" && i.policy == v1alpha1.Delete && !i.Spared && (i.User != nil || i.Status.WasApplied)
+	return i.deleted() && i.hasFinalizer() && i.managedBy == "" && i.policy == v1alpha1.Delete && !i.SkipDrop && (i.User != nil || i.Status.WasApplied)
 }

@@ -17,8 +17,8 @@ type Cluster struct {
 	Paused bool
 	// Leader names the leader's pod. It is empty while no leader serves.
 	Leader string
-	// Answer is the leader's report of which revisions it has applied, and which have failed.
-	Answer protocol.Declared
+	// LeaderReport is the leader's report of which revisions it has applied, and which have failed.
+	LeaderReport protocol.Declared
 }
 
 // Plan must be carried out in this order: add finalizers, store the text, remove finalizers, store the statuses.
@@ -37,9 +37,9 @@ type Plan struct {
 // Step is what becomes of one item.
 type Step struct {
 	*Item
-	// Hold is true if the object must have the finalizer.
-	Hold    bool
-	outcome outcome
+	// WantsFinalizer is true if the object must have the finalizer.
+	WantsFinalizer bool
+	outcome        outcome
 }
 
 // planner builds a declaration, and counts its bytes.
@@ -55,7 +55,7 @@ func NewPlan(cluster Cluster, items []*Item) (plan Plan, err error) {
 	p := &planner{Cluster: cluster}
 	for _, item := range items {
 		step := Step{Item: item}
-		step.Hold, step.outcome = p.decide(item)
+		step.WantsFinalizer, step.outcome = p.decide(item)
 		plan.Steps = append(plan.Steps, step)
 	}
 	if p.bytes == 0 {
@@ -101,7 +101,7 @@ func (p *planner) decide(item *Item) (finalizer bool, result outcome) {
 // drop is decide for an object that is being deleted.
 func (p *planner) drop(item *Item) (finalizer bool, result outcome) {
 	entry := item.entry(p.UID)
-	if !item.WouldDrop() || slices.Contains(p.Answer.Applied, entry.Revision) {
+	if !item.WouldDrop() || slices.Contains(p.LeaderReport.Applied, entry.Revision) {
 		return false, outcome{}
 	}
 	problem := p.add(item, entry)
@@ -140,10 +140,10 @@ func addIfRoom[E protocol.User | protocol.Database](p *planner, entries *[]E, en
 // progress returns the outcome for a declared item, from the leader's report. If the present leader has not reported
 // on this revision but an earlier one has, the status stays as it is, so that a failover does not make it flap.
 func (p *planner) progress(item *Item, revision string) outcome {
-	if slices.Contains(p.Answer.Applied, revision) {
+	if slices.Contains(p.LeaderReport.Applied, revision) {
 		return outcome{ready: true, reason: "Applied", message: fmt.Sprintf("MySQL has %q as it is declared", item.name), revision: revision}
 	}
-	for _, failure := range p.Answer.Failures {
+	for _, failure := range p.LeaderReport.Failures {
 		if failure.Revision == revision && failure.Refused {
 			return outcome{stalled: true, reason: "Refused", message: "MySQL refuses it: " + failure.Message, revision: revision}
 		} else if failure.Revision == revision {

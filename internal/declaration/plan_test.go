@@ -30,7 +30,7 @@ func TestANewUserCannotCrowdOutThoseInPlace(t *testing.T) {
 	if err != nil || !slices.ContainsFunc(declaration.Users, func(user protocol.User) bool { return user.Name == "user39" }) {
 		t.Fatalf("the declaration cannot be read (%v), or lacks the user that was in place", err)
 	}
-	left := slices.DeleteFunc(plan.Steps, func(step Step) bool { return step.outcome.reason != "TooMany" || step.Hold })
+	left := slices.DeleteFunc(plan.Steps, func(step Step) bool { return step.outcome.reason != "TooMany" || step.WantsFinalizer })
 	if len(left) == 0 || len(left)+len(declaration.Users) != len(users) {
 		t.Errorf("%d are declared, and %d are told that there is no room", len(declaration.Users), len(left))
 	}

@@ -115,7 +115,7 @@ func (j *job) verifyCopy(ctx context.Context, myCnf string, manifest *backup.Man
 // inspectCopy rejects a copy that could not be restored, and warns of tables that the clone left empty. It drops the
 // donor's replication channel, and records the GTIDs and the version in the manifest.
 func inspectCopy(ctx context.Context, in *instance, manifest *backup.Manifest, warned *warnings) error {
-	encrypted, err := queryServer(ctx, in, in.client.EncryptedTablespaces)
+	encrypted, err := queryServer(ctx, in, in.client.Tables.EncryptedTablespaces)
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func inspectCopy(ctx context.Context, in *instance, manifest *backup.Manifest, w
 		return finalf("a backup holds no keyring, so it could not restore encrypted tablespaces such as %s. "+
 			"Decrypt them, and encrypt the volumes and the storage instead", strings.Join(encrypted, ", "))
 	}
-	uncloned, err := queryServer(ctx, in, in.client.UnclonedTables)
+	uncloned, err := queryServer(ctx, in, in.client.Tables.UnclonedTables)
 	if err != nil {
 		return err
 	}
@@ -131,10 +131,10 @@ func inspectCopy(ctx context.Context, in *instance, manifest *backup.Manifest, w
 		warned.add(errors.Errorf("tables that are not InnoDB's are empty in the backup, such as %s. Convert them with ALTER TABLE",
 			strings.Join(uncloned, ", ")))
 	}
-	if err := in.do(ctx, in.client.DropChannel); err != nil {
+	if err := in.do(ctx, in.client.Follower.DropChannel); err != nil {
 		return err
 	}
-	state, err := queryServer(ctx, in, in.client.State)
+	state, err := queryServer(ctx, in, in.client.Status.State)
 	manifest.GTIDs, manifest.MysqlVersion = state.Executed, in.version
 	return err
 }

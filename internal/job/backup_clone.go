@@ -158,7 +158,7 @@ func (r *recipient) cloneFrom(ctx context.Context, host string) error {
 	watched, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
 	go func() { abandon(watchClone(watched, in.client, j.limits.donorIdleTimeout)) }()
-	err := in.client.CloneTo(watched, j.donor(host), j.server.Volume.CopyDir())
+	err := in.client.Cloner.CloneTo(watched, j.donor(host), j.server.Volume.CopyDir())
 	switch {
 	case err == nil:
 		return nil
@@ -184,7 +184,7 @@ func watchClone(ctx context.Context, client *mysql.Client, timeout time.Duration
 			return err
 		}
 		bounded, cancel := context.WithTimeout(ctx, timeout)
-		progress, err := client.CloneProgress(bounded)
+		progress, err := client.Cloner.CloneProgress(bounded)
 		cancel()
 		if err == nil && (progress != last || progress.Syncing) {
 			last, moved = progress, time.Now()

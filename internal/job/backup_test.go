@@ -14,7 +14,7 @@ func TestACopyThatHasDivergedIsNotStored(t *testing.T) {
 	store := storage.NewDirectory(t.TempDir())
 	leader, diverged := newSource(t, faultyRelease, store), newSource(t, faultyRelease, store)
 	diverged.accounts.ClonePassword = leader.accounts.ClonePassword
-	testkit.Check(t, diverged.in.client.Provision(bounded(t), diverged.accounts))
+	testkit.Check(t, diverged.in.client.Users.Provision(bounded(t), diverged.accounts))
 
 	j := leader.backupJob(t, faultyRelease)
 	j.authorities += string(testkit.Must(os.ReadFile(diverged.server.AuthorityFile()))(t))

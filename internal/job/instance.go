@@ -147,7 +147,7 @@ func queryServer[T any](ctx context.Context, in *instance, question func(context
 // requireExactly fails unless the server has executed exactly the expected transactions. This check is what makes a
 // restore exact, because an applier can skip transactions without an error.
 func (in *instance) requireExactly(ctx context.Context, expected gtid.Set) error {
-	state, err := queryServer(ctx, in, in.client.State)
+	state, err := queryServer(ctx, in, in.client.Status.State)
 	// Ignore the server's own GTIDs. Even when read-only, mysqld logs a transaction to empty a MEMORY table when it
 	// first opens that table.
 	held := state.Executed.WithoutServer(in.uuid)

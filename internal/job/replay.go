@@ -38,11 +38,11 @@ type replay struct {
 // run applies every batch, and returns the transactions that the data then holds.
 func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 	client := r.in.client
-	if err := r.in.do(ctx, client.RelaxDurability); err != nil {
+	if err := r.in.do(ctx, client.Config.RelaxDurability); err != nil {
 		return gtid.Set{}, err
 	}
 	for more := true; more; {
-		if err := r.in.do(ctx, client.PurgeBinlogs, client.PrepareReplay); err != nil {
+		if err := r.in.do(ctx, client.Binlogs.PurgeBinlogs, client.Follower.PrepareReplay); err != nil {
 			return gtid.Set{}, err
 		}
 		before, readBefore := r.reached, r.read
@@ -57,7 +57,7 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 		if err := r.incomplete.readRelayLog(relayLog); err != nil {
 			return gtid.Set{}, err
 		}
-		if err := r.in.do(ctx, func(ctx context.Context) error { return client.Replay(ctx, filepath.Base(relayLog)) }); err != nil {
+		if err := r.in.do(ctx, func(ctx context.Context) error { return client.Follower.Replay(ctx, filepath.Base(relayLog)) }); err != nil {
 			return gtid.Set{}, err
 		}
 		// A skipped row is reported in preference to a stopped applier, because it may be why the applier stopped.
@@ -65,7 +65,7 @@ func (r *replay) run(ctx context.Context) (gtid.Set, error) {
 		if err := cmp.Or(r.incomplete.requireOthersExact(), stopped); err != nil {
 			return gtid.Set{}, err
 		}
-		if err := r.in.do(ctx, client.StopApplier); err != nil {
+		if err := r.in.do(ctx, client.Follower.StopApplier); err != nil {
 			return gtid.Set{}, err
 		}
 		if err := r.in.requireExactly(ctx, r.reached); err != nil {
@@ -116,11 +116,11 @@ func (r *replay) fetchBatch(ctx context.Context) (relayLog string, ended bool, e
 func (r *replay) awaitApplied(ctx context.Context, before gtid.Set, readBefore int) error {
 	const interval, fullBytes = 50 * time.Millisecond, 8 << 20
 	for busy, lastMissing := time.Now(), int64(0); ; {
-		idle, err := queryServer(ctx, r.in, r.in.client.ApplierIdle)
+		idle, err := queryServer(ctx, r.in, r.in.client.Follower.ApplierIdle)
 		if err != nil {
 			return err
 		}
-		state, err := queryServer(ctx, r.in, r.in.client.State)
+		state, err := queryServer(ctx, r.in, r.in.client.Status.State)
 		if err != nil {
 			return err
 		}

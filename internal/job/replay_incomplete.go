@@ -37,7 +37,7 @@ func newIncompleteTables(log io.Writer) *incompleteTables {
 
 // readBackup notes which tables of the backup are not InnoDB tables. Call it before the replay.
 func (c *incompleteTables) readBackup(ctx context.Context, in *instance) error {
-	tables, err := queryServer(ctx, in, in.client.TablesOutsideInnoDB)
+	tables, err := queryServer(ctx, in, in.client.Tables.TablesOutsideInnoDB)
 	for _, table := range tables {
 		c.emptied = append(c.emptied, strings.ToLower(table.Name))
 	}
@@ -80,7 +80,7 @@ func (c *incompleteTables) requireOthersExact() error {
 func (c *incompleteTables) suspectTables(ctx context.Context, in *instance) ([]mysql.Table, error) {
 	suspects := c.everOutsideInnoDB()
 	return queryServer(ctx, in, func(ctx context.Context) ([]mysql.Table, error) {
-		return in.client.TablesNamedOrInMemory(ctx, slices.Collect(maps.Keys(suspects)))
+		return in.client.Tables.TablesNamedOrInMemory(ctx, slices.Collect(maps.Keys(suspects)))
 	})
 }
 

@@ -149,7 +149,7 @@ func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverU
 		return restoredData{}, err
 	}
 	err = j.step("stopping mysqld", func() error {
-		if err := in.do(ctx, in.client.DropChannel, in.client.PurgeBinlogs); err != nil {
+		if err := in.do(ctx, in.client.Follower.DropChannel, in.client.Binlogs.PurgeBinlogs); err != nil {
 			return err
 		}
 		if err := in.requireExactly(ctx, held); err != nil {

@@ -159,7 +159,7 @@ func (p *roundTrip) verify(t *testing.T, j *job, result protocol.Result) {
 	defer in.kill()
 	// Its own transaction emptied the MEMORY table.
 	held := p.held.Union(gtid.Of(volume.ServerUUID, "", 1))
-	if state := testkit.Must(in.client.State(bounded(t)))(t); !state.Executed.Equal(held) || !state.Purged.Equal(held) || state.Replica != nil {
+	if state := testkit.Must(in.client.Status.State(bounded(t)))(t); !state.Executed.Equal(held) || !state.Purged.Equal(held) || state.Replica != nil {
 		t.Fatalf("the server is %+v; want %s", state, held)
 	}
 	if got := contents(t, connect(t, j.server, "second")); got != p.contents {

@@ -28,7 +28,7 @@ type source struct {
 	*job
 	in            *instance
 	uuid, history string
-	accounts      mysql.Accounts
+	accounts      mysql.BuiltinAccounts
 	db            *sql.DB
 	archiver      *archive.Archiver
 	writes        atomic.Int64
@@ -36,7 +36,7 @@ type source struct {
 
 func newSource(t *testing.T, release string, store storage.Store) *source {
 	s := &source{job: newJob(t, release, store), uuid: uuid.NewString(), history: uuid.NewString()}
-	s.accounts = mysql.Accounts{Database: "shop", User: "app", Password: "app", RootPassword: "first", ClonePassword: password.New()}
+	s.accounts = mysql.BuiltinAccounts{Database: "shop", User: "app", Password: "app", RootPassword: "first", ClonePassword: password.New()}
 	lock(t, s.job)
 	s.archiver = &archive.Archiver{Store: store, Cluster: "ns/old", BinlogIndex: s.server.Volume.BinlogIndex(), TempDir: t.TempDir()}
 	testkit.Check(t, s.server.Initialize(bounded(t), "[mysqld]\n"))
@@ -52,9 +52,9 @@ func newSource(t *testing.T, release string, store storage.Store) *source {
 func (s *source) lead(t *testing.T) {
 	in := testkit.Must(s.start(bounded(t), testCnf, s.uuid))(t)
 	t.Cleanup(in.kill)
-	testkit.Check(t, in.client.Promote(bounded(t), 0, nil))
-	testkit.Check(t, in.client.GoOnline(bounded(t)))
-	testkit.Check(t, in.client.Provision(bounded(t), s.accounts))
+	testkit.Check(t, in.client.Leader.Promote(bounded(t), 0, nil))
+	testkit.Check(t, in.client.Sessions.GoOnline(bounded(t)))
+	testkit.Check(t, in.client.Users.Provision(bounded(t), s.accounts))
 	s.in, s.db = in, connect(t, s.server, s.accounts.RootPassword)
 }
 
@@ -64,7 +64,7 @@ func (s *source) exec(t *testing.T, statements string) {
 }
 
 func (s *source) executed(t *testing.T) gtid.Set {
-	return testkit.Must(s.in.client.State(bounded(t)))(t).Executed
+	return testkit.Must(s.in.client.Status.State(bounded(t)))(t).Executed
 }
 
 // write keeps several writers busy until stop is called. The tally depends on the order of their commits.
@@ -95,8 +95,8 @@ func (s *source) write(t *testing.T) (stop func()) {
 }
 
 func (s *source) archive(t *testing.T) {
-	asOf, state := time.Now(), testkit.Must(s.in.client.State(bounded(t)))(t)
-	testkit.Check(t, s.archiver.Flush(bounded(t), archive.Progress{History: s.history, Term: 1, Secured: state.Executed, Purged: state.Purged, AsOf: asOf}))
+	asOf, state := time.Now(), testkit.Must(s.in.client.Status.State(bounded(t)))(t)
+	testkit.Check(t, s.archiver.Flush(bounded(t), archive.Progress{History: s.history, Term: 1, Committed: state.Executed, Purged: state.Purged, AsOf: asOf}))
 }
 
 // backupJob returns a job that has the port, the password and the CA to clone the source.

@@ -73,8 +73,8 @@ func NewMember(namespace, cluster, pod string) *Member {
 // Set replaces the sample.
 func (m *Member) Set(sample MemberSample) { m.latest.Store(&sample) }
 
-// Vitals returns the stats of the last sample.
-func (m *Member) Vitals() protocol.Stats { return m.latest.Load().Stats }
+// Stats returns the stats of the last sample.
+func (m *Member) Stats() protocol.Stats { return m.latest.Load().Stats }
 
 // NoteLeaderChange counts an election that this member has won.
 func (m *Member) NoteLeaderChange(planned bool, took time.Duration) {

@@ -17,19 +17,19 @@ import (
 // Client is the agent's access to one run of its own mysqld. Each field is a group of operations with one job. The
 // groups share one connection, and each holds its own state. Every operation returns when its context ends.
 type Client struct {
-	*Status          // reads the server's identity and state
-	*Follower        // receives and applies the leader's binlog
-	*Leader          // promotes and drains the server, and admits followers
-	*Commits         // sets what a commit waits for, and commits barriers
-	*Sessions        // closes clients' sessions, and keeps clients out
-	*Locks           // finds the clients whose locks or writes are in the way
-	*Users           // provisions accounts and databases
-	*OutsideReplicas // keeps replicas that are not members from acknowledging
-	*Cloner          // copies another server's data
-	*Tables          // lists tables by engine, and tells which have changed
-	*Config          // reads and sets global variables
-	*Binlogs         // reads the binlog's GTIDs, and keeps or purges its files
-	*UnloggedWrites  // looks for signs of writes with the binlog off
+	Status          *Status          // reads the server's identity and state
+	Follower        *Follower        // receives and applies the leader's binlog
+	Leader          *Leader          // promotes and drains the server, and admits followers
+	Commits         *Commits         // sets what a commit waits for, and commits barriers
+	Sessions        *Sessions        // closes clients' sessions, and keeps clients out
+	Locks           *Locks           // finds the clients whose locks or writes are in the way
+	Users           *Users           // provisions accounts and databases
+	OutsideReplicas *OutsideReplicas // keeps replicas that are not members from acknowledging
+	Cloner          *Cloner          // copies another server's data
+	Tables          *Tables          // lists tables by engine, and tells which have changed
+	Config          *Config          // reads and sets global variables
+	Binlogs         *Binlogs         // reads the binlog's GTIDs, and keeps or purges its files
+	UnloggedWrites  *UnloggedWrites  // looks for signs of writes with the binlog off
 
 	conn *connection
 }

@@ -23,10 +23,10 @@ type Replica struct {
 	Receiving, Connected bool
 	// Heartbeats counts the heartbeats received from the source.
 	Heartbeats uint64
-	// Refusal is set if the receiver has stopped because the source would not send what this server needs, such as
+	// SourceError is set if the receiver has stopped because the source would not send what this server needs, such as
 	// binlogs that it has purged.
-	Refusal  string
-	Applying bool
+	SourceError string
+	Applying    bool
 	// ApplierError is the error that stopped the applier, if any.
 	ApplierError string
 	// ApplierFault classifies ApplierError.
@@ -50,7 +50,7 @@ func (f *Follower) state(ctx context.Context) (*Replica, error) {
 		return nil, errors.Wrap(err, "reading the state of replication")
 	}
 	if receiverErrno == errSourceRefused && !replica.Receiving {
-		replica.Refusal = summarizeError(receiverErrno, receiverMessage)
+		replica.SourceError = summarizeError(receiverErrno, receiverMessage)
 	}
 	if !replica.Applying {
 		replica.ApplierError, replica.ApplierFault, err = f.applierError(ctx)

@@ -48,8 +48,8 @@ func (u *Users) NewAccountReconciler() *AccountReconciler {
 	return &AccountReconciler{users: u, dropped: map[string]bool{}, rejections: map[attempt]rejection{}}
 }
 
-// Surroundings is what Reconcile needs to know besides the declaration.
-type Surroundings struct {
+// ReconcileOptions is what Reconcile needs to know besides the declaration.
+type ReconcileOptions struct {
 	// OwnDatabase is the application's database from the cluster's spec. It is never dropped.
 	OwnDatabase string
 	// MixedSeries is true while some member runs another series of MySQL. That member's applier would stop at a
@@ -63,7 +63,7 @@ type Surroundings struct {
 // reconcilePass is the state of one call of Reconcile.
 type reconcilePass struct {
 	*AccountReconciler
-	Surroundings
+	ReconcileOptions
 	naming
 	result protocol.Declared
 	// entry is the entry that is being reconciled.
@@ -74,9 +74,9 @@ type reconcilePass struct {
 
 // Reconcile makes the server match the declaration, and writes nothing where it already does. An entry that fails is
 // listed in the result, and does not hold up the others. An error means that the state of every entry is unknown.
-func (a *AccountReconciler) Reconcile(ctx context.Context, declaration protocol.Declaration, surroundings Surroundings) (protocol.Declared, error) {
+func (a *AccountReconciler) Reconcile(ctx context.Context, declaration protocol.Declaration, surroundings ReconcileOptions) (protocol.Declared, error) {
 	naming, err := a.users.naming(ctx)
-	r := &reconcilePass{AccountReconciler: a, Surroundings: surroundings, naming: naming}
+	r := &reconcilePass{AccountReconciler: a, ReconcileOptions: surroundings, naming: naming}
 	maps.DeleteFunc(a.rejections, func(_ attempt, old rejection) bool { return time.Since(old.at) > 2*maxBackoff })
 	if err == nil {
 		err = r.reconcileDatabases(ctx, declaration.Databases)

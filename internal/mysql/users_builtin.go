@@ -10,15 +10,15 @@ import (
 	"risso.dev/mysql-operator/internal/password"
 )
 
-// Accounts describes the built-in accounts: the application's, with its database, and root and the clone account.
-type Accounts struct {
+// BuiltinAccounts describes the built-in accounts: the application's, with its database, and root and the clone account.
+type BuiltinAccounts struct {
 	Database, User                        string
 	Password, RootPassword, ClonePassword string
 }
 
 // Provision creates the application's database and the built-in accounts, or corrects their passwords. It writes
 // nothing if they are already right.
-func (u *Users) Provision(ctx context.Context, accounts Accounts) error {
+func (u *Users) Provision(ctx context.Context, accounts BuiltinAccounts) error {
 	naming, err := u.naming(ctx)
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (u *Users) Provision(ctx context.Context, accounts Accounts) error {
 // "%" in a granted database name are wildcards. For example, a grant on `my\_db` names my_db while it is off, and
 // another database once it is on. A grant on `my_db` that was made while it was on matches many databases once it is
 // off.
-func (u *Users) respellGrant(ctx context.Context, accounts Accounts, n naming) error {
+func (u *Users) respellGrant(ctx context.Context, accounts BuiltinAccounts, n naming) error {
 	database, user := n.stored(accounts.Database), identifier(accounts.User)
 	right, wrong := n.pattern(database), naming{literalGrants: !n.literalGrants}.pattern(database)
 	if right == wrong {

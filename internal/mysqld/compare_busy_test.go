@@ -58,13 +58,13 @@ func (c *copies) compareUnderWrites(t *testing.T) {
 		"ALTER TABLE altered ADD w INT DEFAULT #, ALGORITHM COPY;CREATE TABLE brief (v INT);DO SLEEP(0.1);ALTER TABLE altered DROP w, ALGORITHM COPY;DROP TABLE brief;DO SLEEP(0.1)",
 	)
 	// Writers that never pause may make a comparison give up, but never give the wrong answer.
-	settle := func(name string, want compare.Verdict) {
+	settle := func(name string, want compare.Outcome) {
 		var got compare.Result
 		eventually(t, name+" is compared", func() bool {
 			c.Compare(bounded(t), []compare.Name{{Database: "d", Table: name}}, func(result compare.Result) { got = result })
-			return got.Verdict != compare.NotCompared
+			return got.Outcome != compare.NotCompared
 		})
-		if got.Verdict != want {
+		if got.Outcome != want {
 			t.Errorf("got %+v, want %s", got, want)
 		}
 	}
@@ -90,7 +90,7 @@ func (c *copies) compareWithObstacles(t *testing.T) {
 	run(t, c.logged, "CREATE TABLE o (id INT PRIMARY KEY)", "INSERT INTO o VALUES (1)")
 	c.follower.catchUp(c.leader)
 	hasty := c.Pair
-	hasty.Patience = time.Millisecond
+	hasty.Timeout = time.Millisecond
 	hasty.Copy = testkit.Must(compare.Open(compare.At(adminAddress(c.follower)), "root", "wrong"))(t)
 	expect(t, hasty, "o", compare.NotCompared, "with no login")
 	testkit.Check(t, hasty.Copy.Close())
@@ -139,7 +139,7 @@ func (c *copies) compareWithStranger(t *testing.T) {
 	c.follower.catchUp(c.leader)
 	testkit.Check(t, c.follower.Follower.StopReceiver(bounded(t)))
 	hasty := c.Pair
-	hasty.Patience = time.Millisecond
+	hasty.Timeout = time.Millisecond
 	expect(t, hasty, "alone", compare.Different, "with a follower that is only disconnected")
 	run(t, c.Copy, "FLUSH PRIVILEGES")
 	expect(t, hasty, "alone", compare.NotCompared, "with a follower that has a transaction from elsewhere")

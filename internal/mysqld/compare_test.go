@@ -24,7 +24,7 @@ type copies struct {
 	compare.Pair
 }
 
-var plainAccounts = mysql.Accounts{Database: "d", User: "app", Password: "app", RootPassword: `r'\`, ClonePassword: password.New()}
+var plainAccounts = mysql.BuiltinAccounts{Database: "d", User: "app", Password: "app", RootPassword: `r'\`, ClonePassword: password.New()}
 
 // TestCopies compares a leader with a follower of the next series. The steps share servers, which are slow to create.
 func TestCopies(t *testing.T) {
@@ -62,7 +62,7 @@ func newCopies(t *testing.T, ofLeader, ofFollower string) *copies {
 	c.follower.catchUp(c.leader)
 	c.logged, c.unlogged = c.asRoot(), c.asRoot()
 	run(t, c.unlogged, "SET GLOBAL offline_mode = OFF", "SET sql_log_bin = 0")
-	c.Pair = compare.Pair{Source: rootPool(t, c.leader), Copy: rootPool(t, c.follower), Patience: waitTimeout}
+	c.Pair = compare.Pair{Source: rootPool(t, c.leader), Copy: rootPool(t, c.follower), Timeout: waitTimeout}
 	for _, server := range []*sql.DB{c.Source, c.Copy} {
 		run(t, server, "SET GLOBAL sync_binlog = 0, GLOBAL innodb_flush_log_at_trx_commit = 0") // nothing here crashes
 	}
@@ -79,11 +79,11 @@ func rootPool(t *testing.T, m *member) *sql.DB {
 	return pool
 }
 
-func expect(t *testing.T, pair compare.Pair, table string, want compare.Verdict, after string) {
+func expect(t *testing.T, pair compare.Pair, table string, want compare.Outcome, after string) {
 	t.Helper()
 	var got compare.Result
 	pair.Compare(bounded(t), []compare.Name{{Database: "d", Table: table}}, func(result compare.Result) { got = result })
-	if got.Verdict != want {
+	if got.Outcome != want {
 		t.Errorf("%s, %s: got %+v, want %s", table, after, got, want)
 	}
 }
@@ -158,7 +158,7 @@ func (c *copies) compareDefinitions(t *testing.T) {
 	run(t, c.unlogged, "CREATE DATABASE f", "CREATE TABLE e.missing (v INT)", "DROP TABLE e.extra", "ALTER TABLE e.wider ADD w INT",
 		"ALTER TABLE e.keyed ADD UNIQUE (v)", "TRUNCATE e.emptied")
 	got := map[string]string{}
-	c.Compare(bounded(t), testkit.Must(c.Names(bounded(t)))(t), func(r compare.Result) { got[r.Name.String()] = string(r.Verdict) + " " + r.Reason })
+	c.Compare(bounded(t), testkit.Must(c.Names(bounded(t)))(t), func(r compare.Result) { got[r.Name.String()] = string(r.Outcome) + " " + r.Reason })
 	if diff := cmp.Diff(map[string]string{
 		"`d`": "Equal ", "`e`": "Equal ", "`e`.`view`": "Equal ", "`f`": "Different it is missing", "`e`.`missing`": "Different it is missing",
 		"`e`.`extra`": "Different the leader lacks it", "`e`.`wider`": "Different its columns differ",

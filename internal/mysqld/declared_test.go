@@ -27,11 +27,11 @@ type declarer struct {
 	leader       *member
 	reconciler   *mysql.AccountReconciler
 	revision     int
-	surroundings mysql.Surroundings
+	surroundings mysql.ReconcileOptions
 }
 
 func newDeclarer(t *testing.T, leader *member) *declarer {
-	return &declarer{T: t, leader: leader, reconciler: leader.Users.NewAccountReconciler(), surroundings: mysql.Surroundings{
+	return &declarer{T: t, leader: leader, reconciler: leader.Users.NewAccountReconciler(), surroundings: mysql.ReconcileOptions{
 		OwnDatabase: accounts.Database, StillAsked: func(_ context.Context, revision string) (bool, error) { return revision != "withdrawn", nil },
 	}}
 }

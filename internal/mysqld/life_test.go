@@ -22,7 +22,7 @@ import (
 // With more bytes, keepRelayLog fails.
 var padding = strings.Repeat("数", 32) + strings.Repeat("x", 16)
 
-var accounts = mysql.Accounts{
+var accounts = mysql.BuiltinAccounts{
 	Database: "sel_ct `%` ?'é" + padding, User: "o'neil `?` \\ 日本", Password: `p'a"s\s ?%;-- 密`, RootPassword: `r'\`, ClonePassword: password.New(),
 }
 

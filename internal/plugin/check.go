@@ -105,7 +105,7 @@ func (c *checker) compareAll(ctx context.Context, t *target, followers []string,
 	outcomes := make([]followerOutcome, len(followers))
 	var work sync.WaitGroup
 	for i, pod := range followers {
-		pair := compare.Pair{Source: pools[leader], Copy: pools[pod], Patience: c.timeout, Progress: func(rows int64) { c.rows.Add(rows) }}
+		pair := compare.Pair{Source: pools[leader], Copy: pools[pod], Timeout: c.timeout, Progress: func(rows int64) { c.rows.Add(rows) }}
 		work.Go(func() { outcomes[i] = c.compareOne(ctx, pod, pair) })
 	}
 	c.showProgress(work.Wait)

@@ -52,7 +52,7 @@ func summarize(cluster *v1alpha1.MysqlCluster, outcomes []followerOutcome) check
 				tables[result.Name] = true
 			}
 			remark := tableRemark{Table: result.Name.String(), Member: o.pod, Reason: result.Reason}
-			switch result.Verdict {
+			switch result.Outcome {
 			case compare.Different:
 				c.Different = append(c.Different, remark)
 				rebuilds = append(rebuilds, "  "+diagnosis.PluginCommand(cluster, "rebuild", o.pod))

@@ -14,8 +14,8 @@ func TestCheckPassesOnlyWhatWasCompared(t *testing.T) {
 	cluster := &v1alpha1.MysqlCluster{}
 	cluster.Name, cluster.Namespace, cluster.Status.Leader = "shop", "prod", "m-0"
 	orders := compare.Name{Database: "d", Table: "orders"}
-	with := func(pod string, verdict compare.Verdict) followerOutcome {
-		return followerOutcome{pod: pod, results: []compare.Result{{Name: orders, Verdict: verdict, Reason: "why"}}}
+	with := func(pod string, verdict compare.Outcome) followerOutcome {
+		return followerOutcome{pod: pod, results: []compare.Result{{Name: orders, Outcome: verdict, Reason: "why"}}}
 	}
 	for _, c := range []struct {
 		second        followerOutcome

@@ -50,6 +50,15 @@ type Archiving struct {
 	Path string `json:"path"`
 }
 
+// ArchivingAt returns the request to archive under this path of the location. It is zero for a volume, which the
+// agents do not mount.
+func (l Location) ArchivingAt(path string) Archiving {
+	if l.S3 == nil {
+		return Archiving{}
+	}
+	return Archiving{S3: *l.S3, Path: path}
+}
+
 // Location returns where the archive is stored.
 func (a Archiving) Location() Location { return Location{S3: &a.S3} }
 

@@ -54,8 +54,8 @@ func (f *Feed) current() (protocol.Route, <-chan struct{}) {
 	return f.latest, f.changed
 }
 
-// Followed reports whether any proxy is subscribed.
-func (f *Feed) Followed() bool { return f.subscribers.Load() > 0 }
+// HasSubscribers reports whether any proxy is subscribed.
+func (f *Feed) HasSubscribers() bool { return f.subscribers.Load() > 0 }
 
 // ServeHTTP streams routes to one subscriber, until that disconnects or stops reading.
 func (f *Feed) ServeHTTP(w http.ResponseWriter, request *http.Request) {

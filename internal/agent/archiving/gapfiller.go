@@ -62,7 +62,7 @@ func startFill(ctx context.Context, setup setup, paths Paths, leaderLacks gtid.S
 			failed(err)
 			return err
 		}
-		copier.Mend(ctx, leaderLacks, func() archive.Progress { return *f.progress.Load() }, failed)
+		copier.Backfill(ctx, leaderLacks, func() archive.Progress { return *f.progress.Load() }, failed)
 		return nil
 	}))
 	return f

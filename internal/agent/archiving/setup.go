@@ -35,5 +35,5 @@ func (s setup) open(paths Paths) (*archive.Archiver, error) {
 
 // progress tells a task that it may copy these transactions.
 func (s setup) progress(snapshot election.Snapshot, committed gtid.Set, asOf time.Time) *archive.Progress {
-	return &archive.Progress{History: snapshot.Volume.Record.History, Term: s.term, Secured: committed, Purged: snapshot.Mysqld.Purged, AsOf: asOf}
+	return &archive.Progress{History: snapshot.Volume.Record.History, Term: s.term, Committed: committed, Purged: snapshot.Mysqld.Purged, AsOf: asOf}
 }

@@ -66,7 +66,7 @@ func (f Follower) Follow(ctx context.Context, in *instance.Instance, action elec
 	// From here on the server may receive, so it no longer stands by its vote.
 	in.BecomeFollower(protocol.Following{Term: action.Term, CredentialID: action.Credential.ID})
 	if err == nil {
-		err = in.Client.StartReceiver(ctx, source)
+		err = in.Client.Follower.StartReceiver(ctx, source)
 	}
 	if mysql.ChannelDamaged(err) {
 		err = f.renewChannel(ctx, in, source)
@@ -74,7 +74,7 @@ func (f Follower) Follow(ctx context.Context, in *instance.Instance, action elec
 	if err != nil || in.View.Applying {
 		return err
 	}
-	return in.Client.StartApplier(ctx)
+	return in.Client.Follower.StartApplier(ctx)
 }
 
 // renewChannel replaces a channel that mysqld cannot open, which spares the member a clone. The leader sends again
@@ -84,7 +84,7 @@ func (f Follower) renewChannel(ctx context.Context, in *instance.Instance, sourc
 		return instance.StateKnown(err)
 	}
 	return journal.Step(func() (string, error) {
-		return "replaced a replication channel that mysqld could not open", in.Client.RenewChannel(ctx, source)
+		return "replaced a replication channel that mysqld could not open", in.Client.Follower.RenewChannel(ctx, source)
 	})
 }
 
@@ -96,10 +96,10 @@ func (f Follower) renewChannel(ctx context.Context, in *instance.Instance, sourc
 // 91-100 are gone, and the mark stays. Until the member has caught up, its vote does not count for those writes.
 func (f Follower) changeSource(ctx context.Context, in *instance.Instance, source mysql.Source) error {
 	if in.View.Backlog().IsEmpty() {
-		return in.Client.PointAt(ctx, source, in.View.Applying)
+		return in.Client.Follower.PointAt(ctx, source, in.View.Applying)
 	}
 	if !in.View.Applying {
-		if err := in.Client.StartApplier(ctx); err != nil {
+		if err := in.Client.Follower.StartApplier(ctx); err != nil {
 			return err
 		}
 	}
@@ -107,7 +107,7 @@ func (f Follower) changeSource(ctx context.Context, in *instance.Instance, sourc
 	if err := f.Volume.SuspectRelayLog(); err != nil {
 		return instance.StateKnown(err)
 	}
-	if err := in.Client.PointAt(ctx, source, true); err != nil {
+	if err := in.Client.Follower.PointAt(ctx, source, true); err != nil {
 		return instance.HalfDone(err)
 	}
 	if err := in.Refresh(ctx); err != nil {
@@ -125,12 +125,12 @@ func (f Follower) changeSource(ctx context.Context, in *instance.Instance, sourc
 // SetIdempotent has the applier pass over rows that are missing or there already, and starts it. Turned off, the
 // applier stops at such rows again.
 func SetIdempotent(ctx context.Context, in *instance.Instance, on bool) error {
-	if err := in.Client.SetIdempotent(ctx, on); err != nil {
+	if err := in.Client.Follower.SetIdempotent(ctx, on); err != nil {
 		return err
 	}
 	in.View.Idempotent = on
 	if !on {
 		return nil
 	}
-	return in.Client.StartApplier(ctx)
+	return in.Client.Follower.StartApplier(ctx)
 }

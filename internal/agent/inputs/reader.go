@@ -23,7 +23,7 @@ type Values struct {
 	Settings protocol.Settings
 	// MyCnf is for starting mysqld, and InitCnf for initialising a data directory.
 	MyCnf, InitCnf string
-	Accounts       mysql.Accounts
+	Accounts       mysql.BuiltinAccounts
 	// Declaration is the encoded protocol.Declaration of users and databases, or empty.
 	Declaration string
 	Storage     storage.Credentials
@@ -86,7 +86,7 @@ func (r *Reader) readPasswords() error {
 	if text := secrets.System[protocol.DeclarationKey]; string(text) != r.values.Declaration {
 		r.values.Declaration = string(text)
 	}
-	accounts := mysql.Accounts{
+	accounts := mysql.BuiltinAccounts{
 		Database:      r.values.Settings.Database,
 		User:          r.values.Settings.User,
 		Password:      string(secrets.App[protocol.AppPasswordKey]),

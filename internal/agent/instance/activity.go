@@ -55,13 +55,13 @@ func (in *Instance) refreshActivity(s election.Snapshot) {
 
 func readActivity(ctx context.Context, client *mysql.Client, concerns election.Concerns) (found activity, err error) {
 	if concerns.Blockers {
-		found.blockers, err = client.Blockers(ctx)
+		found.blockers, err = client.Locks.Blockers(ctx)
 	}
 	if concerns.Locks && err == nil {
-		found.locks, err = client.InstanceLocks(ctx)
+		found.locks, err = client.Locks.InstanceLocks(ctx)
 	}
 	if concerns.LongWrites && err == nil {
-		found.writes, err = client.Writes(ctx)
+		found.writes, err = client.Locks.Writes(ctx)
 	}
 	return found, err
 }
@@ -101,7 +101,7 @@ func (a activity) summarize(seenBefore map[string]time.Time, now time.Time) (ele
 
 // CloseSessions closes these sessions. It drops the result of a query that is under way, which may still list them.
 func (in *Instance) CloseSessions(ctx context.Context, pod string, action election.CloseSessions) error {
-	if err := in.Client.CloseSessions(ctx, action.Sessions); err != nil {
+	if err := in.Client.Sessions.CloseSessions(ctx, action.Sessions); err != nil {
 		return err
 	}
 	in.activity.task.Abandon()
@@ -113,13 +113,13 @@ func (in *Instance) CloseSessions(ctx context.Context, pod string, action electi
 // OpenToClients lets clients in. On a follower it first closes root's sessions, which may have been meant for a leader.
 func (in *Instance) OpenToClients(ctx context.Context) error {
 	// An earlier statement that takes the server offline has yet to take effect, and would undo this one.
-	if in.Client.GoingOffline() {
+	if in.Client.Sessions.GoingOffline() {
 		return StateKnown(task.ErrNotYet)
 	}
 	if in.View.Leading == nil {
-		if err := in.Client.CloseClients(ctx); err != nil {
+		if err := in.Client.Sessions.CloseClients(ctx); err != nil {
 			return err
 		}
 	}
-	return in.Client.GoOnline(ctx)
+	return in.Client.Sessions.GoOnline(ctx)
 }

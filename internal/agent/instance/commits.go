@@ -15,7 +15,7 @@ func CommitTimeout(settings protocol.Settings) time.Duration { return 4 * settin
 
 // StartBarrier commits an empty transaction, in a task.
 func (in *Instance) StartBarrier(settings protocol.Settings) {
-	in.barrier.Start(in.ctx, CommitTimeout(settings), in.wake, task.ErrorOnly(in.Client.Barrier))
+	in.barrier.Start(in.ctx, CommitTimeout(settings), in.wake, task.ErrorOnly(in.Client.Commits.Barrier))
 	in.View.Barrier = election.BarrierPending
 }
 
@@ -46,7 +46,7 @@ func (in *Instance) collectBarrier() {
 // SetAcks sets how many followers a commit waits for. That also ends a hold, which is set through the same variable.
 func (in *Instance) SetAcks(ctx context.Context, acks int) error {
 	in.ResetBarrier()
-	err := in.Client.SetAcks(ctx, acks)
+	err := in.Client.Commits.SetAcks(ctx, acks)
 	if err == nil {
 		in.View.Throttle.Hold = false
 	}
@@ -58,12 +58,12 @@ func (in *Instance) SetThrottle(ctx context.Context, want election.Throttle) (er
 	has := &in.View.Throttle
 	if want.Delay != has.Delay {
 		if has.Delay == 0 {
-			in.configuredDelay, err = in.Client.CommitDelay(ctx)
+			in.configuredDelay, err = in.Client.Commits.CommitDelay(ctx)
 			if err != nil {
 				return err
 			}
 		}
-		if err := in.Client.SetCommitDelay(ctx, max(want.Delay, in.configuredDelay)); err != nil {
+		if err := in.Client.Commits.SetCommitDelay(ctx, max(want.Delay, in.configuredDelay)); err != nil {
 			return err
 		}
 		has.Delay = want.Delay
@@ -71,9 +71,9 @@ func (in *Instance) SetThrottle(ctx context.Context, want election.Throttle) (er
 	switch {
 	case want.Hold == has.Hold:
 	case want.Hold:
-		err = in.Client.HoldCommits(ctx)
+		err = in.Client.Commits.HoldCommits(ctx)
 	default:
-		err = in.Client.SetAcks(ctx, in.View.Leading.Acks)
+		err = in.Client.Commits.SetAcks(ctx, in.View.Leading.Acks)
 	}
 	if err == nil {
 		has.Hold = want.Hold

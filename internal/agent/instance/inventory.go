@@ -41,7 +41,7 @@ func (in *Instance) collectInventory() {
 
 // takeInventory also finds the tables that are new since before, and the emptied ones that have been converted to InnoDB.
 func takeInventory(ctx context.Context, client *mysql.Client, before *election.Inventory, emptied []string) (inventory election.Inventory, err error) {
-	inventory.NotInnoDB, err = client.NotInnoDB(ctx)
+	inventory.NotInnoDB, err = client.Tables.NotInnoDB(ctx)
 	if err != nil {
 		return inventory, err
 	}
@@ -50,7 +50,7 @@ func takeInventory(ctx context.Context, client *mysql.Client, before *election.I
 		known := nameSet(before.NotInnoDB)
 		inventory.New = slices.DeleteFunc(slices.Clone(inventory.NotInnoDB), func(table protocol.Table) bool { return known[table.Name] })
 	}
-	inventory.Converted, err = client.InnoDBAmong(ctx, slices.DeleteFunc(emptied, func(name string) bool { return listed[name] }))
+	inventory.Converted, err = client.Tables.InnoDBAmong(ctx, slices.DeleteFunc(emptied, func(name string) bool { return listed[name] }))
 	return inventory, err
 }
 

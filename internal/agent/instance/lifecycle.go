@@ -29,7 +29,7 @@ func (in *Instance) takeFirstView(ctx context.Context, emptied []protocol.Loss) 
 	if err != nil {
 		return err
 	}
-	in.isClone, err = in.Client.IsClone(ctx)
+	in.isClone, err = in.Client.Cloner.IsClone(ctx)
 	if err != nil {
 		return err
 	}
@@ -47,18 +47,18 @@ func (in *Instance) ShutDown() error {
 	defer in.terminate()
 	ctx, cancel := context.WithTimeout(in.ctx, 5*time.Second)
 	defer cancel()
-	if err := in.Client.GoOffline(ctx); err != nil || !in.HasChannel() {
+	if err := in.Client.Sessions.GoOffline(ctx); err != nil || !in.HasChannel() {
 		return err
 	}
 	if err := in.Process.StopReceiver(ctx, in.Client); err != nil {
 		return err
 	}
 	if semiSyncBlocksApplier(in.View.Leading != nil, in.state.Acks) {
-		if err := in.Client.SetAcks(ctx, 0); err != nil {
+		if err := in.Client.Commits.SetAcks(ctx, 0); err != nil {
 			return err
 		}
 	}
-	return in.Client.StopApplier(ctx)
+	return in.Client.Follower.StopApplier(ctx)
 }
 
 // semiSyncBlocksApplier is true for a leader that has just stepped down. Its applier's commits would wait for

@@ -35,6 +35,6 @@ func (in *Instance) CloseMisroutedWriters(settings protocol.Settings) {
 	}
 	known := watch.rejectedWrites
 	watch.task.Start(in.ctx, CommitTimeout(settings), in.wake, func(ctx context.Context) (uint64, error) {
-		return in.Client.CloseRefusedWriters(ctx, known)
+		return in.Client.Sessions.CloseRefusedWriters(ctx, known)
 	})
 }

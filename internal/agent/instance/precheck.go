@@ -17,7 +17,7 @@ func (in *Instance) KeepPrechecking() {
 	failing := false
 	for {
 		ctx, cancel := context.WithTimeout(in.ctx, precheckInterval)
-		precheck, err := in.Client.UpgradePrecheck(ctx)
+		precheck, err := in.Client.Status.UpgradePrecheck(ctx)
 		cancel()
 		if err == nil {
 			in.precheck.Store(&precheck)

@@ -63,9 +63,9 @@ func (in *Instance) startProbe(timeout time.Duration) {
 	}
 	in.probe.Start(in.ctx, timeout, wakeIfSlow, func(ctx context.Context) (probe probeResult, err error) {
 		probe.began = time.Now()
-		probe.state, err = in.Client.State(ctx)
+		probe.state, err = in.Client.Status.State(ctx)
 		if leads && err == nil {
-			probe.outsiders, err = in.Client.Outsiders(ctx)
+			probe.outsiders, err = in.Client.OutsideReplicas.Outsiders(ctx)
 		}
 		return probe, err
 	})
@@ -87,7 +87,7 @@ func (in *Instance) collectProbe(wait time.Duration) {
 
 // Refresh updates the view at once, for a step that must see the result of its own statements.
 func (in *Instance) Refresh(ctx context.Context) error {
-	state, err := in.Client.State(ctx)
+	state, err := in.Client.Status.State(ctx)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (in *Instance) updateView(state mysql.State) {
 	if view.Following != nil {
 		following := *view.Following
 		following.Connected = replica.Connected
-		view.Following, view.ReceiverError = &following, replica.Refusal
+		view.Following, view.ReceiverError = &following, replica.SourceError
 	}
 	if view.Leading != nil {
 		in.ChangeLeading(func(leading *protocol.Leading) {

@@ -61,11 +61,11 @@ func (in *Instance) TakeStep(ctx context.Context, step Step, wanted Wanted) (str
 	case reloadCertificate:
 		// Each certificate gets one attempt. If it is bad, mysqld keeps the old one, and trying again would not help.
 		in.certificate = wanted.Certificate
-		return "reloaded the certificate", in.Client.ReloadTLS(ctx)
+		return "reloaded the certificate", in.Client.Config.ReloadTLS(ctx)
 	case dropChannel:
-		return "dropped the replication channel", in.Client.DropChannel(ctx)
+		return "dropped the replication channel", in.Client.Follower.DropChannel(ctx)
 	case setBinlogExpiry:
-		err := in.Client.KeepBinlogs(ctx, wanted.KeepBinlogs)
+		err := in.Client.Binlogs.KeepBinlogs(ctx, wanted.KeepBinlogs)
 		if err == nil {
 			in.keepsBinlogs = wanted.KeepBinlogs
 		}

@@ -17,7 +17,7 @@ import (
 
 // Admit gives each of these pods a new replication credential, which revokes its earlier one.
 func Admit(ctx context.Context, in *instance.Instance, admissions []election.Admission) error {
-	floor, err := in.Client.Logged(ctx)
+	floor, err := in.Client.Binlogs.Logged(ctx)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func Revoke(ctx context.Context, in *instance.Instance, pod string) error {
 // rotate sets these passwords on the server, and puts the issued credentials in the place of those pods' old ones.
 func rotate(ctx context.Context, in *instance.Instance, passwords mysql.Passwords, issued []protocol.ReplicationCredential) error {
 	in.ResetBarrier()
-	err := in.Client.RotateCredentials(ctx, passwords)
+	err := in.Client.Leader.RotateCredentials(ctx, passwords)
 	in.ChangeLeading(func(leading *protocol.Leading) {
 		leading.Credentials = afterRotation(leading.Credentials, passwords, issued, err == nil)
 	})

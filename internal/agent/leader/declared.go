@@ -44,7 +44,7 @@ func (l *Leader) reconcileDeclared(s election.Snapshot, in *instance.Instance, t
 	case text == "":
 		d.attempted, d.state = "", nil
 	case settled && (text != d.attempted || time.Now().After(d.recheckAt)):
-		surroundings := mysql.Surroundings{OwnDatabase: s.Settings.Database, MixedSeries: mixedSeries(s), StillAsked: l.deps.StillDeclared}
+		surroundings := mysql.ReconcileOptions{OwnDatabase: s.Settings.Database, MixedSeries: mixedSeries(s), StillAsked: l.deps.StillDeclared}
 		d.attempted = text
 		d.task.Start(in.Context(), instance.CommitTimeout(s.Settings), l.deps.Wake, func(ctx context.Context) (protocol.Declared, error) {
 			declaration, err := protocol.Decode[protocol.Declaration](text)

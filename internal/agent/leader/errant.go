@@ -18,7 +18,7 @@ func (l *Leader) Cover(in *instance.Instance, errant gtid.Set, settings protocol
 	in.View.Covering = true
 	in.ChangeLeading(func(leading *protocol.Leading) { leading.Covered = leading.Covered.Union(errant) })
 	l.term.covering.Start(l.term.ctx, instance.CommitTimeout(settings), l.deps.Wake, func(ctx context.Context) (gtid.Set, error) {
-		return errant, in.Client.Cover(ctx, errant)
+		return errant, in.Client.Commits.Cover(ctx, errant)
 	})
 	return nil
 }

@@ -35,7 +35,7 @@ func GuardLease(ctx context.Context, latest *Latest, hub *peers.Hub, wake func()
 			continue
 		}
 		pause = timeout / 16
-		if !s.Mysqld.Offline && !turn.Instance.Client.GoingOffline() {
+		if !s.Mysqld.Offline && !turn.Instance.Client.Sessions.GoingOffline() {
 			closeToClients(turn.Instance, timeout)
 			wake()
 		}
@@ -45,7 +45,7 @@ func GuardLease(ctx context.Context, latest *Latest, hub *peers.Hub, wake func()
 func closeToClients(in *instance.Instance, timeout time.Duration) {
 	ctx, cancel := context.WithTimeout(in.Context(), timeout)
 	defer cancel()
-	if err := in.Client.GoOffline(ctx); err != nil {
+	if err := in.Client.Sessions.GoOffline(ctx); err != nil {
 		slog.Warn("closing to clients failed", "error", err.Error())
 		return
 	}

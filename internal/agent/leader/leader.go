@@ -62,14 +62,14 @@ func New(deps Deps) *Leader { return &Leader{deps: deps, provisioner: provisione
 func (l *Leader) Promote(ctx context.Context, in *instance.Instance, action election.Promote, knownUnlogged []string) error {
 	// Executed is the credentials' floor: the server logs nothing before the promotion, and no earlier acknowledgement counts after it.
 	credentials, passwords := newCredentials(action.Admissions, in.View.Executed)
-	if err := in.Client.Promote(ctx, action.Acks, passwords); err != nil {
+	if err := in.Client.Leader.Promote(ctx, action.Acks, passwords); err != nil {
 		return instance.HalfDone(err)
 	}
 	term := in.BecomeLeader(protocol.Leading{Term: action.Term, Acks: action.Acks, Credentials: credentials, Closed: true})
 	l.term = &termState{
 		ctx:       term,
 		unlogged:  unlogged.Start(term, in.Client, l.deps.Latest.surroundings, l.deps.Wake),
-		declared:  declaredAccounts{reconciler: in.Client.NewAccountReconciler()},
+		declared:  declaredAccounts{reconciler: in.Client.Users.NewAccountReconciler()},
 		outsiders: map[protocol.Session]time.Time{},
 	}
 	l.provisioner.beginTerm(in.View.Run)
@@ -86,7 +86,7 @@ func (l *Leader) CollectTasks(in *instance.Instance, settings protocol.Settings)
 
 // ReconcileAccounts collects and starts the tasks that keep the accounts as they should be: the declared ones, those
 // of outside replicas, and the ones in the Secrets.
-func (l *Leader) ReconcileAccounts(s election.Snapshot, in *instance.Instance, accounts mysql.Accounts, declaration string) error {
+func (l *Leader) ReconcileAccounts(s election.Snapshot, in *instance.Instance, accounts mysql.BuiltinAccounts, declaration string) error {
 	l.reconcileDeclared(s, in, declaration)
 	l.keepOutsidersOut(s, in)
 	return l.provisioner.reconcile(s, in, accounts)

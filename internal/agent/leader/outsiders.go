@@ -17,7 +17,7 @@ import (
 func (l *Leader) ShutOut(ctx context.Context, in *instance.Instance, session protocol.Session) error {
 	const eventInterval = 10 * time.Minute
 	term, replica := l.term, protocol.Session{User: session.User, Host: session.Host}
-	account, err := in.Client.ShutOut(ctx, session)
+	account, err := in.Client.OutsideReplicas.ShutOut(ctx, session)
 	term.keepingOut.Expedite()
 	if time.Since(term.outsiders[replica]) >= eventInterval {
 		term.outsiders[replica] = time.Now()
@@ -31,7 +31,7 @@ func (l *Leader) ShutOut(ctx context.Context, in *instance.Instance, session pro
 func (l *Leader) keepOutsidersOut(s election.Snapshot, in *instance.Instance) {
 	term := l.term
 	if term.keepingOut.Due(recheckInterval) && in.View.Leading.Provisioned && s.RoleStatus().Working && len(in.View.Locks) == 0 {
-		term.keepingOut.Start(term.ctx, instance.CommitTimeout(s.Settings), nil, task.ErrorOnly(in.Client.KeepOut))
+		term.keepingOut.Start(term.ctx, instance.CommitTimeout(s.Settings), nil, task.ErrorOnly(in.Client.OutsideReplicas.KeepOut))
 	}
 }
 

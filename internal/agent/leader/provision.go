@@ -19,7 +19,7 @@ type provisioner struct {
 
 	// task and attempted last for one term. attempted is what the last task set out to put in place.
 	task      task.Slot[task.None]
-	attempted mysql.Accounts
+	attempted mysql.BuiltinAccounts
 	// backoff lasts for one run of mysqld, which run identifies.
 	backoff task.Backoff
 	run     string
@@ -29,14 +29,14 @@ type provisioner struct {
 
 func (p *provisioner) beginTerm(run string) {
 	p.task.Abandon()
-	p.attempted = mysql.Accounts{}
+	p.attempted = mysql.BuiltinAccounts{}
 	if run != p.run {
 		p.backoff.Reset()
 		p.run = run
 	}
 }
 
-func (p *provisioner) reconcile(s election.Snapshot, in *instance.Instance, accounts mysql.Accounts) error {
+func (p *provisioner) reconcile(s election.Snapshot, in *instance.Instance, accounts mysql.BuiltinAccounts) error {
 	if err := p.collect(in); err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (p *provisioner) reconcile(s election.Snapshot, in *instance.Instance, acco
 	if due && !p.task.Running() && s.MayProvision() && !p.backoff.Waiting() {
 		p.attempted = accounts
 		p.task.Start(in.Context(), instance.CommitTimeout(s.Settings), p.wake, task.ErrorOnly(func(ctx context.Context) error {
-			return in.Client.Provision(ctx, accounts)
+			return in.Client.Users.Provision(ctx, accounts)
 		}))
 	}
 	return nil
@@ -64,7 +64,7 @@ func (p *provisioner) collect(in *instance.Instance) error {
 	p.failure = result.Err
 	// If only a new password was rejected, the accounts work as they did, and the leader counts as provisioned.
 	if result.Err != nil && !errors.Is(result.Err, mysql.ErrPasswordKept) {
-		p.attempted = mysql.Accounts{}
+		p.attempted = mysql.BuiltinAccounts{}
 		p.backoff.Fail(result.Err)
 		return result.Err
 	}

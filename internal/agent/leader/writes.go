@@ -18,7 +18,7 @@ func Drain(ctx context.Context, in *instance.Instance) error {
 	if err := in.SetThrottle(ctx, election.Throttle{}); err != nil {
 		return err
 	}
-	if err := in.Client.Drain(ctx); err != nil {
+	if err := in.Client.Leader.Drain(ctx); err != nil {
 		return err
 	}
 	in.ChangeLeading(func(leading *protocol.Leading) { leading.Drained = true })
@@ -28,7 +28,7 @@ func Drain(ctx context.Context, in *instance.Instance) error {
 // Resume undoes Drain, but leaves the server closed to clients.
 func Resume(ctx context.Context, in *instance.Instance) error {
 	in.ChangeLeading(func(leading *protocol.Leading) { leading.Drained = false })
-	if err := in.Client.MakeWritable(ctx); err != nil {
+	if err := in.Client.Leader.MakeWritable(ctx); err != nil {
 		return err
 	}
 	in.View.Draining = false
@@ -38,10 +38,10 @@ func Resume(ctx context.Context, in *instance.Instance) error {
 // ReleaseCommits lets the commits that are waiting end with only this many acknowledgements. It closes their clients
 // first, so that none is told of a success.
 func ReleaseCommits(ctx context.Context, in *instance.Instance, acks int) error {
-	if err := in.Client.GoOffline(ctx); err != nil {
+	if err := in.Client.Sessions.GoOffline(ctx); err != nil {
 		return err
 	}
-	if err := in.Client.ReleaseCommits(ctx, acks, in.View.Leading.Acks); err != nil {
+	if err := in.Client.Commits.ReleaseCommits(ctx, acks, in.View.Leading.Acks); err != nil {
 		return instance.HalfDone(err)
 	}
 	in.ResetBarrier()

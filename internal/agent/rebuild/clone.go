@@ -25,7 +25,7 @@ func (r *Rebuilder) Clone(action election.Clone, pods kube.Pods, password string
 	donor := mysql.Donor{Host: donorHost(deps.Names, action.Donor, ip), Port: protocol.MysqlPort, Password: password, AuthorityFile: deps.Server.AuthorityFile()}
 	start := time.Now()
 	deps.Supervisor.BeginEnd("is being cloned from "+action.Donor, func(ctx context.Context, in *instance.Instance) error {
-		err := in.Client.Clone(ctx, donor)
+		err := in.Client.Cloner.Clone(ctx, donor)
 		if err != nil {
 			in.Process.Kill()
 		}
@@ -60,7 +60,7 @@ func donorHost(names protocol.Names, pod, ip string) string {
 // FinishClone makes a server that has started on cloned data a member, under a new voter id.
 func (r *Rebuilder) FinishClone(ctx context.Context, in *instance.Instance) error {
 	deps := r.deps
-	if err := in.Client.DropChannel(ctx); err != nil {
+	if err := in.Client.Follower.DropChannel(ctx); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(in.View.Inventory.NotInnoDB, func(table protocol.Table) bool { return table.Engine == "ARCHIVE" }) {

@@ -56,7 +56,7 @@ func (c comparison) run(ctx context.Context, leader *sql.DB, address, password s
 	defer cancel()
 	go cancelIfSilent(ctx, follower, cancel)
 
-	pair := compare.Pair{Source: leader, Copy: follower, Patience: followerTimeout}
+	pair := compare.Pair{Source: leader, Copy: follower, Timeout: followerTimeout}
 	// Tables whose definitions differ go first, since finding that takes no scan.
 	var unlike []compare.Name
 	if c.catalog {
@@ -71,7 +71,7 @@ func (c comparison) run(ctx context.Context, leader *sql.DB, address, password s
 	}
 	left = newComparison(nil, false, c.urgent)
 	pair.Compare(ctx, append(unlike, slices.SortedFunc(maps.Keys(others), compare.Order)...), func(result compare.Result) {
-		if result.Verdict == compare.NotCompared {
+		if result.Outcome == compare.NotCompared {
 			left.tables[result.Name], cause = true, errors.Errorf("%s: %s", result.Name, result.Reason)
 			return
 		}

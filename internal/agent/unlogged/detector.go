@@ -70,13 +70,13 @@ func (d detector) calm() bool {
 // While the admins do nothing, it takes two small queries.
 func (d detector) look(ctx context.Context, client *mysql.Client) (next detector, found suspicion, err error) {
 	next = d
-	admins, err := client.BinlogAdmins(ctx)
+	admins, err := client.UnloggedWrites.BinlogAdmins(ctx)
 	if err != nil {
 		return d, found, err
 	}
 	// A session keeps its privileges when its user is dropped.
 	next.admins = slices.Compact(slices.Sorted(slices.Values(append(admins, d.admins...))))
-	next.activity, err = client.ActivityOf(ctx, next.admins)
+	next.activity, err = client.UnloggedWrites.ActivityOf(ctx, next.admins)
 	if err != nil {
 		return d, found, err
 	}
@@ -110,7 +110,7 @@ func (d detector) look(ctx context.Context, client *mysql.Client) (next detector
 func (d *detector) readSwitches(ctx context.Context, client *mysql.Client, last detector) (err error) {
 	d.unseen, d.guessed = false, false
 	if !last.begun || d.activity.Settings != last.activity.Settings {
-		d.switches, err = client.BinlogSwitches(ctx)
+		d.switches, err = client.UnloggedWrites.BinlogSwitches(ctx)
 		if err != nil {
 			return err
 		}
@@ -118,14 +118,14 @@ func (d *detector) readSwitches(ctx context.Context, client *mysql.Client, last 
 		d.guessed = d.switches.Blind || d.switches.Undigested != last.switches.Undigested
 	}
 	if !last.begun || d.activity.Prepared != last.activity.Prepared {
-		d.indirect, err = client.IndirectSettings(ctx)
+		d.indirect, err = client.UnloggedWrites.IndirectSettings(ctx)
 		if err != nil {
 			return err
 		}
 		d.guessed = d.guessed || d.indirect != last.indirect
 	}
 	if !d.guessed && d.activity.Nested != last.activity.Nested {
-		d.guessed, err = client.ProgramsSwitchBinlog(ctx)
+		d.guessed, err = client.UnloggedWrites.ProgramsSwitchBinlog(ctx)
 	}
 	return err
 }
@@ -134,14 +134,14 @@ func (d *detector) readSwitches(ctx context.Context, client *mysql.Client, last 
 func (d *detector) readSessions(ctx context.Context, client *mysql.Client, last detector) (found suspicion, err error) {
 	threads := slices.Collect(maps.Keys(last.sessions))
 	if !last.begun || d.unseen || d.guessed {
-		threads, err = client.UnloggedThreads(ctx, d.admins)
+		threads, err = client.UnloggedWrites.UnloggedThreads(ctx, d.admins)
 		if err != nil {
 			return found, err
 		}
 	}
 	var open []mysql.ThreadActivity
 	if len(threads) > 0 {
-		open, err = client.ActivityOfThreads(ctx, threads)
+		open, err = client.UnloggedWrites.ActivityOfThreads(ctx, threads)
 		if err != nil {
 			return found, err
 		}

@@ -73,7 +73,7 @@ func (w *watcher) readMarks(ctx context.Context) {
 	}
 	l.reading, l.waiting, l.started = l.waiting, suspicion{}, time.Now()
 	l.task.Start(ctx, marksTimeout, w.wake.Wake, func(ctx context.Context) (marks, error) {
-		list, err := w.client.TableMarks(ctx)
+		list, err := w.client.Tables.TableMarks(ctx)
 		now := marks{}
 		for _, mark := range list {
 			now[compare.Name{Database: mark.Database, Table: mark.Table}] = mark

@@ -98,7 +98,7 @@ func (r *replica) collect() {
 }
 
 func (r *replica) record(result compare.Result) {
-	if result.Verdict == compare.Different {
+	if result.Outcome == compare.Different {
 		r.differs[result.Name] = true
 	} else {
 		delete(r.differs, result.Name)

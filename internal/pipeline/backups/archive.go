@@ -3,8 +3,6 @@ package backups
 import (
 	"path"
 
-	"k8s.io/utils/ptr"
-
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/condition"
 	"risso.dev/mysql-operator/internal/protocol"
@@ -21,7 +19,7 @@ func (p *Plan) Archiving() protocol.Archiving {
 	if !p.Archives() {
 		return protocol.Archiving{}
 	}
-	return protocol.Archiving{S3: ptr.Deref(p.storage.Remote.S3, protocol.S3{}), Path: path.Join(p.cluster.Namespace, p.cluster.Name)}
+	return p.storage.Remote.ArchivingAt(path.Join(p.cluster.Namespace, p.cluster.Name))
 }
 
 // ArchiveCredentials returns the data of the storage's Secret, for the agents. It returns false while that Secret
