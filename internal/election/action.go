@@ -1,41 +1,33 @@
 package election
 
 import (
-	"fmt"
-
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// Action is one step. Any may fail or be cut short, and is then decided afresh.
+// Action is one step that the agent carries out. Any action may fail or be interrupted. The agent then takes a new
+// snapshot and asks Next again.
 type Action interface{ isAction() }
 
 type action struct{}
 
 func (action) isAction() {}
 
-// Wait does nothing. Its message, if any, is for a person.
+// Wait does nothing. Its message, if any, tells an administrator what the member is waiting for.
 type Wait struct {
 	action
 	Message string
-	// Reason is set if only a person can help.
+	// Reason is set if only an administrator can end the wait.
 	Reason string
 	// Needs lists the pods without which there can be no leader.
 	Needs []string
 }
 
-func waitf(format string, args ...any) Wait { return Wait{Message: fmt.Sprintf(format, args...)} }
-
-func (w Wait) stalled(reason string) Wait {
-	w.Reason = reason
-	return w
-}
-
 // Actions on the Lease and the volume.
 type (
-	// ReadLease asks the API server itself.
+	// ReadLease reads the Lease from the API server itself, and not from a cache.
 	ReadLease struct{ action }
-	// UpdateRecord replaces the record if the Lease is still as the snapshot has it.
+	// UpdateRecord replaces the record by compare-and-swap: only if the Lease still has the snapshot's version.
 	UpdateRecord struct {
 		action
 		Record protocol.Record
@@ -49,24 +41,25 @@ type (
 	}
 )
 
-// Actions on the process. TruncateBinlog, Initialize, Start, Clone and Shutdown make it Busy until they end.
+// Actions on the process. TruncateBinlog, Initialize, Start, Clone and Shutdown make the process Busy until they end.
 type (
-	// TruncateBinlog takes Volume.InTail transactions off the end of the last binlog, if it understands them, and then stores
-	// Volume.WithoutTail either way.
+	// TruncateBinlog takes the Volume.InTail transactions off the end of the last binlog, if it understands them. Either
+	// way, it then stores Volume.WithoutTail.
 	TruncateBinlog struct{ action }
-	// Initialize saves Volume.Diverged, replaces the data folder with a blank one, and stores Volume.Initialized.
+	// Initialize saves Volume.Diverged, replaces the data directory with a blank one, and stores Volume.Initialized.
 	Initialize struct{ action }
-	// Start starts mysqld: read-only, with replication stopped and no grant in force.
+	// Start starts mysqld: read-only, with replication stopped and no replication credential in force.
 	Start struct{ action }
-	// Clone copies the donor's data, stores Volume.Cloned, and leaves mysqld stopped. So does a failure, but for the store.
+	// Clone copies the donor's data, stores Volume.Cloned, and leaves mysqld stopped. A failed clone leaves
+	// mysqld stopped too, and stores nothing.
 	Clone struct {
 		action
 		Donor  string
 		Record protocol.Record
-		// Losses are the donor's, which its copy shares.
+		// Losses are the donor's losses, which the clone inherits.
 		Losses []protocol.Loss
 	}
-	// FinishClone drops the replication channel that came with a clone, and stores Volume.Enlisted.
+	// FinishClone drops the replication channel that came with a clone, and stores Volume.CloneFinished.
 	FinishClone struct{ action }
 	// Kill ends mysqld with SIGKILL, the only way that tells no waiting client that its commit succeeded.
 	Kill struct {
@@ -81,7 +74,7 @@ type (
 	Exit struct{ action }
 )
 
-// Actions on clients, whatever part the server has.
+// Actions on clients, whatever the server's role.
 type (
 	// CloseToClients takes the server offline, and closes its clients' sessions.
 	CloseToClients struct {
@@ -90,7 +83,7 @@ type (
 	}
 	// OpenToClients lets clients in.
 	OpenToClients struct{ action }
-	// CloseSessions closes just these.
+	// CloseSessions closes these sessions and no others.
 	CloseSessions struct {
 		action
 		Sessions []protocol.Session
@@ -107,26 +100,28 @@ type (
 		action
 		GTIDs gtid.Set
 	}
-	// SetIdempotent has the applier pass over rows that are missing or there already, or stop at them again.
+	// SetIdempotent sets whether the applier skips rows that are missing or already there, or stops at them.
 	SetIdempotent struct {
 		action
 		On bool
 	}
-	// Fence stops the receiver, syncs the relay log, and sets Server.Answer. A drained leader stops leading, and stays read-only.
+	// Fence stops the receiver, syncs the relay log, and sets Server.Vote. On a drained leader it clears
+	// Server.Leading, and the server stays read-only.
 	Fence struct {
 		action
 		Term uint64
 	}
 	// Apply starts the applier.
 	Apply struct{ action }
-	// Follow receives from the leader, keeping the relay log, and sets Server.Following.
+	// Follow starts to receive from the leader, keeps the relay log, and sets Server.Following.
 	Follow struct {
 		action
 		Term       uint64
 		Leader     string
 		Credential protocol.ReplicationCredential
 	}
-	// Promote makes the server writable, with no grant in force but these, and sets Server.Leading. It stays Closed.
+	// Promote makes the server writable, with only these admissions in force, and sets Server.Leading. The server stays
+	// closed to clients.
 	Promote struct {
 		action
 		Term       uint64
@@ -137,29 +132,30 @@ type (
 
 // Actions on the leader. Admit, Revoke and SetAcks each reset Mysqld.Barrier.
 type (
-	// Admit gives grants, each of which revokes the pod's earlier one.
+	// Admit issues replication credentials. Each one revokes its pod's earlier credential.
 	Admit struct {
 		action
 		Admissions []Admission
 	}
-	// Revoke shuts a pod out: it can acknowledge nothing from then on.
+	// Revoke withdraws a pod's replication credential. The pod can acknowledge nothing from then on.
 	Revoke struct {
 		action
 		Pod string
 	}
-	// SetAcks sets how many followers a commit waits for. With none, it is also for a server that has stopped leading.
+	// SetAcks sets how many followers a commit waits for. With zero, it also serves to turn semi-synchronous
+	// replication off on a server that has stopped leading.
 	SetAcks struct {
 		action
 		Acks int
 	}
 	// PassBarrier starts to commit an empty transaction.
 	PassBarrier struct{ action }
-	// Drain sets Mysqld.Draining, does what Close does, ends the Throttle, and then tries for a short while to make the
+	// Drain sets Mysqld.Draining, does what CloseToClients does, ends the Throttle, and then tries for a short while to make the
 	// server read-only.
 	Drain struct{ action }
-	// Resume undoes Drain, but leaves the server Closed.
+	// Resume undoes Drain, but leaves the server closed to clients.
 	Resume struct{ action }
-	// Release closes the clients, and then lets the commits that are waiting end with only so many acknowledgements.
+	// Release closes the clients' sessions, and then lets the waiting commits end with only this many acknowledgements.
 	Release struct {
 		action
 		Acks int
@@ -181,19 +177,9 @@ type (
 	}
 )
 
-// Admission asks for a protocol.Grant.
+// Admission asks for a protocol.ReplicationCredential for one run of one member's mysqld.
 type Admission struct {
 	Voter        protocol.Voter
 	Run          string
 	Acknowledges bool
-}
-
-// brief shortens a GTID set to what a message can carry.
-func brief(set gtid.Set) string {
-	const limit = 400
-	text := set.String()
-	if len(text) > limit {
-		return text[:limit] + "…"
-	}
-	return text
 }

@@ -1,102 +1,87 @@
 package election
 
 import (
-	"slices"
 	"time"
 
-	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
 // unrouteDelay is how long kube-proxy may go on sending clients to a pod that the leader Service has left.
 const unrouteDelay = 2 * time.Second
 
-// shutOutOutsiders comes before all but a kill. MySQL counts any replica's acknowledgement, and one that is no voter
-// answers for no write in an election.
-func (s Snapshot) shutOutOutsiders() Action {
-	if s.leading() == nil || len(s.Mysqld.Outsiders) == 0 {
-		return nil
-	}
-	if s.accountsLocked() {
-		return CloseSessions{Sessions: s.lockHolders(), Why: "its lock on the instance kept an outside replica from being shut out"}
-	}
-	return ShutOut{Session: s.Mysqld.Outsiders[0]}
+// clientGate decides when a server lets clients in.
+//
+// Invariant: a client of the leader reads no row that a failover could undo. A winner may hold transactions that nobody
+// else has, so it stays closed until `acks` followers hold all that it was elected with.
+//
+// For example: the leader m-0 logs write 11 and crashes before it has sent that write. The restart commits write 11, and
+// m-0 wins the election. If m-0 opened at once and were then cut off, a client could read write 11, and m-1 and m-2 would
+// elect a leader without it.
+type clientGate struct {
+	self        *self
+	spec        *spec
+	timers      *Timers
+	peers       *roster
+	lease       *leaseView
+	followers   *followerSet
+	leaderLease *leaderLease
 }
 
-// letClientsIn keeps a leader open for as long as what it tells its clients is safe.
-func (s Snapshot) letClientsIn() Action {
-	closed := s.leading().Closed
+// openOrCloseLeader keeps a leader open for as long as what it tells its clients is safe.
+func (c *clientGate) openOrCloseLeader() Action {
+	record, closed := c.self.record, c.self.leading().Closed
 	switch {
-	case !closed && s.LeaseLeft() <= 0:
+	case !closed && c.leaderLease.left() <= 0:
 		return CloseToClients{Why: "too few of its followers hear it"}
-	case s.holdsUpClone() && s.Timers.Stalled >= answerGrace:
-		return s.relax(Release{Acks: s.record().Acks})
-	case !closed || s.holdsUpClone():
+	case c.followers.commitsBlockClone() && c.timers.Stalled >= voteGrace:
+		return c.lease.afterConfirming(Release{Acks: record.Acks})
+	case !closed || c.followers.commitsBlockClone():
 		return nil
-	// Until enough followers hold all that it began with, a client could read a row that the next election drops.
-	case s.canCommit() && s.holders(s.record().Lineage.GTIDs, s.voter()) >= s.record().Acks && s.LeaseLeft() > s.Settings.ElectionTimeout/8:
+	case c.followers.canCommit() && c.peers.holders(record.Lineage.GTIDs, c.self.voter) >= record.Acks && c.hasLeaseToOpen():
 		return OpenToClients{}
 	default:
 		return nil
 	}
 }
 
-// holders counts the other voters, but for one, that are known to hold these transactions.
-func (s Snapshot) holders(set gtid.Set, except protocol.Voter) int {
-	return count(s.runningVoters(), func(peer protocol.Status) bool { return peer.Voter() != except && peer.Server.Held().Contains(set) })
-}
+// hasLeaseToOpen reports whether enough of the leader lease is left that the leader would not have to close again at once.
+func (c *clientGate) hasLeaseToOpen() bool { return c.leaderLease.left() > c.spec.ElectionTimeout/8 }
 
-func (s Snapshot) explainClosed() Action {
+// explainClosed says why a leader keeps clients out.
+func (c *clientGate) explainClosed() Action {
 	switch {
-	case !s.leading().Closed || s.Timers.Record < answerGrace:
+	case !c.self.leading().Closed || c.timers.Record < voteGrace:
 		return nil
-	case s.LeaseLeft() <= s.Settings.ElectionTimeout/8:
+	case !c.hasLeaseToOpen():
 		return waitf("leads, but keeps clients out, because too few of its followers hear it")
 	default:
 		return waitf("leads, and lets clients in once its followers have received all that it holds")
 	}
 }
 
-// ClaimsService reports whether the leader Service should point here. It moves while the winner is promoted, but not
-// while that has a backlog, because root can log in to a server that is offline.
-func (s Snapshot) ClaimsService() bool {
-	record := s.Lease.Record
-	return record != nil && record.Leader == s.Pod && s.Mysqld != nil && record.Lineage.ServerUUID == s.Mysqld.UUID &&
-		s.Mysqld.Executed.Contains(record.Lineage.GTIDs)
+// wantsLeaderService reports whether the leader Service should point here. The Service moves while the winner is being
+// promoted. It does not move while the winner has a backlog, because root can log in to a server that is offline.
+func (c *clientGate) wantsLeaderService() bool {
+	record, server := c.lease.Record, c.self.mysqld
+	return record != nil && record.Leader == c.self.pod && server != nil && record.Lineage.ServerUUID == server.UUID &&
+		server.Executed.Contains(record.Lineage.GTIDs)
 }
 
-// RoutingLags reports whether clients of the leader Service may reach this former leader for longer than usual.
-func (s Snapshot) RoutingLags() bool { return s.Timers.routingLags }
-
-func (t *Timers) advanceRouting(st step) {
-	s := st.s
-	routed := s.Routed || s.record().LastLeader == s.Pod
-	st.run(&t.Unrouted, !routed)
-	t.wasRouted = t.wasRouted || routed
-	t.routingLags = s.APIFailing && (t.routingLags || t.wasRouted && t.Unrouted < unrouteDelay)
-}
-
-// upkeep is what no change of leader should wait for, on a server that does not lead.
-func (s Snapshot) upkeep() Action {
-	server := s.Mysqld
-	if server == nil || server.Unresponsive {
-		return nil
-	}
-	if server.Leading != nil {
-		return s.trackEmptiedTables()
-	}
-	standing := s.RoleStatus()
-	switch {
+// reconcileNonLeader keeps a server that does not lead read-only, and open to readers only if its rows are the cluster's.
+// A former leader stays closed until clients of the leader Service can no longer reach it.
+func (c *clientGate) reconcileNonLeader(status RoleStatus) Action {
+	switch server := c.self.mysqld; {
 	case server.Writable:
 		return MakeReadOnly{}
-	// Left on, it hangs the applier. Turning it off blocks logins for a second, so the receiver connects first.
+	// Semi-synchronous replication that is left on as a source hangs the applier. Turning it off blocks logins for a
+	// second, so the receiver connects first.
 	case server.WaitsForAcks && (server.Following != nil && server.Following.Connected || !server.Backlog().IsEmpty()):
 		return SetAcks{Acks: 0}
-	case server.Offline && standing.Role == protocol.Follower && standing.Working && s.Timers.Unrouted >= unrouteDelay && !s.RoutingLags():
+	case server.Offline && status.Role == protocol.Follower && status.Working && c.timers.Unrouted >= unrouteDelay && !c.timers.routingLags:
 		return OpenToClients{}
-	case !server.Offline && slices.Contains([]protocol.Role{protocol.Diverged, protocol.Joining}, standing.Role):
+	case !server.Offline && (status.Role == protocol.Diverged || status.Role == protocol.Joining):
 		return CloseToClients{Why: "its rows are not the cluster's"}
 	default:
-		return s.trackEmptiedTables()
+		return nil
 	}
 }

@@ -1,148 +1,87 @@
 package election
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// elect takes part in an open election. It has no chair: every voter answers, and the one that finds itself the
-// winner records that.
-func (s Snapshot) elect() Action {
-	record := s.record()
-	if !answers(&s.Mysqld.Server, record.Term) {
+// elector takes part in an open election. Nobody chairs it. A vote names no candidate: it says what the voter holds. Every
+// member ranks the votes by itself, and the one that finds itself the best records its win. If two members try that,
+// compare-and-swap lets only one succeed.
+//
+// Invariant: a member is fenced before it votes. It stops its receiver and syncs its relay log, so its vote shows all that
+// it has acknowledged or will ever acknowledge to the old leader, and a reboot cannot take that away.
+//
+// For example: m-1 and m-2 both vote with writes 1-10, while the old leader m-0 still runs. If the receiver of m-2 ran on,
+// it could acknowledge write 11 after the vote, and m-1 would win without a write that a client saw succeed.
+type elector struct {
+	self       *self
+	spec       *spec
+	timers     *Timers
+	peers      *roster
+	quorum     *quorum
+	applier    *applier
+	candidates *candidates
+}
+
+// elect votes, and then claims the win if this member should lead. own is the status that the peers see of this member.
+func (e *elector) elect(own protocol.Status) Action {
+	record := e.self.record
+	if !votedIn(&e.self.mysqld.Server, record.Term) {
 		return Fence{Term: record.Term}
 	}
-	if action := cmp.Or(s.keepApplying(), s.unblockApplier()); action != nil {
+	if action := first(e.applier.keepRunning, e.applier.unblock); action != nil {
 		return action
 	}
-	ballot := s.ballot()
-	if len(ballot)+s.excused(ballot) < record.Quorum() {
-		return s.awaitAnswers(ballot)
+	votes := e.quorum.votes(own)
+	ballot := e.quorum.ballot(votes)
+	inGrace := e.timers.Record < voteGrace
+	if !e.quorum.reached(ballot) {
+		if inGrace {
+			return Wait{}
+		}
+		return e.quorum.awaitVotes(votes, ballot)
 	}
-	if !s.lastLeaderClosed(ballot) {
+	if !lastLeaderClosed(record, ballot) {
 		return Wait{}
 	}
-	// Nobody holds more than the last leader, so its chosen successor need hear no other.
-	appointed := record.Election.Preferred == s.Pod && slices.Contains(pods(ballot), record.LastLeader)
-	if !appointed && s.Timers.Record < answerGrace && slices.ContainsFunc(s.runningVoters(), s.aboutToAnswer) {
+	// Nobody holds more than the last leader, so once that has voted, the successor that it chose need wait for no other vote.
+	appointed := record.Election.Preferred == e.self.pod && includesPod(ballot, record.LastLeader)
+	if !appointed && inGrace && e.votesOutstanding() {
 		return Wait{}
 	}
-	candidates := s.candidates(ballot)
-	if len(candidates) == 0 {
+	ranked := e.candidates.ranked(ballot)
+	if len(ranked) == 0 {
 		return waitf("none of %s both holds every write and can apply it", strings.Join(pods(ballot), ", "))
 	}
-	// The best candidate may hear too few of the others to know that it is.
-	overdue := s.Timers.Record >= s.Settings.ElectionTimeout && slices.Contains(pods(candidates), s.Pod)
-	if candidates[0].Pod != s.Pod && !overdue {
+	// The best candidate may hear too few votes to know that it is the best. After a timeout, any candidate may win.
+	overdue := e.timers.Record >= e.spec.ElectionTimeout && includesPod(ranked, e.self.pod)
+	if ranked[0].Pod != e.self.pod && !overdue {
 		return Wait{}
 	}
-	// Its readers could block its applier, and once it leads they would take what they read for current.
-	if !s.Mysqld.Offline {
+	return e.claimWin()
+}
+
+// claimWin records this member as the leader, and what it voted with as the new lineage.
+func (e *elector) claimWin() Action {
+	server := e.self.mysqld
+	// Readers could block the applier, and once the member leads they would take what they read to be current.
+	if !server.Offline {
 		return CloseToClients{Why: "it is about to lead"}
 	}
-	record = revised(record)
-	record.Leader, record.LastLeader = s.Pod, s.Pod
-	record.Lineage = protocol.Lineage{GTIDs: s.Mysqld.Vote.Held, ServerUUID: s.Mysqld.UUID}
+	record := nextRevision(e.self.record)
+	record.Leader, record.LastLeader = e.self.pod, e.self.pod
+	record.Lineage = protocol.Lineage{GTIDs: server.Vote.Held, ServerUUID: server.UUID}
 	return UpdateRecord{Record: record, Why: "winning the election"}
 }
 
-// answered returns the voters that have answered in this term.
-func (s Snapshot) answered() []protocol.Status {
-	record := s.record()
-	return slices.DeleteFunc(append(s.present(), s.Status()), func(member protocol.Status) bool {
-		return !record.HasVoter(member.Voter()) || !answers(member.Server, record.Term)
+// votesOutstanding reports whether a running voter is about to vote. A leader that has not drained is not, because its
+// mysqld must restart first.
+func (e *elector) votesOutstanding() bool {
+	return slices.ContainsFunc(e.peers.runningVoters(), func(voter protocol.Status) bool {
+		leading := voter.Server.Leading
+		return !votedIn(voter.Server, e.self.record.Term) && (leading == nil || leading.Drained)
 	})
-}
-
-// ballot returns the answers that count. One that may have lost relay log counts only beside the last leader's, which
-// holds every acknowledged write.
-func (s Snapshot) ballot() []protocol.Status {
-	record, ballot := s.record(), s.answered()
-	if record.LastLeader == "" || slices.Contains(pods(ballot), record.LastLeader) {
-		return ballot
-	}
-	return slices.DeleteFunc(ballot, func(member protocol.Status) bool { return member.RelayLogSuspect })
-}
-
-// excused returns how many voters need not answer. Beside the last leader, those whose data is gone are not missed.
-func (s Snapshot) excused(ballot []protocol.Status) int {
-	if !slices.Contains(pods(ballot), s.record().LastLeader) {
-		return 0
-	}
-	return count(s.record().Voters, s.wiped)
-}
-
-// aboutToAnswer leaves out a leader that has not drained, because that must restart before it can answer.
-func (s Snapshot) aboutToAnswer(voter protocol.Status) bool {
-	leading := voter.Server.Leading
-	return !answers(voter.Server, s.record().Term) && (leading == nil || leading.Drained)
-}
-
-// candidates returns the members that hold all of the lineage that any answer holds, best first.
-func (s Snapshot) candidates(ballot []protocol.Status) []protocol.Status {
-	record := s.record()
-	var required gtid.Set
-	for _, member := range ballot {
-		required = required.Union(record.Lineage.WithoutErrant(member.Server.Vote.Held))
-	}
-	candidates := slices.DeleteFunc(slices.Clone(ballot), func(member protocol.Status) bool {
-		return cannotApply(member) || !member.Server.Vote.Held.Contains(required)
-	})
-	inside := func(m protocol.Status) bool { return record.Lineage.Errant(m.Server.Vote.Held).IsEmpty() }
-	preferred := func(m protocol.Status) bool { return m.Pod == record.Election.Preferred }
-	whole := func(m protocol.Status) bool {
-		return !slices.ContainsFunc(ballot, func(other protocol.Status) bool { return len(onlyOn(other, m)) > 0 })
-	}
-	incumbent := func(m protocol.Status) bool { return m.Pod == record.LastLeader }
-	slices.SortFunc(candidates, func(a, b protocol.Status) int {
-		return cmp.Or(
-			favor(inside(a), inside(b)),
-			favor(!a.Stopping, !b.Stopping),
-			favor(preferred(a), preferred(b)),
-			favor(whole(a), whole(b)),
-			s.compareSuccessors(a, b),
-			favor(incumbent(a), incumbent(b)),
-			cmp.Compare(a.Server.Vote.Backlog, b.Server.Vote.Backlog),
-			cmp.Compare(a.Pod, b.Pod),
-		)
-	})
-	return candidates
-}
-
-func cannotApply(member protocol.Status) bool {
-	return member.Server.ApplierError != "" && !member.Server.Backlog().IsEmpty()
-}
-
-// compareSuccessors puts the oldest MySQL first, because a newer one can follow it, and then the pods that are staying.
-func (s Snapshot) compareSuccessors(a, b protocol.Status) int {
-	return cmp.Or(
-		versionOf(a.Server).Compare(versionOf(b.Server)),
-		favor(!s.scaledIn(a.Pod), !s.scaledIn(b.Pod)),
-		favor(!s.cordoned(a.Pod), !s.cordoned(b.Pod)),
-	)
-}
-
-// favor sorts true before false.
-func favor(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
-}
-
-func pods(members []protocol.Status) []string {
-	names := make([]string, len(members))
-	for i, member := range members {
-		names[i] = member.Pod
-	}
-	slices.Sort(names)
-	return names
 }

@@ -46,7 +46,7 @@ func TestWinner(t *testing.T) {
 			c.openElection()
 			var winners []int
 			for i := range c.members {
-				if swap, ok := election.Next(c.view(i)).(election.UpdateRecord); ok && !c.away[i] && swap.Record.Leader == podName(i) {
+				if update, ok := election.Next(c.view(i)).(election.UpdateRecord); ok && !c.away[i] && update.Record.Leader == podName(i) {
 					winners = append(winners, i)
 				}
 			}
@@ -91,7 +91,7 @@ func TestMissingMembersAreNamed(t *testing.T) {
 }
 
 func TestSuspicion(t *testing.T) {
-	// m-0 has won term 5, but its last status is from before it answered.
+	// m-0 has won term 5, but its last status is from before it voted.
 	outrun := func(c *cluster) {
 		open := c.record
 		open.Leader, open.Revision = "", 19
@@ -100,7 +100,7 @@ func TestSuspicion(t *testing.T) {
 	}
 	checkDecisions(t, []decision{
 		{"a late status is no cause", 2, 1, func(c *cluster) { outrun(c); c.members[1].Timers.Record = 0 }, "Wait is connecting to m-0"},
-		{"unless it stays so", 2, 1, outrun, "Swap: opening an election: mysqld stopped on m-0 …"},
+		{"unless it stays so", 2, 1, outrun, "UpdateRecord: opening an election: mysqld stopped on m-0 …"},
 		{"replication speaks for a silent agent", 2, 1, func(c *cluster) { c.away[0] = true }, "Wait"},
 		{"a stalled leader resigns", 3, 0, func(c *cluster) { c.members[0].Timers.StalledAlone = stallTimeout },
 			"Kill Why:it could not commit for 5s …"},

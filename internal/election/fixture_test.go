@@ -63,7 +63,7 @@ func healthy(replicas int) *cluster {
 
 func (c *cluster) mysqld(i int) *election.Mysqld { return c.members[i].Mysqld }
 
-// openElection has every member answer in term 6, with all that it holds.
+// openElection has every member vote in term 6, with all that it holds.
 func (c *cluster) openElection() {
 	c.record.Term, c.record.Leader = 6, ""
 	for _, m := range c.members {

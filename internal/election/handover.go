@@ -1,121 +1,109 @@
 package election
 
 import (
-	"cmp"
 	"slices"
 
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// handoverCause says why this leader wants to hand over, if it does.
-func (s Snapshot) handoverCause() string {
-	if s.leading() == nil {
-		return ""
-	}
-	request, requested := s.newRequest(protocol.Switchover, s.record())
-	switch {
-	case s.Stopping:
-		return "the pod " + s.Pod + " is stopping"
-	case requested:
-		return "a person asked for a switchover to " + cmp.Or(request.Pod, "any member")
-	case s.scaledIn(s.Pod):
-		return s.Pod + " is being scaled in"
-	case s.cordoned(s.Pod):
-		return "the node of " + s.Pod + " is cordoned"
-	case s.Settings.StepDown == s.Pod:
-		return "a rollout is about to replace " + s.Pod
-	default:
-		return ""
-	}
+// handover carries out a planned change of leader. The leader waits until a successor has nearly caught up, drains (it
+// closes its clients and becomes read-only), and opens an election that prefers that successor. The election is an
+// ordinary one, so these rules only keep the pause short and spare the leader a rewind.
+type handover struct {
+	self       *self
+	spec       *spec
+	timers     *Timers
+	lease      *leaseView
+	succession *succession
+	longWrites *longWrites
 }
 
-// successors returns the followers that would serve the handover's cause, best first.
-func (s Snapshot) successors() []protocol.Status {
-	all := s.possibleSuccessors()
-	whole := slices.DeleteFunc(slices.Clone(all), func(peer protocol.Status) bool { return len(onlyOn(s.rows(), peer)) > 0 })
-	if s.Stopping && len(whole) == 0 {
-		return all // the pod goes either way, and its volume keeps those rows
-	}
-	return whole
-}
-
-// possibleSuccessors includes those that lack rows of which this leader has the only copy.
-func (s Snapshot) possibleSuccessors() []protocol.Status {
-	request, requested := s.newRequest(protocol.Switchover, s.record())
-	successors := slices.DeleteFunc(s.acknowledgers(), func(peer protocol.Status) bool {
-		switch {
-		case !replicates(peer, s.record().Term):
-			return true
-		case s.Stopping:
-			return false
-		case requested:
-			return request.Pod != "" && request.Pod != peer.Pod || s.scaledIn(peer.Pod)
-		default:
-			return s.scaledIn(peer.Pod) || s.cordoned(peer.Pod) && !s.scaledIn(s.Pod)
-		}
-	})
-	slices.SortStableFunc(successors, func(a, b protocol.Status) int {
-		return cmp.Or(favor(s.nearlyCaughtUp(a), s.nearlyCaughtUp(b)), s.compareSuccessors(a, b),
-			cmp.Compare(b.Server.Executed.Count(), a.Server.Executed.Count()))
-	})
-	return successors
-}
-
-func (s Snapshot) nearlyCaughtUp(peer protocol.Status) bool {
-	return peer.Server.Executed.Contains(s.Timers.Recent)
-}
-
-// canHandOver reports whether there is a successor, and whether an election for it could finish.
-func (s Snapshot) canHandOver() bool {
-	return s.hasCurrentRecord() && s.Settings.Replicas > 0 && s.ownForeignGTIDs().IsEmpty() && s.canCommit() &&
-		len(s.successors()) > 0 && 1+len(s.runningVoters()) >= s.record().Quorum()
-}
-
-// beginHandover stops writes once a successor has nearly caught up.
-func (s Snapshot) beginHandover() Action {
-	// A view of the Lease stays stale while the API server is away, and then no election can be opened.
-	if s.handoverCause() == "" || !s.canHandOver() || s.Lease.Stale && !s.Stopping {
+// begin stops writes once a successor has nearly caught up.
+func (h *handover) begin() Action {
+	stopping := h.self.stopping
+	// The view of the Lease stays stale while the API server is away, and then no election can be opened.
+	if h.succession.cause() == "" || !h.succession.canHandOver() || h.lease.Stale && !stopping {
 		return nil
 	}
-	// Whatever asked for it keeps Kubernetes busy for a moment. Above all, deleting a pod changes endpoints, and moving
-	// the Service would queue behind that.
-	if s.Timers.Handover < routingDelay {
+	// Whatever caused the handover keeps Kubernetes busy for a moment. Above all, deleting a pod changes endpoints, and
+	// moving the leader Service would queue behind that change.
+	if h.timers.Handover < routingDelay {
 		return nil
 	}
-	if s.Stopping && s.Timers.Stopping >= handoverPatience {
+	// A stopping pod has only its grace period.
+	if stopping && h.timers.Stopping >= handoverTimeout {
 		return Drain{}
 	}
-	if s.Timers.Handover < s.handoverWait() && s.Timers.SinceLongWrite < settleTime || s.mayHoldUnloggedRows() {
+	if h.longWrites.delayHandover() || h.mayHoldUnloggedRows() {
 		return nil
 	}
-	if action := s.endLongWrites(); action != nil || len(s.rollbacks()) > 0 {
+	if action := h.longWrites.closeOverdue(); action != nil || len(h.longWrites.rollingBack()) > 0 {
 		return action
 	}
-	// A rollout is in no hurry, and takes this member away next. One that is still catching up would slow the election.
-	lagging := func(peer protocol.Status) bool { return !s.nearlyCaughtUp(peer) }
-	if s.Settings.StepDown == s.Pod && !s.Stopping && s.Timers.Handover < handoverPatience && slices.ContainsFunc(s.successors(), lagging) {
+	// A rollout is in no hurry, and takes this member away next. So the leader waits for every successor, because one that
+	// is still catching up would slow the election.
+	successors := h.succession.successors()
+	lagging := func(peer protocol.Status) bool { return !h.succession.nearlyCaughtUp(peer) }
+	if h.spec.StepDown == h.self.pod && !stopping && h.timers.Handover < handoverTimeout && slices.ContainsFunc(successors, lagging) {
 		return nil
 	}
-	if !s.nearlyCaughtUp(s.successors()[0]) || !s.Stopping && s.Timers.Cooldown > 0 {
+	if lagging(successors[0]) || !stopping && h.timers.Cooldown > 0 {
 		return nil
 	}
 	return Drain{}
 }
 
-// finishHandover opens the election once the successor has applied everything, or else takes writes again.
-func (s Snapshot) finishHandover() Action {
-	cause, successors := s.handoverCause(), s.successors()
-	if !s.leading().Drained || cause == "" || len(successors) == 0 || !s.Stopping && s.Timers.Draining >= drainLimit {
+// mayHoldUnloggedRows is true until the leader has checked for writes with the binlog off, at some time after the handover
+// was called for, and knows the result. A check that has stopped working does not hold the handover up for long.
+func (h *handover) mayHoldUnloggedRows() bool {
+	server := h.self.mysqld
+	return server.Comparing || server.Unwatched > h.timers.Handover && h.timers.Handover < handoverTimeout/2
+}
+
+// finish opens the election once the successor has applied everything. If that takes too long, the leader takes writes
+// again, unless its pod is stopping.
+func (h *handover) finish() Action {
+	cause, successors := h.succession.cause(), h.succession.successors()
+	if !h.self.leading().Drained || cause == "" || len(successors) == 0 || !h.self.stopping && h.timers.Draining >= drainLimit {
 		return Resume{}
 	}
 	successor := successors[0]
-	if !successor.Server.Executed.Contains(s.Mysqld.Executed) && s.Timers.Draining < drainLimit {
+	if !successor.Server.Executed.Contains(h.self.mysqld.Executed) && h.timers.Draining < drainLimit {
 		return Wait{}
 	}
-	record := opened(s.record(), cause)
+	record := nextTerm(h.self.record, cause)
 	record.Election.Preferred = successor.Pod
-	if request, ok := s.newRequest(protocol.Switchover, record); ok {
-		record = withOutcome(record, protocol.Outcome{Request: request, State: protocol.Running, VoterID: s.Volume.VoterID})
+	if request, ok := h.spec.newRequest(protocol.Switchover, record); ok {
+		record = withOutcome(record, protocol.Outcome{Request: request, State: protocol.Running, VoterID: h.self.voter.ID})
 	}
 	return UpdateRecord{Record: record, Why: "handing over to " + successor.Pod + ": " + cause}
+}
+
+// explain says what a handover is waiting for.
+func (h *handover) explain() Action {
+	cause := h.succession.cause()
+	if cause == "" || h.timers.Handover < routingDelay {
+		return nil
+	}
+	if obstacle := h.succession.onlyCopyObstacle(); obstacle != "" {
+		return waitf("does not hand over, although %s: %s", cause, obstacle).needsAdministrator(protocol.ReasonMembersDiffer)
+	}
+	allowance := h.longWrites.allowance()
+	if h.self.stopping {
+		allowance = min(allowance, handoverTimeout)
+	}
+	switch writers, rollbacks := h.longWrites.running(), h.longWrites.rollingBack(); {
+	case !h.succession.canHandOver():
+		return nil
+	case len(rollbacks) > 0:
+		return waitf("waits to hand over until %s has rolled back", NameSessions(rollbacks))
+	case len(writers) > 0:
+		return waitf("waits to hand over until the write of %s has ended, for at most %s", NameSessions(writers), allowance)
+	case h.self.mysqld.Comparing:
+		return waitf("waits to hand over until it knows whether writes with the binlog off have reached only this member")
+	case h.succession.allLag():
+		return waitf("waits to hand over until %s has caught up", h.succession.successors()[0].Pod)
+	default:
+		return nil
+	}
 }

@@ -5,34 +5,43 @@ import (
 	"slices"
 
 	"risso.dev/mysql-operator/internal/protocol"
-	"risso.dev/mysql-operator/internal/version"
 )
 
-// prepareVolume brings a member with no data to a running, blank server, and one with a whole clone to a member. Neither
-// needs a record in the Lease. It never touches data that is not the cluster's.
-func (s Snapshot) prepareVolume() Action {
-	data := s.Volume.Data
-	switch {
+// joiner takes a volume with no data through the states of Data, until it holds a clone of the cluster's.
+type joiner struct {
+	self     *self
+	peers    *roster
+	lease    *leaseView
+	recovery *recovery
+	// unstartable is Snapshot.Unstartable.
+	unstartable bool
+}
+
+// prepareVolume takes the steps that need no record in the Lease: from no data to a running blank server, and from a
+// complete clone to a member. It never touches data that is not the cluster's.
+func (j *joiner) prepareVolume() Action {
+	volume, process := j.self.volume, j.self.process
+	switch data := volume.Data; {
 	case data == Unrecognized:
 		return waitf("its volume holds files that this operator did not make. " +
-			"Nothing was changed; move them away, or delete the claim and the pod").stalled(protocol.ReasonForeignVolume)
-	case s.foreignVolume():
+			"Nothing was changed; move them away, or delete the claim and the pod").needsAdministrator(protocol.ReasonForeignVolume)
+	case j.lease.foreignVolume():
 		return waitf("its volume holds the data of history %s, and the cluster's is %s. Nothing was changed; "+
-			"delete the claim and the pod to have it cloned", s.record().History, s.Lease.Record.History).
-			stalled(protocol.ReasonForeignVolume)
+			"delete the claim and the pod to have it cloned", j.self.record.History, j.lease.Record.History).
+			needsAdministrator(protocol.ReasonForeignVolume)
 	case data == Member:
 		return nil
-	case s.Process == Busy:
+	case process == Busy:
 		return Wait{}
-	case data == NoData && s.Process == Up:
+	case data == NoData && process == Up:
 		return Kill{Why: "its data was given up"}
 	case data == NoData:
 		return Initialize{}
-	case data == Cloning && (s.Process == Stopped || s.leaseLost()):
-		return StoreVolume{Volume: s.Volume.Cleared(), Why: "a clone did not finish"}
-	case s.Process == Stopped && s.Unstartable && (s.Lease.Record == nil || !s.Lease.Record.HasVoter(s.voter())):
-		return StoreVolume{Volume: s.Volume.Cleared(), Why: "it answers for no write, and a newer image may have made it"}
-	case s.Process == Stopped:
+	case data == Cloning && (process == Stopped || j.lease.lost()):
+		return StoreVolume{Volume: volume.Cleared(), Why: "a clone did not finish"}
+	case process == Stopped && j.unstartable && (j.lease.Record == nil || !j.lease.Record.HasVoter(j.self.voter)):
+		return StoreVolume{Volume: volume.Cleared(), Why: "it answers for no write, and a newer image may have made it"}
+	case process == Stopped:
 		return Start{}
 	case data == Cloned:
 		return FinishClone{}
@@ -41,45 +50,45 @@ func (s Snapshot) prepareVolume() Action {
 	}
 }
 
-// join clones a blank member into a cluster that has a record.
-func (s Snapshot) join() Action {
-	if s.Volume.Data == Member {
+// clone copies a donor's data to a blank member. The volume is marked first, so that a half-made clone is recognised.
+func (j *joiner) clone() Action {
+	volume := j.self.volume
+	if volume.Data == Member {
 		return nil
 	}
-	donor, why := s.donor()
+	donor, whyNone := j.donor()
 	switch {
-	case donor == "" && s.Volume.Data == Cloning:
-		return StoreVolume{Volume: s.Volume.Cleared(), Why: "there is no donor any more"}
+	case donor == "" && volume.Data == Cloning:
+		return StoreVolume{Volume: volume.Cleared(), Why: "there is no donor any more"}
 	case donor == "":
-		return why
-	case s.Volume.Data == Blank:
-		volume := s.Volume
+		return whyNone
+	case volume.Data == Blank:
 		volume.Data, volume.VoterID = Cloning, ""
 		return StoreVolume{Volume: volume, Why: "cloning from " + donor}
 	default:
-		return Clone{Donor: donor, Record: *s.Lease.Record, Losses: s.peer(donor).Status.Losses}
+		return Clone{Donor: donor, Record: *j.lease.Record, Losses: j.peers.peer(donor).Status.Losses}
 	}
 }
 
-// donor picks a healthy member that this one can clone from: a follower if there is one, to spare the leader.
-func (s Snapshot) donor() (string, Wait) {
-	record := *s.Lease.Record
-	leader, ok := s.ServingLeader()
+// donor picks a healthy member to clone from, or says why there is none. It prefers a follower, to spare the leader.
+func (j *joiner) donor() (pod string, whyNone Wait) {
+	record := *j.lease.Record
+	leader, ok := j.peers.servingLeader()
 	if !ok || !leader.Server.Leading.Provisioned {
-		return "", s.awaitLeaderEmpty(record)
+		return "", j.awaitLeader(record)
 	}
-	if !foreignGTIDs(leader).IsEmpty() {
+	if !foreignGTIDsOf(leader).IsEmpty() {
 		return "", waitf("waits to be cloned until the transactions from elsewhere on %s are dealt with", leader.Pod)
 	}
-	healthy := slices.DeleteFunc(s.present(), func(peer protocol.Status) bool {
+	healthy := slices.DeleteFunc(j.peers.present(), func(peer protocol.Status) bool {
 		return !record.HasVoter(peer.Voter()) || !replicates(peer, record.Term) || !sameRows(peer, leader) ||
-			// The clone account must have reached it, and the leader must still have the binlogs that follow.
+			// The clone account must have reached the donor, and the leader must still have the binlogs that the donor lacks.
 			peer.Server.Executed.IsEmpty() || !peer.Server.Executed.Contains(leader.Server.Purged)
 	})
 	slices.SortStableFunc(healthy, func(a, b protocol.Status) int {
 		return cmp.Compare(a.Server.Backlog().Count(), b.Server.Backlog().Count())
 	})
-	mine := versionOf(&s.Mysqld.Server)
+	mine := versionOf(&j.self.mysqld.Server)
 	for _, peer := range append(healthy, leader) {
 		if mine.CanClone(versionOf(peer.Server)) {
 			return peer.Pod, Wait{}
@@ -89,25 +98,13 @@ func (s Snapshot) donor() (string, Wait) {
 		mine, versionOf(leader.Server), leader.Pod)
 }
 
-// awaitLeaderEmpty explains why a member with no data cannot be cloned yet.
-func (s Snapshot) awaitLeaderEmpty(record protocol.Record) Wait {
-	if s.allBlank(record) {
+// awaitLeader says that a member cannot be cloned because no leader serves.
+func (j *joiner) awaitLeader(record protocol.Record) Wait {
+	if j.recovery.allBlank(record) {
 		return waitf("every member's volume is new, but the Lease records earlier data. Bring the old volumes back, " +
-			"or ask for force-leader to start again with an empty database").stalled(protocol.ReasonQuorumLost)
+			"or ask for force-leader to start again with an empty database").needsAdministrator(protocol.ReasonQuorumLost)
 	}
 	wait := waitf("has no data, and waits for a leader to clone from")
 	wait.Needs = record.VoterPods()
 	return wait
-}
-
-// replicates reports whether a member is a working follower in this term.
-func replicates(member protocol.Status, term uint64) bool {
-	return follows(member.Server, term) && member.Server.Following.Connected && member.Server.Applying &&
-		member.Server.ApplierError == "" && member.NeedsRebuild == "" && !member.Stopping
-}
-
-// versionOf takes a version that cannot be read for the oldest.
-func versionOf(server *protocol.Server) version.Version {
-	parsed, _ := version.Parse(server.Version)
-	return parsed
 }

@@ -1,63 +1,52 @@
 package election
 
 import (
-	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// lockNoticeDelay keeps the moment for which a dump locks the tables out of the status.
-const lockNoticeDelay = 2 * time.Second
-
-// accountsLocked reports whether a client keeps the leader from changing its followers' accounts.
-func (s Snapshot) accountsLocked() bool { return len(s.Mysqld.Locks) > 0 }
-
-// breakAccountLock lets a backup run to its end, unless writes need the follower that it keeps out.
-func (s Snapshot) breakAccountLock(admissions []Admission) Action {
-	if s.canCommit() || !slices.ContainsFunc(admissions, func(admission Admission) bool { return admission.Acknowledges }) {
-		return nil
-	}
-	return CloseSessions{Sessions: s.lockHolders(), Why: "its lock on the instance kept out a follower that writes need"}
+// instanceLocks deals with clients that lock the leader's whole instance, as a backup does. While there is such a lock,
+// the leader cannot change any account.
+type instanceLocks struct {
+	self      *self
+	timers    *Timers
+	peers     *roster
+	followers *followerSet
 }
 
-func (s Snapshot) lockHolders() []protocol.Session {
+// held reports whether a client's lock keeps the leader from changing accounts.
+func (l *instanceLocks) held() bool { return len(l.self.mysqld.Locks) > 0 }
+
+// closeHolders breaks the locks by closing the sessions that hold them.
+func (l *instanceLocks) closeHolders(why string) Action {
 	var holders []protocol.Session
-	for _, lock := range s.Mysqld.Locks {
+	for _, lock := range l.self.mysqld.Locks {
 		holders = append(holders, lock.Session)
 	}
-	return holders
+	return CloseSessions{Sessions: holders, Why: why}
 }
 
-func (s Snapshot) explainLocks() Action {
-	if s.Timers.Locked < lockNoticeDelay {
+// explain says that a lock blocks writes, or keeps a member out.
+func (l *instanceLocks) explain() Action {
+	if l.timers.Locked < lockNoticeDelay {
 		return nil
 	}
-	for _, lock := range s.Mysqld.Locks {
+	locks := l.self.mysqld.Locks
+	for _, lock := range locks {
 		if lock.BlocksWrites {
 			return waitf("leads, but %s blocks all writes with FLUSH TABLES WITH READ LOCK. KILL %d ends it", lock.Session, lock.ID)
 		}
 	}
 	var waiting []string
-	for _, peer := range s.present() {
-		if _, connected := s.connected(peer); !connected || !s.record().HasVoter(peer.Voter()) || peer.NeedsRebuild != "" {
+	for _, peer := range l.peers.present() {
+		if _, connected := l.followers.connected(peer); !connected || !l.self.record.HasVoter(peer.Voter()) || peer.NeedsRebuild != "" {
 			waiting = append(waiting, peer.Pod)
 		}
 	}
 	if len(waiting) == 0 {
 		return nil
 	}
-	lock := s.Mysqld.Locks[0]
 	return waitf("leads, but cannot admit %s while %s holds LOCK INSTANCE FOR BACKUP. Wait for that to end, or KILL %d",
-		strings.Join(waiting, " and "), lock.Session, lock.ID)
-}
-
-// NameSessions names the first session, and counts the rest.
-func NameSessions(sessions []protocol.Session) string {
-	if len(sessions) == 1 {
-		return sessions[0].String()
-	}
-	return fmt.Sprintf("%s and %d more", sessions[0], len(sessions)-1)
+		strings.Join(waiting, " and "), locks[0].Session, locks[0].ID)
 }

@@ -1,78 +1,57 @@
 package election
 
 import (
-	"slices"
 	"time"
 
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// settleTime is how long after a long write has ended Timers.Recent includes it. Until then, a follower that has all of
-// it still to apply would pass for nearly caught up.
+// settleTime is how long it takes Timers.Recent to include a long write that has ended. Until then, a follower that has
+// the whole write still to apply would pass for nearly caught up.
 const settleTime = 2*recentPeriod + 250*time.Millisecond
 
-// handoverWait is how long this handover lets long writes run. A stopping pod has only its grace period.
-func (s Snapshot) handoverWait() time.Duration {
-	if !s.Settings.Enables(protocol.HandoverWait) {
+// longWrites lets long statements and transactions finish before a handover, for up to spec.failover.handoverWait.
+type longWrites struct {
+	self   *self
+	spec   *spec
+	timers *Timers
+}
+
+// allowance is how long a handover lets long writes run.
+func (l *longWrites) allowance() time.Duration {
+	if !l.spec.Enables(protocol.HandoverWait) {
 		return 0
 	}
-	return s.Settings.HandoverWait
+	return l.spec.HandoverWait
 }
 
-// switchoverPatience allows a successor as long again to apply a write that the leader has waited for.
-func (s Snapshot) switchoverPatience() time.Duration {
-	if s.Timers.deferred {
-		return handoverPatience + 2*s.handoverWait()
-	}
-	return handoverPatience
+// delayHandover reports whether the handover should still wait for a long write that is running, or has just ended.
+func (l *longWrites) delayHandover() bool {
+	return l.timers.Handover < l.allowance() && l.timers.SinceLongWrite < settleTime
 }
 
-// endLongWrites closes those that have outlasted the wait, and nobody else, since their rollback may take as long again.
-// It does so only for a moment: writers that keep coming back are closed with everyone else.
-func (s Snapshot) endLongWrites() Action {
-	writers := s.longWriters(false)
-	if len(writers) == 0 || s.Timers.Handover >= max(s.handoverWait(), routingDelay)+time.Second {
+// closeOverdue closes the writers that have outlasted the allowance. The other clients stay connected, because the
+// rollback may take as long again. It acts only for a moment: writers that keep coming back are closed with everyone else.
+func (l *longWrites) closeOverdue() Action {
+	writers := l.running()
+	if len(writers) == 0 || l.timers.Handover >= max(l.allowance(), routingDelay)+time.Second {
 		return nil
 	}
 	return CloseSessions{Sessions: writers, Why: "its write outlasted spec.failover.handoverWait"}
 }
 
-// rollbacks returns the sessions that would keep the server from becoming read-only, and that nothing can hurry.
-func (s Snapshot) rollbacks() []protocol.Session { return s.longWriters(true) }
+// running returns the sessions whose long write is still going forward.
+func (l *longWrites) running() []protocol.Session { return l.sessions(false) }
 
-func (s Snapshot) longWriters(rollingBack bool) []protocol.Session {
+// rollingBack returns the sessions that would keep the server from becoming read-only, and that nothing can hurry.
+func (l *longWrites) rollingBack() []protocol.Session { return l.sessions(true) }
+
+func (l *longWrites) sessions(rollingBack bool) []protocol.Session {
 	var sessions []protocol.Session
-	for _, write := range s.Mysqld.LongWrites {
+	for _, write := range l.self.mysqld.LongWrites {
 		if write.RollingBack == rollingBack {
 			sessions = append(sessions, write.Session)
 		}
 	}
 	return sessions
-}
-
-func (s Snapshot) explainHandover() Action {
-	if s.handoverCause() == "" || s.Timers.Handover < routingDelay {
-		return nil
-	}
-	if obstacle := s.onlyCopyObstacle(); obstacle != "" {
-		return waitf("does not hand over, although %s: %s", s.handoverCause(), obstacle).stalled(protocol.ReasonMembersDiffer)
-	}
-	wait := s.handoverWait()
-	if s.Stopping {
-		wait = min(wait, handoverPatience)
-	}
-	switch writers := s.longWriters(false); {
-	case !s.canHandOver():
-		return nil
-	case len(s.rollbacks()) > 0:
-		return waitf("waits to hand over until %s has rolled back", NameSessions(s.rollbacks()))
-	case len(writers) > 0:
-		return waitf("waits to hand over until the write of %s has ended, for at most %s", NameSessions(writers), wait)
-	case s.Mysqld.Comparing:
-		return waitf("waits to hand over until it knows whether writes with the binlog off have reached only this member")
-	case !slices.ContainsFunc(s.successors(), s.nearlyCaughtUp):
-		return waitf("waits to hand over until %s has caught up", s.successors()[0].Pod)
-	default:
-		return nil
-	}
 }

@@ -11,9 +11,9 @@ import (
 // Mysqld is the member's own server: what the peers are told, and what only this agent needs.
 type Mysqld struct {
 	protocol.Server
-	// Age is the time since the probe began that this view is from.
+	// Age is how long ago the probe began that produced this view.
 	Age time.Duration
-	// Uncertain names a statement of the agent's that ended with no answer, or halfway through a change of role.
+	// Uncertain names a statement of the agent's that ended with no reply, or halfway through a change of role.
 	Uncertain string
 	// Offline is true while clients are kept out. Writable is true while super_read_only is off.
 	Offline, Writable bool
@@ -26,13 +26,13 @@ type Mysqld struct {
 	Receiving bool
 	// ReceiverError is set if the leader has refused to send what this server needs.
 	ReceiverError string
-	// Heartbeats counts those that came from the leader's mysqld.
+	// Heartbeats counts the heartbeats that have arrived from the leader's mysqld.
 	Heartbeats uint64
 	// ApplierFault says what would get the applier past Server.ApplierError.
 	ApplierFault ApplierFault
-	// FailedTable is the one that the applier has failed on, if that is not InnoDB's.
+	// FailedTable is the table that the applier has failed on, unless that table uses InnoDB.
 	FailedTable protocol.Table
-	// Idempotent is true from SetIdempotent until that is undone.
+	// Idempotent is true while SetIdempotent is on.
 	Idempotent bool
 	// Examined holds the errant transactions that have been read, and Harmless those of them that changed no data.
 	// Examining is true while more are read.
@@ -47,25 +47,28 @@ type Mysqld struct {
 	Throttle Throttle
 	// Covering is true from Cover until its commits have ended.
 	Covering bool
-	// CredentialError is why the last change to the followers' accounts was refused, unless a lock was the cause.
+	// CredentialError is why the last change to the followers' accounts failed, unless a lock was the cause.
 	CredentialError string
-	// Outsiders lists the replicas that acknowledge, and are no members.
+	// Outsiders lists the replicas that acknowledge although they are not members.
 	Outsiders []protocol.Session
 	// Unlogged lists the tables in which this leader differs from a follower, after writes with the binlog off.
-	// Comparing is true while it has seen such writes, and does not know yet.
+	// Comparing is true while the leader has seen such writes, and does not know yet whether the tables differ.
 	Unlogged  []string
 	Comparing bool
-	// Unwatched is the time since it last looked for them.
+	// Unwatched is the time since the leader last looked for such writes.
 	Unwatched time.Duration
 
 	Activity
 }
 
+// failing reports whether replication has an error.
+func (m Mysqld) failing() bool { return m.ApplierError != "" || m.ReceiverError != "" }
+
 // Activity is what clients do that stands in the cluster's way. The agent looks only for what Snapshot.Concerns names.
 type Activity struct {
 	// Blockers hold locks that the applier waits for.
 	Blockers []protocol.Session
-	// Locks are those on the leader's whole instance. While there is one, no account can be changed.
+	// Locks are the locks on the leader's whole instance. While there is one, no account can be changed.
 	Locks []InstanceLock
 	// LongWrites have been under way for about a second or more.
 	LongWrites []LongWrite
@@ -83,7 +86,7 @@ func (a Activity) AfterClosing(closed []protocol.Session) Activity {
 // InstanceLock is held or awaited by LOCK INSTANCE FOR BACKUP, or by FLUSH TABLES WITH READ LOCK.
 type InstanceLock struct {
 	protocol.Session
-	// BlocksWrites is true for the second.
+	// BlocksWrites is true for FLUSH TABLES WITH READ LOCK.
 	BlocksWrites bool
 }
 
@@ -96,34 +99,22 @@ type LongWrite struct {
 // Concerns says which parts of Activity a decision may need now. Looking for them is not free.
 type Concerns struct{ Blockers, Locks, LongWrites bool }
 
-// Concerns returns what the agent should look for.
-func (s Snapshot) Concerns() Concerns {
-	if s.Mysqld == nil {
-		return Concerns{}
-	}
-	return Concerns{
-		Blockers:   s.Mysqld.Applying && s.Timers.applier.behind,
-		Locks:      s.leading() != nil,
-		LongWrites: s.handoverCause() != "" && s.Settings.Enables(protocol.HandoverWait),
-	}
-}
-
-// ApplierFault is a kind of applier error, by its mildest cure.
+// ApplierFault is a kind of applier error, by its mildest remediation.
 type ApplierFault int
 
 // The kinds of applier error.
 const (
-	// DataDiffers is any error that is not known to have a milder cure than a clone.
+	// DataDiffers is any error that is not known to have a milder remediation than a clone.
 	DataDiffers ApplierFault = iota
-	// Transient is one that a retry can get past, such as a lock that timed out or a lack of memory.
+	// Transient is an error that a retry can get past, such as a lock that timed out or a lack of memory.
 	Transient
-	// EmptiedTable is a row that is missing, or there already, in a table that is not InnoDB's. A clone would only
-	// empty that table again.
+	// EmptiedTable is a row that is missing, or already there, in a table that does not use InnoDB. A clone would
+	// only empty that table again.
 	EmptiedTable
 )
 
-// Barrier is the state of an empty transaction begun since the leader last changed who acknowledges. Once it has
-// passed, enough of those who may acknowledge now hold everything before it.
+// Barrier is the state of an empty transaction that the leader began after it last changed who acknowledges. Once the
+// barrier has passed, enough of the followers that may acknowledge now hold every transaction before it.
 type Barrier int
 
 // The states of a barrier.

@@ -7,7 +7,7 @@ import (
 	"risso.dev/mysql-operator/internal/election"
 )
 
-func TestUnfitFollowersDoNotBlockWrites(t *testing.T) {
+func TestFollowersThatNeedARebuildDoNotBlockWrites(t *testing.T) {
 	failing := func(receiving bool, elapsed time.Duration) func(*cluster) {
 		return func(c *cluster) {
 			for i := 1; i <= 2; i++ {

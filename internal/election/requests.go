@@ -3,79 +3,102 @@ package election
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// newRequest returns the request of this type, unless the record shows that it was taken up.
-func (s Snapshot) newRequest(kind protocol.RequestType, record protocol.Record) (protocol.Request, bool) {
-	request, ok := s.Settings.Request(kind)
-	outcome, _ := record.Outcome(kind)
-	return request, ok && outcome.ID != request.ID
+// requests has the leader accept or refuse an administrator's switchover, rebuild or force-leader, and record the outcome.
+// The record is what keeps a request from being carried out twice. Other groups do the work itself.
+type requests struct {
+	self       *self
+	spec       *spec
+	timers     *Timers
+	peers      *roster
+	followers  *followerSet
+	errant     *errantGTIDs
+	succession *succession
+	longWrites *longWrites
 }
 
-// answerRequests has the leader record what became of each request, so that none is carried out twice.
-func (s Snapshot) answerRequests() Action {
-	record := s.record()
+// recordOutcomes records one outcome that has changed: the end of a running request, or else the reply to a new one.
+func (r *requests) recordOutcomes() Action {
+	record := r.self.record
 	var changed []protocol.Outcome
 	for _, outcome := range record.Outcomes {
 		if outcome.State == protocol.Running {
-			changed = append(changed, s.progressOf(outcome))
+			changed = append(changed, r.progressOf(outcome))
 		}
 	}
 	changed = slices.DeleteFunc(changed, func(outcome protocol.Outcome) bool { return outcome.State == protocol.Running })
-	for _, request := range s.Settings.Requests {
-		if _, ok := s.newRequest(request.Type, record); ok {
-			changed = append(changed, s.answerTo(request))
+	for _, request := range r.spec.Requests {
+		if _, ok := r.spec.newRequest(request.Type, record); ok {
+			changed = append(changed, r.replyTo(request))
 		}
 	}
 	for _, outcome := range changed {
 		if outcome.State != "" {
-			return UpdateRecord{Record: withOutcome(revised(record), outcome), Why: "answering a request for " + string(outcome.Type)}
+			return UpdateRecord{Record: withOutcome(nextRevision(record), outcome), Why: "answering a request for " + string(outcome.Type)}
 		}
 	}
 	return nil
 }
 
-// answerTo returns an outcome with no state for a request that cannot be answered yet.
-func (s Snapshot) answerTo(request protocol.Request) protocol.Outcome {
+// replyTo returns the outcome of a new request. The outcome has no state if there is nothing to record yet.
+func (r *requests) replyTo(request protocol.Request) protocol.Outcome {
+	pod, record := r.self.pod, r.self.record
 	outcome := protocol.Outcome{Request: request}
 	switch request.Type {
 	case protocol.Switchover:
-		if request.Pod == s.Pod {
-			outcome.State, outcome.Message = protocol.Succeeded, s.Pod+" is the leader already"
-		} else if why := s.switchoverObstacle(request.Pod); why != "" && s.Timers.Record >= s.Settings.ElectionTimeout {
-			outcome.State, outcome.Message = protocol.Failed, why+". "+s.Pod+" is still the leader"
+		if request.Pod == pod {
+			outcome.State, outcome.Message = protocol.Succeeded, pod+" is the leader already"
+		} else if why := r.switchoverObstacle(request.Pod); why != "" && r.timers.Record >= r.spec.ElectionTimeout {
+			outcome.State, outcome.Message = protocol.Failed, why+". "+pod+" is still the leader"
 		}
 	case protocol.Rebuild:
-		if peer, heard := s.Heard(request.Pod); request.Pod == s.Pod {
-			outcome.State, outcome.Message = protocol.Failed, s.Pod+" is the leader. Switch over first"
-		} else if first := s.rebuildFirst(request.Pod); first != "" && s.record().HasVoter(peer.Voter()) {
-			outcome.State, outcome.Message = protocol.Failed, "writes need "+request.Pod+" until "+first+" has been rebuilt. Begin with that one"
-		} else if heard && (peer.Record == nil || peer.Record.History == s.record().History) {
+		peer, heard := r.peers.heard(request.Pod)
+		switch other := r.mustRebuildBefore(request.Pod); {
+		case request.Pod == pod:
+			outcome.State, outcome.Message = protocol.Failed, pod+" is the leader. Switch over first"
+		case other != "" && record.HasVoter(peer.Voter()):
+			outcome.State, outcome.Message = protocol.Failed, "writes need "+request.Pod+" until "+other+" has been rebuilt. Begin with that one"
+		case heard && (peer.Record == nil || peer.Record.History == record.History):
 			outcome.State, outcome.VoterID = protocol.Running, peer.VoterID
-		} else {
+		default:
 			outcome.State, outcome.Message = protocol.Failed, request.Pod+" cannot be reached, or its volume is not this cluster's"
 		}
 	case protocol.ForceLeader:
-		if s.canCommit() {
-			outcome.State, outcome.Message = protocol.Failed, s.Pod+" is serving as the leader. Ask for a switchover instead"
+		if r.followers.canCommit() {
+			outcome.State, outcome.Message = protocol.Failed, pod+" is serving as the leader. Ask for a switchover instead"
 		}
 	}
 	return outcome
 }
 
-// switchoverObstacle says why a switchover to this pod, or to any if it is empty, is refused.
-func (s Snapshot) switchoverObstacle(pod string) string {
-	peer, heard := s.Heard(pod)
+// mustRebuildBefore returns another member that needs a rebuild and is no voter, if writes depend on this pod until that
+// member is back.
+func (r *requests) mustRebuildBefore(pod string) string {
+	record := r.self.record
+	others := count(r.followers.acknowledgers(), func(peer protocol.Status) bool { return peer.Pod != pod })
+	for _, peer := range r.peers.present() {
+		if others < record.Acks && peer.Pod != pod && peer.NeedsRebuild != "" && !r.spec.scaledIn(peer.Pod) && !record.HasVoter(peer.Voter()) {
+			return peer.Pod
+		}
+	}
+	return ""
+}
+
+// switchoverObstacle says why a switchover to this pod is refused, if it is. An empty pod stands for any member.
+func (r *requests) switchoverObstacle(pod string) string {
+	peer, heard := r.peers.heard(pod)
 	switch {
-	case s.canHandOver() && s.Timers.Handover >= s.switchoverPatience():
-		return fmt.Sprintf("no successor caught up within %s", s.switchoverPatience())
-	case s.canHandOver():
+	case r.succession.canHandOver() && r.timers.Handover >= r.switchoverTimeout():
+		return fmt.Sprintf("no successor caught up within %s", r.switchoverTimeout())
+	case r.succession.canHandOver():
 		return ""
-	case s.onlyCopyObstacle() != "":
-		return s.onlyCopyObstacle()
-	case !s.ownForeignGTIDs().IsEmpty():
+	case r.succession.onlyCopyObstacle() != "":
+		return r.succession.onlyCopyObstacle()
+	case !r.errant.foreign().IsEmpty():
 		return "the leader holds transactions from another server"
 	case pod == "":
 		return "no follower is replicating, or too few voters are there"
@@ -85,17 +108,27 @@ func (s Snapshot) switchoverObstacle(pod string) string {
 		return pod + " needs a rebuild: " + peer.NeedsRebuild
 	case peer.Server.ApplierError != "":
 		return "the applier of " + pod + " has stopped: " + peer.Server.ApplierError
-	case s.scaledIn(pod) || peer.Stopping:
+	case r.spec.scaledIn(pod) || peer.Stopping:
 		return pod + " is leaving"
-	case len(s.successors()) == 0:
+	case len(r.succession.successors()) == 0:
 		return pod + " is not a replicating voter"
 	default:
 		return "too few voters are there to finish an election"
 	}
 }
 
-// progressOf returns a running request as this leader finds it.
-func (s Snapshot) progressOf(outcome protocol.Outcome) protocol.Outcome {
+// switchoverTimeout is how long a switchover may wait for a successor. If the leader has waited for a long write, the
+// successor gets as long again to apply that write.
+func (r *requests) switchoverTimeout() time.Duration {
+	if r.timers.deferred {
+		return handoverTimeout + 2*r.longWrites.allowance()
+	}
+	return handoverTimeout
+}
+
+// progressOf returns the outcome of a running request, ended if this leader finds that the request has ended.
+func (r *requests) progressOf(outcome protocol.Outcome) protocol.Outcome {
+	own := r.self.voter
 	end := func(succeeded bool, message string) protocol.Outcome {
 		outcome.State, outcome.Message = protocol.Failed, message
 		if succeeded {
@@ -104,22 +137,23 @@ func (s Snapshot) progressOf(outcome protocol.Outcome) protocol.Outcome {
 		return outcome
 	}
 	if outcome.Type != protocol.Rebuild {
-		if (s.leading().Closed || !s.canCommit()) && !s.blockedByMinCopies() {
+		// A switchover or a force-leader ends once a leader serves, or is held back by nothing but minCopies.
+		if (r.self.leading().Closed || !r.followers.canCommit()) && !r.followers.blockedByMinCopies() {
 			return outcome
 		}
-		moved := outcome.Pod == s.Pod || outcome.Pod == "" && outcome.VoterID != s.Volume.VoterID
-		return end(moved, s.Pod+" is the leader")
+		moved := outcome.Pod == own.Pod || outcome.Pod == "" && outcome.VoterID != own.ID
+		return end(moved, own.Pod+" is the leader")
 	}
-	// The record may still name a copy that the pod lost before the request, so only the copy that it has now counts.
-	rebuilt := slices.ContainsFunc(append(s.present(), s.Status()), func(member protocol.Status) bool {
-		return member.Pod == outcome.Pod && member.VoterID != outcome.VoterID && s.record().HasVoter(member.Voter())
+	// The record may still name a copy that the pod lost before the request, so only the copy that the pod has now counts.
+	rebuilt := slices.ContainsFunc(append(r.peers.present(), r.self.basicStatus()), func(member protocol.Status) bool {
+		return member.Pod == outcome.Pod && member.VoterID != outcome.VoterID && r.self.record.HasVoter(member.Voter())
 	})
 	switch {
-	case outcome.VoterID == s.Volume.VoterID:
-		return end(false, s.Pod+" became the leader")
+	case outcome.VoterID == own.ID:
+		return end(false, own.Pod+" became the leader")
 	case rebuilt:
 		return end(true, outcome.Pod+" was cloned, and replicates")
-	case s.scaledIn(outcome.Pod):
+	case r.spec.scaledIn(outcome.Pod):
 		return end(false, outcome.Pod+" was scaled in")
 	default:
 		return outcome

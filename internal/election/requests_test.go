@@ -26,8 +26,8 @@ func TestSwitchover(t *testing.T) {
 	checkDecisions(t, []decision{
 		{"lets Kubernetes settle first", 3, 0, to("m-1", func(c *cluster) { c.members[0].Timers.Handover = 0 }), "Wait"},
 		{"then stops writes", 3, 0, to("m-1"), "Drain"},
-		{"opens the election once drained", 3, 0, to("m-1", drained), "Swap: handing over to m-1: … term 6, …) Running"},
-		{"to any member picks one that has caught up", 3, 0, to("", drained, lagging), "Swap: handing over to m-2: …"},
+		{"opens the election once drained", 3, 0, to("m-1", drained), "UpdateRecord: handing over to m-1: … term 6, …) Running"},
+		{"to any member picks one that has caught up", 3, 0, to("", drained, lagging), "UpdateRecord: handing over to m-2: …"},
 		{"takes writes while the successor lags", 3, 0, to("m-1", lagging), "Wait waits to hand over until m-1 has caught up"},
 		{"takes writes again if it falls behind", 3, 0, to("m-1", drained, lagging, func(c *cluster) {
 			c.members[0].Timers.Draining = time.Second
@@ -35,7 +35,7 @@ func TestSwitchover(t *testing.T) {
 		{"takes writes while the API server is away", 3, 0, to("m-1", func(c *cluster) {
 			c.members[0].Lease.Stale, c.members[0].Lease.BackingOff = true, true
 		}), "Wait"},
-		{"to the leader", 3, 0, to("m-0"), "Swap: … term 5, …) Succeeded m-0 is the leader already"},
+		{"to the leader", 3, 0, to("m-0"), "UpdateRecord: … term 5, …) Succeeded m-0 is the leader already"},
 		{"to one that never catches up", 3, 0, to("m-1", lagging, func(c *cluster) { c.members[0].Timers.Handover = time.Minute }),
 			"… Failed no successor caught up within 30s. m-0 is still the leader"},
 		{"to a broken applier", 3, 0, to("m-1", func(c *cluster) { c.mysqld(1).ApplierError = "duplicate key" }),
@@ -94,13 +94,13 @@ func TestRebuildRequest(t *testing.T) {
 		c.record.Outcomes = []protocol.Outcome{{Request: c.settings.Requests[0], State: protocol.Running, VoterID: "id2"}}
 	}
 	checkDecisions(t, []decision{
-		{"is taken up", 3, 0, of("m-2"), "Swap: …) Running"},
+		{"is taken up", 3, 0, of("m-2"), "UpdateRecord: …) Running"},
 		{"of the leader", 3, 0, of("m-0"), "… Failed m-0 is the leader. Switch over first"},
 		{"of a lost member", 3, 0, of("m-2", func(c *cluster) { c.lose(2) }), "… Failed m-2 cannot be reached, …"},
 		{"of a foreign volume", 3, 0, of("m-2", foreignVolume), "… Failed m-2 … its volume is not this cluster's"},
 		{"keeps the data of a voter", 3, 2, of("m-2", running), "Wait … It will be rebuilt once the other voters hold every write"},
-		{"needs no autoRebuild", 3, 2, of("m-2", running, unvoted, func(c *cluster) { c.settings.AutoRebuild = false }),
-			"Store: rebuilding, because a person asked for a rebuild"},
+		{"needs no autoRebuild", 3, 2, of("m-2", running, removedFromVoters, func(c *cluster) { c.settings.AutoRebuild = false }),
+			"StoreVolume: rebuilding, because a person asked for a rebuild"},
 		{"does not take a copy lost earlier for the new one", 3, 0, of("m-2", running, func(c *cluster) {
 			c.record.Voters = append(c.record.Voters, protocol.Voter{Pod: "m-2", ID: "lost"})
 		}), "PassBarrier"},
@@ -113,12 +113,12 @@ func TestForceLeader(t *testing.T) {
 	}
 	checkDecisions(t, []decision{
 		{"makes the survivor the only voter", 3, 2, force("m-2", func(c *cluster) { c.lose(0, 1) }),
-			"Swap: a person forced a leader (ours, term 6, voters [m-2], acks 0) Running"},
+			"UpdateRecord: a person forced a leader (ours, term 6, voters [m-2], acks 0) Running"},
 		{"leaps over the terms of a lost Lease", 3, 2, force("m-2", func(c *cluster) { c.lose(0, 1); c.loseLease() }),
-			"Swap: a person forced a leader (ours, term 106, voters [m-2], acks 0) Running"},
+			"UpdateRecord: a person forced a leader (ours, term 106, voters [m-2], acks 0) Running"},
 		{"frees a leader that has lost its followers", 3, 0, force("m-0", func(c *cluster) { c.lose(1, 2) }),
-			"Swap: a person forced a leader (ours, term 6, voters [m-0], acks 0) Running"},
-		{"keeps imported GTIDs", 3, 0, force("m-0", imported), "Swap: a person forced a leader …"},
+			"UpdateRecord: a person forced a leader (ours, term 6, voters [m-0], acks 0) Running"},
+		{"keeps imported GTIDs", 3, 0, force("m-0", imported), "UpdateRecord: a person forced a leader …"},
 		{"gives an election its chance", 3, 2, force("m-2", func(c *cluster) { c.lose(0, 1); c.members[2].Timers.Leaderless = time.Second }),
 			"Wait m-0 was silent …"},
 		{"does not depose a leader that serves", 3, 2, force("m-2"), "Wait"},
@@ -130,6 +130,6 @@ func TestForceLeader(t *testing.T) {
 			c.settings.Replicas, c.settings.Pods = 1, 1
 		}), "… Failed m-0 has no data, …"},
 		{"starts again if all are empty", 3, 1, force("m-1", func(c *cluster) { c.wipe(0, 1, 2) }),
-			"Swap: a person forced a leader (nonce, term 1, voters [m-1], acks 0) Running"},
+			"UpdateRecord: a person forced a leader (nonce, term 1, voters [m-1], acks 0) Running"},
 	})
 }

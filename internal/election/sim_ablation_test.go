@@ -9,15 +9,18 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// ablation takes a rule out from outside the product: by lying to it, by overruling it, or by carrying it out badly.
+// ablation takes a rule out without changing the product's code.
 type ablation struct {
-	see    func(*election.Snapshot)
+	// see falsifies a snapshot before the rules get it.
+	see func(*election.Snapshot)
+	// decide overrules the action that the rules chose.
 	decide func(election.Snapshot, election.Action) election.Action
 
+	// Each of these has the simulated agent leave out a part of its work.
 	keepsPasswords, skipsFenceSync, forgetsReboots, keepsVoterID, keepsNoLease bool
 }
 
-// searchLimit is how many runs may pass before one must break.
+// searchLimit is how many seeds are tried for a run that shows the violation.
 const searchLimit = 400
 
 // TestSimulationMissesNoRule shows that each rule is needed, and that the simulation can tell.
@@ -29,8 +32,8 @@ func TestSimulationMissesNoRule(t *testing.T) {
 		want    breach
 	}{
 		{
-			"a new server_uuid before a cut", ablation{decide: cutUnderOldIdentity},
-			mix{replicas: []int{5}, faults: []fault{strandedTail}, aim: leadAgainAfterCut}, reusedGTID,
+			"a new server_uuid before the binlog is truncated", ablation{decide: truncateUnderOldIdentity},
+			mix{replicas: []int{5}, faults: []fault{strandedTail}, aim: leadAgainAfterRewind}, reusedGTID,
 		},
 		{
 			"a new password shuts a member out", ablation{keepsPasswords: true},
@@ -41,7 +44,7 @@ func TestSimulationMissesNoRule(t *testing.T) {
 			mix{replicas: []int{3}, faults: []fault{strandedWrite}, aim: rebootWinner}, outsideLineage,
 		},
 		{
-			"a reboot makes an answer doubtful", ablation{forgetsReboots: true},
+			"a reboot makes the relay log suspect", ablation{forgetsReboots: true},
 			mix{replicas: []int{3}, faults: []fault{blockedApplier, slowReplication, hostReboot}}, tooFewHolders,
 		},
 		{
@@ -62,8 +65,8 @@ func TestSimulationMissesNoRule(t *testing.T) {
 			mix{replicas: []int{5}, faults: []fault{strandedTail}}, divergedFollower,
 		},
 		{
-			"relaxing follows a confirmed swap", ablation{see: everySwapConfirmed},
-			mix{replicas: []int{1}, faults: []fault{scaling}, aim: loseSwapThatRaisesAcks}, tooFewHolders,
+			"relaxing follows a confirmed update of the record", ablation{see: everyUpdateConfirmed},
+			mix{replicas: []int{1}, faults: []fault{scaling}, aim: loseUpdateThatRaisesAcks}, tooFewHolders,
 		},
 		{
 			"a leader closes when its lease has run out", ablation{keepsNoLease: true, see: everyPeerConfirms},
@@ -103,7 +106,7 @@ func TestSimulationMissesNoRule(t *testing.T) {
 	}
 }
 
-func cutUnderOldIdentity(s election.Snapshot, action election.Action) election.Action {
+func truncateUnderOldIdentity(s election.Snapshot, action election.Action) election.Action {
 	if store, ok := action.(election.StoreVolume); ok && store.Volume.ServerUUID == s.Nonce {
 		return election.TruncateBinlog{}
 	}
@@ -138,7 +141,7 @@ func hideRelayLogOutsideLineage(s *election.Snapshot) {
 	}
 }
 
-func everySwapConfirmed(s *election.Snapshot) { s.Lease.Own = true }
+func everyUpdateConfirmed(s *election.Snapshot) { s.Lease.Own = true }
 
 func everyPeerConfirms(s *election.Snapshot) {
 	for i := range s.Peers {
@@ -158,9 +161,10 @@ func nobodyBacksLastLeader(s *election.Snapshot) {
 	}
 }
 
-// isolateLeaderAtAdoption opens an election that no silence has led to, and keeps the leader from hearing of it.
+// isolateLeaderAtAdoption keeps the leader from hearing of the election that an adoption opens. No silence has led to that
+// election, so the leader still has its leader lease.
 func isolateLeaderAtAdoption(w *world, m *member, action election.Action) {
-	if swap, ok := action.(election.UpdateRecord); ok && swap.Record.Term > w.ledger.record.Term+1 && w.leader() != nil && w.leader() != m {
+	if update, ok := action.(election.UpdateRecord); ok && update.Record.Term > w.ledger.record.Term+1 && w.leader() != nil && w.leader() != m {
 		w.isolate(w.leader(), longestFault, bothLayers...)
 		w.leader().apiDownUntil = w.now + longestFault
 	}
@@ -194,8 +198,8 @@ func hideOutsiders(s *election.Snapshot) {
 	}
 }
 
-func leadAgainAfterCut(w *world, m *member, action election.Action) {
-	if _, cuts := action.(election.TruncateBinlog); cuts {
+func leadAgainAfterRewind(w *world, m *member, action election.Action) {
+	if _, truncates := action.(election.TruncateBinlog); truncates {
 		w.after(1500*ms, func() { w.operator.request(protocol.Switchover, m.pod) })
 	}
 }
@@ -210,15 +214,15 @@ var strandedWrite = fault{"stranded write", func(w *world, m *member, period tim
 }}
 
 func rebootWinner(w *world, m *member, action election.Action) {
-	if swap, ok := action.(election.UpdateRecord); ok && swap.Record.Leader == m.pod && w.leader() == nil && w.chance(50) {
+	if update, ok := action.(election.UpdateRecord); ok && update.Record.Leader == m.pod && w.leader() == nil && w.chance(50) {
 		w.after(30*ms, func() { w.injectFor(hostReboot, m, 100*ms) })
 	}
 }
 
-// loseSwapThatRaisesAcks also takes the followers away, so that the leader has cause to relax.
-func loseSwapThatRaisesAcks(w *world, m *member, action election.Action) {
-	if swap, ok := action.(election.UpdateRecord); ok && swap.Record.Acks > w.ledger.record.Acks && w.leader() == m {
-		w.injectFor(lostSwaps, m, 10*ms)
+// loseUpdateThatRaisesAcks also takes the followers away, so that the leader has cause to relax.
+func loseUpdateThatRaisesAcks(w *world, m *member, action election.Action) {
+	if update, ok := action.(election.UpdateRecord); ok && update.Record.Acks > w.ledger.record.Acks && w.leader() == m {
+		w.injectFor(lostUpdates, m, 10*ms)
 		for _, other := range w.running() {
 			if other != m {
 				w.inject(agentCrash, other)

@@ -11,11 +11,11 @@ import (
 
 const (
 	callTimeout = time.Second
-	restPeriod  = 500 * ms
+	apiBackoff  = 500 * ms
 )
 
-// job is work that keeps the process Busy while the loop goes on.
-type job struct{ shutsDown bool }
+// task is work that keeps the process Busy while the loop goes on.
+type task struct{ shutsDown bool }
 
 // carryOut does what was decided on s, a moment ago, and then takes the next step.
 func (a *agent) carryOut(s election.Snapshot, action election.Action) {
@@ -25,7 +25,7 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 		a.readLease(s)
 		return
 	case election.UpdateRecord:
-		a.swap(s, action.Record)
+		a.updateRecord(s, action.Record)
 		return
 	case election.Exit:
 		d.syncRelayLog()
@@ -49,7 +49,7 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 		}
 		d.volume = action.Volume
 	case election.TruncateBinlog:
-		a.cut()
+		a.truncateBinlog()
 	case election.Kill:
 		if action.AtFault {
 			w.counts["kills"]++
@@ -57,16 +57,16 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 		a.killMysqld()
 	case election.Initialize:
 		d.data = data{}
-		a.begin(&job{}, func() { d.volume = d.volume.Initialized(w.newID(a.name()), w.newID("voter")) })
+		a.begin(&task{}, func() { d.volume = d.volume.Initialized(w.newID(a.name()), w.newID("voter")) })
 	case election.Start:
-		a.begin(&job{}, func() { a.mysqld = a.newServer() })
+		a.begin(&task{}, func() { a.mysqld = a.newServer() })
 	case election.Clone:
 		a.clone(action)
 	case election.Shutdown:
 		if a.mysqld != nil && d.waiting() {
 			w.violate(misstep, "%s shut down with commits waiting, which tells their clients that they succeeded", a.pod)
 		}
-		a.begin(&job{shutsDown: true}, func() {})
+		a.begin(&task{shutsDown: true}, func() {})
 	default:
 		a.runSQL(action)
 		return
@@ -130,12 +130,12 @@ func (a *agent) runSQL(action election.Action) {
 }
 
 // begin ends the server, if any, and keeps the process Busy for a while. A kill cancels the rest.
-func (a *agent) begin(work *job, finish func()) {
+func (a *agent) begin(work *task, finish func()) {
 	a.killMysqld()
-	a.job = work
+	a.task = work
 	a.after(a.w.between(200*ms, 1200*ms), func() {
-		if a.job == work {
-			a.job = nil
+		if a.task == work {
+			a.task = nil
 			finish()
 			a.wake()
 		}
@@ -144,7 +144,7 @@ func (a *agent) begin(work *job, finish func()) {
 
 func (a *agent) clone(clone election.Clone) {
 	w, donor := a.w, a.w.member(clone.Donor).server()
-	a.begin(&job{}, func() {
+	a.begin(&task{}, func() {
 		if donor != nil && donor.responsive() && donor.servesClones() && w.reaches(replication, donor.member, a.member) {
 			w.counts["clones"]++
 			a.disk.data, a.disk.volume = donor.disk.clone(), a.disk.volume.Cloned(clone)
@@ -152,20 +152,24 @@ func (a *agent) clone(clone election.Clone) {
 	})
 }
 
-// cut now and then meets a tail that it does not understand.
-func (a *agent) cut() {
+// truncateBinlog sometimes leaves the binlog alone, as the real agent does with a tail that it does not understand.
+func (a *agent) truncateBinlog() {
 	w, d := a.w, a.disk
-	if a.mysqld != nil || a.job != nil {
-		w.violate(misstep, "%s cut its binlog under a running mysqld", a.pod)
+	if a.mysqld != nil || a.task != nil {
+		w.violate(misstep, "%s truncated its binlog under a running mysqld", a.pod)
 	}
-	if understood := !w.troubled || w.chance(90); understood && d.cut(d.volume.InTail(gtidsOf(d.binlog))) > 0 {
-		w.counts["rewinds"]++
+	understood := !w.injectingFaults || w.chance(90)
+	if understood {
+		undone := d.truncateBinlog(d.volume.InTail(gtidsOf(d.binlog)))
+		if undone > 0 {
+			w.counts["rewinds"]++
+		}
 	}
-	work := &job{}
-	a.job = work
+	work := &task{}
+	a.task = work
 	a.after(w.between(ms, 100*ms), func() {
-		if a.job == work {
-			a.job, d.volume = nil, d.volume.WithoutTail()
+		if a.task == work {
+			a.task, d.volume = nil, d.volume.WithoutTail()
 			a.wake()
 		}
 	})
@@ -179,21 +183,23 @@ func (a *agent) readLease(s election.Snapshot) {
 	a.reply(s.AfterRead(a.w.api.version, a.w.api.record))
 }
 
-func (a *agent) swap(s election.Snapshot, record protocol.Record) {
+func (a *agent) updateRecord(s election.Snapshot, record protocol.Record) {
 	w := a.w
-	w.counts["swaps"]++
-	if w.now < max(a.apiDownUntil, a.swapsLostUntil) {
+	w.counts["record updates"]++
+	if w.now < max(a.apiDownUntil, a.updatesLostUntil) {
 		if w.chance(70) {
 			w.after(w.between(0, 4*callTimeout), func() {
-				if w.api.swap(s.Lease.Version, record) != "" {
-					w.counts["swaps that timed out and landed"]++
+				version := w.api.compareAndSwap(s.Lease.Version, record)
+				if version != "" {
+					w.counts["record updates that timed out and landed"]++
 				}
 			})
 		}
 		a.timeOut(s.Lease.AfterFailedUpdate())
 		return
 	}
-	if version := w.api.swap(s.Lease.Version, record); version != "" {
+	version := w.api.compareAndSwap(s.Lease.Version, record)
+	if version != "" {
 		a.reply(s.Lease.AfterUpdate(version, record))
 	} else {
 		a.reply(s.Lease.AfterFailedUpdate())
@@ -210,7 +216,7 @@ func (a *agent) reply(lease election.Lease) {
 func (a *agent) timeOut(lease election.Lease) {
 	a.after(a.w.between(ms, callTimeout), func() {
 		a.w.logf("%s gets no answer from the API server", a.pod)
-		a.lease, a.restingUntil = lease, a.w.now+restPeriod
+		a.lease, a.backoffUntil = lease, a.w.now+apiBackoff
 		a.step()
 	})
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	gracePeriod = time.Minute
-	// maxStreak is more actions in a row than any honest piece of work takes.
+	// maxStreak is more actions in a row than any real piece of work takes. An agent that exceeds it is in a hot loop.
 	maxStreak = 60
 )
 
@@ -23,12 +23,12 @@ type agent struct {
 	born     time.Duration
 	stopping bool
 	mysqld   *server
-	// job is set while the process is Busy.
-	job *job
+	// task is set while the process is Busy.
+	task *task
 
 	lease        election.Lease
 	events       []leaseEvent
-	restingUntil time.Duration
+	backoffUntil time.Duration
 	peers        [maxMembers]peerView
 	published    *protocol.Status
 
@@ -36,12 +36,12 @@ type agent struct {
 	lastStep time.Duration
 	// wait is the last Wait, which the operator sees in the member's report.
 	wait election.Wait
-	// idle is true between a Wait and whatever wakes the loop. naps tells one such time from the next.
+	// idle is true between a Wait and whatever wakes the loop. naps numbers those times, so that an old timer wakes no later nap.
 	idle, started bool
 	naps, streak  int
 	pausedUntil   time.Duration
 
-	// These keep watch events and settings in order.
+	// lastEvent and lastSettings are when the newest watch event and the newest settings arrive, which keeps each in order.
 	lastEvent, lastSettings time.Duration
 }
 
@@ -89,15 +89,17 @@ func (a *agent) hear(from *member, status *protocol.Status, beat, echo time.Dura
 	if view.refused != (status == nil) || status != nil && status != view.sent {
 		a.wake()
 	}
-	if view.refused = status == nil; view.refused {
+	view.refused = status == nil
+	if view.refused {
 		return
 	}
 	view.beat = beat
 	if echo >= a.born {
 		view.confirmed = max(view.confirmed, echo)
 	}
-	if view.lastSign = a.w.now; status != view.sent {
-		view.sent, view.status = status, withOwnGrant(status, a.pod)
+	view.lastSign = a.w.now
+	if status != view.sent {
+		view.sent, view.status = status, withOwnCredential(status, a.pod)
 	}
 }
 
@@ -138,7 +140,8 @@ func (a *agent) step() {
 		a.sleep()
 		return
 	}
-	if a.streak++; a.streak > maxStreak {
+	a.streak++
+	if a.streak > maxStreak {
 		w.violate(hotLoop, "%s never waits, and now does %s", a.pod, describe(action))
 	}
 	if w.trace != nil {
@@ -154,7 +157,7 @@ func (a *agent) mustHold(s election.Snapshot, action election.Action) bool {
 	case election.UpdateRecord:
 		return s.Lease.BackingOff
 	case election.Shutdown:
-		return a.job != nil && a.job.shutsDown
+		return a.task != nil && a.task.shutsDown
 	default:
 		return false
 	}
@@ -165,13 +168,13 @@ func (a *agent) observe() election.Snapshot {
 		a.lease = a.lease.AfterEvent(event.version, event.record)
 	}
 	a.events = nil
-	a.lease.BackingOff = a.w.now < a.restingUntil
+	a.lease.BackingOff = a.w.now < a.backoffUntil
 	s := election.Snapshot{
 		Pod: a.pod, Settings: a.settings, Stopping: a.stopping, Volume: a.disk.volume, Lease: a.lease,
 		Nonce: a.w.newID(a.name()), Peers: a.peerViews(), Routed: a.w.routed == a.member,
 	}
 	switch {
-	case a.job != nil:
+	case a.task != nil:
 		s.Process = election.Busy
 	case a.mysqld != nil:
 		s.Process, s.Mysqld = election.Up, a.mysqld.observe()
@@ -191,7 +194,7 @@ func (a *agent) peerViews() []election.Peer {
 	return peers
 }
 
-// guardLease goes on while the loop waits for the API server.
+// guardLease closes a leader whose leader lease has run out. It runs beside the loop, which may be waiting for the API server.
 func (a *agent) guardLease() {
 	s := a.previous
 	s.Peers = a.peerViews()
@@ -205,7 +208,7 @@ func (a *agent) guardLease() {
 	a.after(min(max(left, electionTimeout/16), electionTimeout/2), a.guardLease)
 }
 
-// name starts the member's ids, so that a trace shows whose GTIDs are whose.
+// name is the prefix of the member's ids, so that a trace shows whose GTIDs are whose.
 func (m *member) name() string { return "abcdefg"[m.ordinal : m.ordinal+1] }
 
 func describe(action election.Action) string {

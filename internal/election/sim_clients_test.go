@@ -20,7 +20,7 @@ var (
 	outsider = protocol.Session{ID: 4, User: "replica"}
 )
 
-// clients is what applications do to one run of mysqld, beside their small writes. Each lasts until its time.
+// clients is what applications do to one run of mysqld, beside their small writes. Each lasts until the time given.
 type clients struct {
 	readerUntil, writerUntil, rollbackUntil, lockUntil time.Duration
 	// A large commit is being written to the binlog until flushUntil.
@@ -174,7 +174,7 @@ func (s *server) dealWithClients(action election.Action) {
 	}
 }
 
-// cover logs the very transactions, since one that changed no data is the same as an empty one.
+// cover logs the errant transactions themselves, since one that changed no data is the same as an empty one.
 func (s *server) cover(action election.Cover) {
 	s.changeLeading(func(leading *protocol.Leading) { leading.Covered = leading.Covered.Union(action.GTIDs) })
 	for _, txn := range s.w.ledger.harmless(action.GTIDs) {

@@ -15,7 +15,7 @@ type transaction struct {
 	gtid    gtid.Set
 	// awaited is true if a client is told when it commits.
 	awaited bool
-	// errant is true if a person made it on a follower.
+	// errant is true if an administrator made it on a follower.
 	errant bool
 	// harmless is true if it changed no data.
 	harmless bool
@@ -51,7 +51,7 @@ type disk struct {
 	data
 }
 
-// data is mysqld's data folder.
+// data is mysqld's data directory.
 type data struct {
 	// binlog is always synced. The first `committed` of it are in the engine, and the first `purged` can be sent no more.
 	binlog            []*transaction
@@ -115,9 +115,9 @@ func (d *data) purge(position int) {
 	d.purgedGTID = gtidsOf(d.binlog[:d.purged])
 }
 
-// cut truncates the binlog at the first transaction of tail, and returns how many that undid. Those that the engine
-// has committed stay executed, and only leave the binlog.
-func (d *data) cut(tail gtid.Set) int {
+// truncateBinlog ends the binlog at the first transaction of tail, and returns how many transactions that undid. Those
+// that the engine has committed stay executed, and only leave the binlog.
+func (d *data) truncateBinlog(tail gtid.Set) int {
 	first := slices.IndexFunc(d.binlog, func(txn *transaction) bool { return tail.Contains(txn.gtid) })
 	if first < 0 || !tail.Contains(gtidsOf(d.binlog[first:])) {
 		return 0

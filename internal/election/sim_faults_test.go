@@ -8,7 +8,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// fault is something that goes wrong for a member, or that a person asks for. Most last for the period.
+// fault is something that goes wrong for a member, or that an administrator asks for. Most last for the period.
 type fault struct {
 	name   string
 	inject func(w *world, m *member, period time.Duration)
@@ -88,10 +88,10 @@ var (
 		})
 	}}
 
-	apiOutage = fault{"API outage", func(w *world, m *member, period time.Duration) { m.apiDownUntil = w.now + period }}
-	lostSwaps = fault{"swaps time out", func(w *world, m *member, period time.Duration) { m.swapsLostUntil = w.now + period }}
-	lateWatch = fault{"late watch", func(w *world, m *member, period time.Duration) { m.watchLateUntil = w.now + period }}
-	leaseLoss = fault{"Lease deletion", func(w *world, _ *member, period time.Duration) {
+	apiOutage   = fault{"API outage", func(w *world, m *member, period time.Duration) { m.apiDownUntil = w.now + period }}
+	lostUpdates = fault{"record updates time out", func(w *world, m *member, period time.Duration) { m.updatesLostUntil = w.now + period }}
+	lateWatch   = fault{"late watch", func(w *world, m *member, period time.Duration) { m.watchLateUntil = w.now + period }}
+	leaseLoss   = fault{"Lease deletion", func(w *world, _ *member, period time.Duration) {
 		w.api.missingUntil = w.now + period/4
 		w.api.set("", nil)
 	}}
@@ -138,7 +138,7 @@ var (
 var allFaults = []fault{
 	mysqldCrash, agentCrash, hostReboot, podStop, powerCut, mysqldFreeze, agentFreeze, volumeWipe,
 	isolation, partition, oneWayCut, lateStatuses, slowReplication, strandedTail,
-	apiOutage, lostSwaps, lateWatch, leaseLoss,
+	apiOutage, lostUpdates, lateWatch, leaseLoss,
 	blockedApplier, brokenApplier, errantWrite, binlogPurge,
 	harmlessErrant, slowApplier, slowStatement, blockingReader, longStatement, largeCommit, backupLock, outsideReplica,
 	scaling, cordon, switchover, rebuild,
@@ -168,7 +168,7 @@ func (w *world) someLayers() []layer {
 
 // survivesWipe keeps most wipes short of destroying a quorum, so that most runs must recover unaided.
 func (w *world) survivesWipe(m *member) bool {
-	trial := w.ledger
-	trial.wiped = append(slices.Clone(trial.wiped), m.voter())
-	return m.disk.volume.Data != election.Member || !trial.quorumDestroyed()
+	afterWipe := w.ledger
+	afterWipe.wiped = append(slices.Clone(afterWipe.wiped), m.voter())
+	return m.disk.volume.Data != election.Member || !afterWipe.quorumDestroyed()
 }

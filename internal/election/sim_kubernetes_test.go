@@ -16,8 +16,8 @@ type apiServer struct {
 	missingUntil time.Duration
 }
 
-// swap is compare-and-swap. It returns the new version, or nothing after a conflict.
-func (api *apiServer) swap(version string, record protocol.Record) string {
+// compareAndSwap returns the new version, or an empty string after a conflict.
+func (api *apiServer) compareAndSwap(version string, record protocol.Record) string {
 	if version == "" || version != api.version {
 		return ""
 	}
@@ -49,7 +49,7 @@ type leaseEvent struct {
 // operator stands for the operator, the StatefulSet controller and the kubelets.
 type operator struct {
 	w *world
-	// spec is what people ask for, and settings is what the agents were last sent.
+	// spec is what an administrator asks for, and settings is what the agents were last sent.
 	spec, settings protocol.Settings
 }
 
@@ -96,7 +96,7 @@ func (o *operator) send(settings protocol.Settings) {
 	w := o.w
 	for _, m := range w.running() {
 		a, delay := m.agent, w.between(ms, 20*ms)
-		if w.troubled && w.chance(30) {
+		if w.injectingFaults && w.chance(30) {
 			delay = w.between(0, 2*time.Second)
 		}
 		a.lastSettings = max(a.lastSettings, max(w.now, m.apiDownUntil)+delay)

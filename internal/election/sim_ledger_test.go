@@ -39,10 +39,10 @@ func (w *world) violate(b breach, format string, args ...any) {
 	}
 }
 
-// ledger knows what no member does, and judges the run by it.
+// ledger knows what really happened, which no member does, and checks the invariants against that.
 type ledger struct {
 	w *world
-	// record is the last that the Lease held, also once the Lease is lost.
+	// record is the last record that the Lease held, also once the Lease is lost.
 	record       protocol.Record
 	acknowledged []*transaction
 	archived     gtid.Set
@@ -54,7 +54,7 @@ type ledger struct {
 	lost map[string]*transactions
 	// wiped lists the copies that a fault destroyed.
 	wiped []protocol.Voter
-	// forced is the member that a person has asked to force.
+	// forced is the member that an administrator has asked to force.
 	forced *member
 }
 
@@ -68,7 +68,7 @@ func (l *ledger) newTransaction(uuid string, number int64) *transaction {
 	return txn
 }
 
-// acknowledge notes that a client saw a write succeed. A deposed leader's is fine only if its successor has it.
+// acknowledge notes that a client saw a write succeed. A deposed leader may acknowledge only what its successor holds.
 func (l *ledger) acknowledge(by *server, txn *transaction) {
 	l.w.counts["acknowledged writes"]++
 	l.w.logf("%s acknowledges %s", by.pod, txn.gtid)
@@ -79,7 +79,7 @@ func (l *ledger) acknowledge(by *server, txn *transaction) {
 	}
 }
 
-// read holds what a client can see on an open leader to the same promise as what that acknowledges.
+// read counts each row that a client can see on an open leader as acknowledged, because no failover may undo it either.
 func (l *ledger) read(on *server) {
 	if on.leading.Term != l.record.Term {
 		return
@@ -93,7 +93,8 @@ func (l *ledger) read(on *server) {
 	on.clients.read = on.disk.committed
 }
 
-// checkOpenLeaders exempts one that cannot act, and one that a person has overruled.
+// checkOpenLeaders fails a replaced leader that is open beside its successor. It exempts a leader that is frozen, and one
+// that an administrator has overruled.
 func (l *ledger) checkOpenLeaders() {
 	successor := l.w.leader()
 	if successor == nil || successor.server() == nil || !successor.server().takesWrites() || successor.server().leading.Term != l.record.Term {
@@ -110,13 +111,13 @@ func (l *ledger) checkOpenLeaders() {
 	}
 }
 
-// archive holds what a leader would archive to the same promise as what it acknowledges.
+// archive counts what a leader would archive as acknowledged, because no failover may undo it either.
 func (l *ledger) archive(s election.Snapshot) {
-	secured, _, ok := s.Committed()
+	committed, _, ok := s.Committed()
 	if !ok || s.Volume.Record.History != l.record.History {
 		return
 	}
-	fresh := secured.Minus(l.archived)
+	fresh := committed.Minus(l.archived)
 	if fresh.IsEmpty() {
 		return
 	}
@@ -130,7 +131,7 @@ func (l *ledger) archive(s election.Snapshot) {
 	}
 }
 
-// recorded notes a swap that landed.
+// recorded notes an update of the record that has landed.
 func (l *ledger) recorded(record protocol.Record) {
 	w, old := l.w, l.record
 	w.logf("LEASE term %d.%d leader %q voters %v acks %d", record.Term, record.Revision, record.Leader, record.Voters, record.Acks)
@@ -156,12 +157,12 @@ func (l *ledger) recorded(record protocol.Record) {
 	case record.Term > old.Term+1:
 		w.counts["adoptions"]++
 	}
-	if outside := record.Lineage.Errant(gtidsOf(l.acknowledged)); !outside.IsEmpty() {
-		w.violate(outsideLineage, "term %d has a lineage without %s", record.Term, outside)
+	if errant := record.Lineage.Errant(gtidsOf(l.acknowledged)); !errant.IsEmpty() {
+		w.violate(outsideLineage, "term %d has a lineage without %s", record.Term, errant)
 	}
 }
 
-// startOver accepts a new history only if the founders could not know of the old one. A person then deletes its volumes.
+// startOver accepts a new history only if the founders could not know of the old one. An administrator then deletes its volumes.
 func (l *ledger) startOver(old protocol.Record) {
 	l.w.counts["new histories"]++
 	for _, m := range l.w.members {
@@ -175,7 +176,8 @@ func (l *ledger) startOver(old protocol.Record) {
 	l.acknowledged, l.forced, l.w.routedTerm = nil, nil, 0
 }
 
-// excuse notes what a member is about to lose. That still counts as held while the member cannot answer for it.
+// excuse notes what a member is about to lose. That still counts as held for as long as the member is wiped or its
+// relay log is suspect, because an election then does not rely on its vote.
 func (l *ledger) excuse(m *member) {
 	id := m.disk.volume.VoterID
 	if l.lost[id] == nil {
@@ -224,7 +226,7 @@ func (l *ledger) checkHolders() {
 		if m.voter() == voter {
 			c.held = m.disk.holds
 		}
-		if m.voter() != voter || m.doubtful() {
+		if m.voter() != voter || m.relayLogSuspect() {
 			if lost := l.lost[voter.ID]; lost != nil {
 				c.excused = *lost
 			}
@@ -245,7 +247,7 @@ func (l *ledger) checkHolders() {
 	}
 }
 
-// checkFollower runs when a receiver connects. The leader's rows would be applied on top of any that it lacks.
+// checkFollower runs when a receiver connects. The follower must hold no change that the leader lacks.
 func (l *ledger) checkFollower(follower, leader *server) {
 	for _, txn := range follower.disk.all() {
 		if !txn.errant && !txn.harmless && leader.leading != nil && !leader.disk.holds.has(txn) {
@@ -254,7 +256,7 @@ func (l *ledger) checkFollower(follower, leader *server) {
 	}
 }
 
-// checkQuorumLost fails advice to force a leader, from a member that is up to date, where patience would do.
+// checkQuorumLost fails a member that is up to date and advises force-leader, although waiting would be enough.
 func (l *ledger) checkQuorumLost(s election.Snapshot, wait election.Wait) {
 	misled := slices.ContainsFunc(s.Peers, func(peer election.Peer) bool {
 		return peer.Status != nil && peer.Status.Voter() != l.w.member(peer.Pod).voter()
@@ -266,7 +268,7 @@ func (l *ledger) checkQuorumLost(s election.Snapshot, wait election.Wait) {
 
 // quorumDestroyed reports whether faults have left too little for any election to finish.
 func (l *ledger) quorumDestroyed() bool {
-	record, sure, doubtful, lastLeader := l.record, 0, 0, false
+	record, sure, suspect, lastLeader := l.record, 0, 0, false
 	if l.w.api.record == nil {
 		record = l.newestOnVolumes()
 	}
@@ -274,15 +276,15 @@ func (l *ledger) quorumDestroyed() bool {
 		switch m := l.w.member(voter.Pod); {
 		case slices.Contains(l.wiped, voter):
 			continue
-		case m.doubtful():
-			doubtful++
+		case m.relayLogSuspect():
+			suspect++
 		default:
 			sure++
 		}
 		lastLeader = lastLeader || voter.Pod == record.LastLeader
 	}
 	if l.w.api.record == nil {
-		return sure+doubtful < len(record.Voters)
+		return sure+suspect < len(record.Voters)
 	}
 	return sure < record.Quorum() && !lastLeader
 }

@@ -23,8 +23,8 @@ type member struct {
 	applierBlockedUntil  time.Duration
 	// Until slowUntil, each transaction takes the applier applyCost.
 	slowUntil, applyCost time.Duration
-	// Until these, no call reaches the API server, swaps time out, and the watch is held back.
-	apiDownUntil, swapsLostUntil, watchLateUntil time.Duration
+	// Until these, no call reaches the API server, record updates time out, and the watch is held back.
+	apiDownUntil, updatesLostUntil, watchLateUntil time.Duration
 }
 
 func (m *member) server() *server {
@@ -50,7 +50,7 @@ func (m *member) startAgent(settings protocol.Settings) {
 	m.agent.wake()
 }
 
-// heartbeat goes on while the agent's loop is busy. With no agent, the port refuses.
+// heartbeat goes on while the agent's loop is busy. With no agent, the port refuses connections.
 func (m *member) heartbeat() {
 	if server := m.server(); server != nil {
 		server.replicate()
@@ -63,7 +63,7 @@ func (m *member) heartbeat() {
 	}
 }
 
-// tellPeers sends a status, or a refusal for nil.
+// tellPeers sends a status. A nil status stands for a refused connection.
 func (m *member) tellPeers(status *protocol.Status) {
 	if m.w.now < m.darkUntil {
 		return
@@ -79,13 +79,15 @@ func (m *member) tellPeers(status *protocol.Status) {
 	}
 }
 
-// withOwnGrant returns the status as one peer may see it.
-func withOwnGrant(status *protocol.Status, pod string) *protocol.Status {
+// withOwnCredential returns the status as one peer may see it.
+func withOwnCredential(status *protocol.Status, pod string) *protocol.Status {
 	if status.Server == nil || status.Server.Leading == nil {
 		return status
 	}
 	copied, server, leading := *status, *status.Server, *status.Server.Leading
-	leading.Credentials = slices.DeleteFunc(slices.Clone(leading.Credentials), func(grant protocol.ReplicationCredential) bool { return grant.Voter.Pod != pod })
+	leading.Credentials = slices.DeleteFunc(slices.Clone(leading.Credentials), func(credential protocol.ReplicationCredential) bool {
+		return credential.Voter.Pod != pod
+	})
 	server.Leading, copied.Server = &leading, &server
 	return &copied
 }
@@ -98,7 +100,7 @@ func (m *member) killMysqld() {
 	if a.mysqld != nil && m.w.now >= m.darkUntil {
 		a.mysqld.dropFollowers()
 	}
-	a.mysqld, a.job = nil, nil
+	a.mysqld, a.task = nil, nil
 	a.wake()
 }
 
@@ -122,7 +124,7 @@ func (m *member) stopPod() {
 	}
 }
 
-// reboot takes the host down without a word, and with some or all of the relay log that was not synced.
+// reboot takes the host down without warning, and with it some or all of the relay log that was not synced.
 func (m *member) reboot(period time.Duration) {
 	m.darkUntil = m.w.now + period
 	m.killAgent(period)
@@ -146,8 +148,8 @@ func (m *member) wipe(period time.Duration) {
 	m.disk = &disk{}
 }
 
-// doubtful reports whether the member says, or will say when it starts, that it may have lost relay log.
-func (m *member) doubtful() bool {
+// relayLogSuspect reports whether the member says, or will say when it starts, that it may have lost relay log.
+func (m *member) relayLogSuspect() bool {
 	volume := &m.disk.volume
 	return volume.RelayLogSuspect || volume.Data == election.Member && volume.Boot != "" && volume.Boot != m.bootID
 }

@@ -16,13 +16,13 @@ type server struct {
 	run, uuid   string
 	frozenUntil time.Duration
 
-	answer *protocol.Vote
+	vote *protocol.Vote
 	// leading is replaced and never changed, because statuses share it.
 	leading  *protocol.Leading
 	draining bool
-	// barrier is the binlog position after the last one, or 0.
+	// barrier is the binlog position after the last barrier, or 0.
 	barrier int
-	// passwords are those of the replication accounts, by pod.
+	// passwords holds the passwords of the replication accounts, by pod.
 	passwords map[string]string
 	// acked is how far each server_id has acknowledged. As in MySQL, it outlives the connection.
 	acked map[string]int
@@ -70,13 +70,13 @@ func (s *server) observe() *election.Mysqld {
 			},
 			Offline: s.offline, WaitsForAcks: s.semiSync, ApplierFault: s.applierFault, Activity: s.activity(), Outsiders: s.outsiders(),
 			Receiving:     s.receiver.running,
-			ReceiverError: s.receiver.refusal,
+			ReceiverError: s.receiver.lastError,
 			Heartbeats:    s.receiver.heartbeats,
 			Pending:       gtidsOf(s.disk.binlog[s.disk.committed:]),
 		}
 	}
 	observed := s.probe
-	observed.Vote, observed.Leading, observed.Draining = s.answer, s.leading, s.draining
+	observed.Vote, observed.Leading, observed.Draining = s.vote, s.leading, s.draining
 	observed.Age = s.w.now + s.w.probeAge - s.probeExpiry
 	observed.Throttle, observed.Examined, observed.Harmless = s.throttle, s.examined, s.harmless
 	switch {
@@ -139,7 +139,7 @@ func (s *server) changeLeading(change func(*protocol.Leading)) {
 }
 
 func (s *server) promote(promote election.Promote) {
-	s.answer, s.applying, s.receiver = nil, false, receiver{}
+	s.vote, s.applying, s.receiver = nil, false, receiver{}
 	s.closeClients()
 	s.dropFollowers()
 	s.semiSync = promote.Acks > 0
@@ -151,12 +151,12 @@ func (s *server) promote(promote election.Promote) {
 func (s *server) admit(admissions []election.Admission) {
 	for _, admission := range admissions {
 		s.revoke(admission.Voter.Pod)
-		grant := protocol.ReplicationCredential{
-			ID: s.w.newID("grant"), Password: s.w.newID("password"), Floor: gtidsOf(s.disk.binlog),
+		credential := protocol.ReplicationCredential{
+			ID: s.w.newID("credential"), Password: s.w.newID("password"), Floor: gtidsOf(s.disk.binlog),
 			Voter: admission.Voter, Run: admission.Run, Acknowledges: admission.Acknowledges,
 		}
-		s.passwords[grant.Voter.Pod] = grant.Password
-		s.changeLeading(func(leading *protocol.Leading) { leading.Credentials = append(leading.Credentials, grant) })
+		s.passwords[credential.Voter.Pod] = credential.Password
+		s.changeLeading(func(leading *protocol.Leading) { leading.Credentials = append(leading.Credentials, credential) })
 	}
 }
 
@@ -171,7 +171,9 @@ func (s *server) revoke(pod string) {
 	}
 	s.barrier = 0
 	s.changeLeading(func(leading *protocol.Leading) {
-		leading.Credentials = slices.DeleteFunc(leading.Credentials, func(grant protocol.ReplicationCredential) bool { return grant.Voter.Pod == pod })
+		leading.Credentials = slices.DeleteFunc(leading.Credentials, func(credential protocol.ReplicationCredential) bool {
+			return credential.Voter.Pod == pod
+		})
 	})
 }
 
@@ -203,7 +205,7 @@ func (s *server) fence(term uint64) {
 	if !s.w.ablation.skipsFenceSync {
 		s.disk.syncRelayLog()
 	}
-	s.answer = &protocol.Vote{Term: term, Held: s.disk.held(), Backlog: int64(len(s.disk.relay))}
+	s.vote = &protocol.Vote{Term: term, Held: s.disk.held(), Backlog: int64(len(s.disk.relay))}
 }
 
 func (s *server) dropFollowers() {
@@ -217,7 +219,7 @@ func (s *server) startApplier() {
 	s.apply()
 }
 
-// apply goes as far as it can by now. Semi-sync that was left on as a source hangs it.
+// apply applies as much of the relay log as it can by now. Semi-sync that was left on as a source hangs the applier.
 func (s *server) apply() {
 	for s.responsive() && s.applying && len(s.disk.relay) > 0 && s.w.now >= s.applierBlockedUntil && !s.semiSync && !s.readerBlocks() {
 		if s.disk.broken {
@@ -229,7 +231,8 @@ func (s *server) apply() {
 			if s.w.now < s.slowUntil {
 				cost += s.applyCost
 			}
-			if s.appliedAt = s.w.now + cost; cost > 0 {
+			s.appliedAt = s.w.now + cost
+			if cost > 0 {
 				s.w.after(cost, s.apply)
 			}
 		}

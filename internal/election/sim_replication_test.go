@@ -14,7 +14,7 @@ const netTimeout = 3 * time.Second
 type receiver struct {
 	follow     *election.Follow
 	running    bool
-	refusal    string
+	lastError  string
 	connection *connection
 	heartbeats uint64
 }
@@ -41,7 +41,7 @@ type connection struct {
 }
 
 func (s *server) follow(follow election.Follow) {
-	s.answer = nil
+	s.vote = nil
 	s.receiver = receiver{follow: &follow, running: true, heartbeats: s.receiver.heartbeats}
 	s.connect()
 	s.startApplier()
@@ -78,19 +78,19 @@ func (s *server) replicate() {
 }
 
 func (s *server) connect() {
-	grant, source := s.receiver.follow.Credential, s.w.member(s.receiver.follow.Leader).server()
-	if source == nil || !source.responsive() || source.passwords[s.pod] != grant.Password ||
+	credential, source := s.receiver.follow.Credential, s.w.member(s.receiver.follow.Leader).server()
+	if source == nil || !source.responsive() || source.passwords[s.pod] != credential.Password ||
 		!s.w.reaches(replication, s.member, source.member) || !s.w.reaches(replication, source.member, s.member) {
 		return
 	}
 	if !s.disk.held().Contains(source.disk.purgedGTID) {
-		s.receiver.running, s.receiver.refusal = false, "the leader has purged binlogs that it needs"
+		s.receiver.running, s.receiver.lastError = false, "the leader has purged binlogs that it needs"
 		return
 	}
 	for _, old := range source.connections() {
 		old.killed = old.follower.pod == s.pod
 	}
-	c := &connection{source: source, follower: s, acknowledges: grant.Acknowledges, lastSign: s.w.now}
+	c := &connection{source: source, follower: s, acknowledges: credential.Acknowledges, lastSign: s.w.now}
 	s.receiver.connection, source.served = c, append(source.served, c)
 	s.w.ledger.checkFollower(s, source)
 	c.send()

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	troublePeriod = 20 * time.Second
+	faultPeriod   = 20 * time.Second
 	longestFault  = 10 * time.Second
 	recoveryLimit = 2 * time.Minute
-	// calmPeriod outlasts every timer but the patience for a handover.
+	// calmPeriod outlasts every timer but the timeout for a handover.
 	calmPeriod = stallTimeout + time.Second
 )
 
@@ -25,7 +25,7 @@ type mix struct {
 	aim func(w *world, m *member, action election.Action)
 }
 
-// simulate founds a cluster, troubles it, and then demands that it recover.
+// simulate founds a cluster, injects faults, and then demands that it recover.
 func simulate(seed uint64, m mix, without ablation, trace io.Writer) *world {
 	w := newWorld(seed, trace)
 	open := m.replicas == nil
@@ -50,10 +50,10 @@ func simulate(seed uint64, m mix, without ablation, trace io.Writer) *world {
 	if w.chance(85) {
 		w.runUntil(recoveryLimit, func() bool { return len(w.ledger.acknowledged) > 0 })
 	}
-	w.troubled = true
-	w.keepTroubling(w.between(500*ms, 4*time.Second))
-	w.runFor(troublePeriod)
-	w.troubled = false
+	w.injectingFaults = true
+	w.keepInjectingFaults(w.between(500*ms, 4*time.Second))
+	w.runFor(faultPeriod)
+	w.injectingFaults = false
 	w.logf("FAULTS STOP")
 	if w.operator.spec.Replicas == 0 {
 		w.operator.spec.Replicas = 1 + w.rand.IntN(maxMembers)
@@ -62,10 +62,10 @@ func simulate(seed uint64, m mix, without ablation, trace io.Writer) *world {
 	return w
 }
 
-func (w *world) keepTroubling(longestGap time.Duration) {
-	if w.troubled {
+func (w *world) keepInjectingFaults(longestGap time.Duration) {
+	if w.injectingFaults {
 		w.inject(pick(w, w.mix.faults), w.victim())
-		w.after(w.between(0, longestGap), func() { w.keepTroubling(longestGap) })
+		w.after(w.between(0, longestGap), func() { w.keepInjectingFaults(longestGap) })
 	}
 }
 
@@ -97,7 +97,7 @@ func (w *world) injectFor(f fault, m *member, period time.Duration) {
 
 // strike lands faults just before and just after actions, where chance alone would seldom put them.
 func (w *world) strike(m *member, action election.Action) {
-	if !w.troubled {
+	if !w.injectingFaults {
 		return
 	}
 	if w.mix.aim != nil {
@@ -116,28 +116,25 @@ func (w *world) strike(m *member, action election.Action) {
 	}
 }
 
-// demandRecovery gives a person's help only where the design allows that it is needed.
+// demandRecovery runs until the cluster is healthy. It helps as an administrator only where the design says that help is needed.
 func (w *world) demandRecovery() {
 	forced := false
 	for deadline := w.now + recoveryLimit; w.violation == nil; {
 		w.runFor(tick)
-		switch ailment := w.ailment(); {
-		case ailment == "":
-			if w.staysCalm() {
+		switch problem := w.problem(); {
+		case problem == "":
+			calm := w.staysCalm()
+			if calm {
 				return
 			}
 		case w.now >= deadline:
-			w.violate(noRecovery, "%s", ailment)
+			w.violate(noRecovery, "%s", problem)
 		case w.now < deadline-recoveryLimit+2*longestFault:
 		case !forced && w.saysQuorumLost() && w.ledger.quorumDestroyed():
 			forced = true
 			w.forceLeader()
-		case w.rebuildIfAsked():
-		case w.ledger.record.Leader == "":
-			// With no leader to clone from, only mending an applier can free the writes in its relay log.
-			for _, m := range w.members {
-				m.disk.broken = false
-			}
+		default:
+			w.repairMembers()
 		}
 		if w.now >= deadline+recoveryLimit {
 			w.violate(noRecovery, "it never comes to rest")
@@ -145,8 +142,21 @@ func (w *world) demandRecovery() {
 	}
 }
 
-// ailment says what keeps the cluster from being whole.
-func (w *world) ailment() string {
+// repairMembers asks for a rebuild that a member is waiting for, or else mends the appliers if there is no leader.
+func (w *world) repairMembers() {
+	if m := w.nextToRebuild(); m != nil {
+		w.counts["rebuilds that took an administrator"]++
+		w.operator.request(protocol.Rebuild, m.pod)
+	} else if w.ledger.record.Leader == "" {
+		// With no leader to clone from, only mending an applier can free the writes in its relay log.
+		for _, m := range w.members {
+			m.disk.broken = false
+		}
+	}
+}
+
+// problem says what keeps the cluster from being healthy.
+func (w *world) problem() string {
 	record, replicas := w.api.record, w.operator.spec.Replicas
 	switch {
 	case record == nil || record.Leader == "":
@@ -157,8 +167,8 @@ func (w *world) ailment() string {
 		return "the pods are not those of the spec"
 	}
 	for _, m := range w.running() {
-		standing := m.agent.previous.RoleStatus()
-		if !standing.Working || (standing.Role == protocol.Leader) != (m.pod == record.Leader) || m.agent.wait.Message != "" {
+		role := m.agent.previous.RoleStatus()
+		if !role.Working || (role.Role == protocol.Leader) != (m.pod == record.Leader) || m.agent.wait.Message != "" {
 			return m.pod + " is not working: " + m.agent.wait.Message
 		}
 		if m.server() == nil || m.server().offline {
@@ -170,44 +180,42 @@ func (w *world) ailment() string {
 	}
 	for _, request := range w.operator.spec.Requests {
 		if outcome, _ := record.Outcome(request.Type); outcome.ID != request.ID || outcome.State == protocol.Running {
-			return "a request for " + string(request.Type) + " has no answer"
+			return "a request for " + string(request.Type) + " has no outcome"
 		}
 	}
 	return ""
 }
 
-// staysCalm reports whether writes succeed for a while, and nothing is swapped or stored.
+// staysCalm reports whether writes succeed for a while, and no record is updated and no volume stored.
 func (w *world) staysCalm() bool {
-	changes := func() int { return w.counts["swaps"] + w.counts["stores"] }
+	changes := func() int { return w.counts["record updates"] + w.counts["stores"] }
 	before, writes := changes(), w.counts["acknowledged writes"]
 	disturbed := w.runUntil(calmPeriod, func() bool { return changes() != before })
-	return !disturbed && w.counts["acknowledged writes"] > writes && w.runUntil(tick, func() bool { return w.ailment() == "" })
+	return !disturbed && w.counts["acknowledged writes"] > writes && w.runUntil(tick, func() bool { return w.problem() == "" })
 }
 
-// rebuildIfAsked does what the status tells a person to, for a member that the agents will not rebuild unasked.
-func (w *world) rebuildIfAsked() bool {
-	stalled := slices.DeleteFunc(w.running(), func(m *member) bool {
+// nextToRebuild returns a member whose status tells an administrator to ask for its rebuild now, or nil.
+func (w *world) nextToRebuild() *member {
+	waiting := slices.DeleteFunc(w.running(), func(m *member) bool {
 		return !m.agent.idle || m.agent.wait.Reason != protocol.ReasonRebuildFailed && m.agent.wait.Reason != protocol.ReasonRebuildNeeded
 	})
-	// One that votes no more goes first, also before a request that waits for it.
-	if out := slices.IndexFunc(stalled, func(m *member) bool { return !w.ledger.record.HasVoter(m.voter()) }); out >= 0 {
-		stalled = stalled[out:]
+	// A member that is no longer a voter goes first, even if an earlier request is still running.
+	if out := slices.IndexFunc(waiting, func(m *member) bool { return !w.ledger.record.HasVoter(m.voter()) }); out >= 0 {
+		waiting = waiting[out:]
 	}
 	request, _ := w.operator.spec.Request(protocol.Rebuild)
 	outcome, _ := w.ledger.record.Outcome(protocol.Rebuild)
-	if len(stalled) == 0 || outcome.ID != request.ID || outcome.State == protocol.Running && w.ledger.record.HasVoter(stalled[0].voter()) {
-		return false
+	if len(waiting) == 0 || outcome.ID != request.ID || outcome.State == protocol.Running && w.ledger.record.HasVoter(waiting[0].voter()) {
+		return nil
 	}
-	w.counts["rebuilds that took a person"]++
-	w.operator.request(protocol.Rebuild, stalled[0].pod)
-	return true
+	return waiting[0]
 }
 
 func (w *world) saysQuorumLost() bool {
 	return slices.ContainsFunc(w.running(), func(m *member) bool { return m.agent.wait.Reason == protocol.ReasonQuorumLost })
 }
 
-// forceLeader names the member that a careful person would: one that still serves, or else the one with the most data.
+// forceLeader names the member that a careful administrator would: one that still serves, or else the one with the most data.
 func (w *world) forceLeader() {
 	worth := func(m *member) int {
 		if server := m.server(); server != nil && server.leading != nil {

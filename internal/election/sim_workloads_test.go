@@ -89,7 +89,7 @@ func TestSimulationOfWorkloads(t *testing.T) {
 	}
 }
 
-// requireTwoCopies is for while the follower is gone.
+// requireTwoCopies checks, while the follower is gone, that it had held every acknowledged write.
 func requireTwoCopies(w *world, leader, follower *member) {
 	lost := w.ledger.lost[w.ledger.wiped[0].ID]
 	for _, txn := range w.ledger.acknowledged {
@@ -122,7 +122,7 @@ func checkWorkload(t *testing.T, test workload, period time.Duration) {
 	}
 }
 
-func TestRebuildThatDoesNotHoldStalls(t *testing.T) {
+func TestRebuildThatDoesNotHoldNeedsAnAdministrator(t *testing.T) {
 	w := healthyWorld(t, 3)
 	victim := w.members[(w.leader().ordinal+1)%3]
 	w.every(tick, func() { victim.disk.broken = victim.disk.volume.VoterID != "" })

@@ -39,8 +39,8 @@ type world struct {
 
 	mix      mix
 	ablation ablation
-	// troubled is true while faults are injected.
-	troubled bool
+	// injectingFaults is true while faults are injected.
+	injectingFaults bool
 	// probeAge is how old an agent's view of its own mysqld may be.
 	probeAge time.Duration
 
@@ -49,7 +49,7 @@ type world struct {
 	trace     io.Writer
 }
 
-// counts says how often each thing happened, so that a run which proves nothing shows.
+// counts says how often each thing happened, so that a run which proves nothing is noticed.
 type counts map[string]int
 
 func (c counts) add(other counts) {

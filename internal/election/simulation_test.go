@@ -43,7 +43,7 @@ func TestSimulation(t *testing.T) {
 func checkCoverage(t *testing.T, total counts, runs int) {
 	leastPer100Runs := counts{
 		"acknowledged writes": 3000, "elections": 200, "handovers": 15, "barriers": 40, "clones": 30, "rebuilds": 15,
-		"rewinds": 10, "adoptions": 10, "relay logs lost": 2, "swaps that timed out and landed": 5, "forced leaders": 1,
+		"rewinds": 10, "adoptions": 10, "relay logs lost": 2, "record updates that timed out and landed": 5, "forced leaders": 1,
 		"archived writes that no client saw succeed": 100, "leases that ran out": 20, "covered GTIDs": 10, "sessions closed": 3,
 		"outsiders shut out": 10, "yields": 1, "throttles": 3,
 	}
@@ -55,8 +55,8 @@ func checkCoverage(t *testing.T, total counts, runs int) {
 			t.Errorf("%s: %d in %d runs, want at least %d", name, total[name], runs, want)
 		}
 	}
-	if helped := total["forced leaders"] + total["new histories"] + total["rebuilds that took a person"]; helped > 2+runs/10 {
-		t.Errorf("%d of %d runs needed a person, so too few show recovery unaided", helped, runs)
+	if helped := total["forced leaders"] + total["new histories"] + total["rebuilds that took an administrator"]; helped > 2+runs/10 {
+		t.Errorf("%d of %d runs needed an administrator, so too few show recovery unaided", helped, runs)
 	}
 }
 

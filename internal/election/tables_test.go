@@ -82,16 +82,16 @@ func TestTheOnlyCopyIsKept(t *testing.T) {
 			"… Failed m-0 may hold the only copy of rows of `app`.`old`, which m-1 lacks. Convert each with ALTER TABLE …"},
 		{"but not for a MEMORY table", 3, 0, asking(protocol.Switchover, "m-1", settled, emptied(memory, 1)), "Drain"},
 		{"a cordon hands over to one that has the rows", 3, 0, both(settled, cordoned, emptied(myisam, 1)), "Drain"},
-		{"and otherwise stalls", 3, 0, both(settled, cordoned, emptied(myisam, 1, 2)), "MembersDiffer does not hand over, although …"},
+		{"and otherwise asks for an administrator", 3, 0, both(settled, cordoned, emptied(myisam, 1, 2)), "MembersDiffer does not hand over, although …"},
 		{"a stopping pod hands over all the same", 3, 0, both(settled, unlogged(0), func(c *cluster) { c.members[0].Stopping = true }), "Drain"},
 		{"a handover waits for a comparison", 3, 0, both(settled, cordoned, func(c *cluster) { c.mysqld(0).Comparing = true }),
 			"Wait waits to hand over until it knows whether …"},
 		{"unlogged writes are named", 3, 0, unlogged(0), "MembersDiffer leads, and the members differ in `app`.`t`: …"},
-		{"and cloned from the leader", 3, 2, both(unlogged(0), func(c *cluster) { c.wipe(2) }), "Store: cloning from m-0"},
+		{"and cloned from the leader", 3, 2, both(unlogged(0), func(c *cluster) { c.wipe(2) }), "StoreVolume: cloning from m-0"},
 		{"a former leader names them", 3, 1, unlogged(1), "MembersDiffer may hold the only copy of rows of `app`.`t`, …"},
 		{"and is not wiped unasked", 3, 2, both(diverged, unlogged(2)), "MembersDiffer … It may hold the only copy …"},
 		{"nor is one whose rows the leader has lost", 3, 2, both(diverged, emptied(myisam, 0)), "MembersDiffer … only copy of rows of `app`.`old`. …"},
-		{"the member with the rows wins", 3, 2, both(emptied(myisam, 0, 1), (*cluster).openElection), "Swap: winning …"},
+		{"the member with the rows wins", 3, 2, both(emptied(myisam, 0, 1), (*cluster).openElection), "UpdateRecord: winning …"},
 	})
 }
 
@@ -125,7 +125,7 @@ func TestApplierErrors(t *testing.T) {
 		{"in a table that cannot roll back are noted first", 3, 1, func(c *cluster) {
 			failing(election.Transient, 0)(c)
 			c.mysqld(1).FailedTable, c.members[1].Timers.ApplierStopped = memory, time.Hour
-		}, "Store: its applier has failed on `app`.`cache`, …"},
+		}, "StoreVolume: its applier has failed on `app`.`cache`, …"},
 		{"are passed over only for a while", 3, 1, func(c *cluster) { c.mysqld(1).Idempotent, c.members[1].Timers.Idempotent = true, time.Hour }, "SetIdempotent On:false"},
 	})
 }

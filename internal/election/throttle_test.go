@@ -9,8 +9,8 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// flow is clients that commit as fast as they are let, and two appliers, all as rates. The members' own decisions
-// measure and steer it.
+// flow models, as rates, clients that commit as fast as the throttle lets them, and two appliers. The real rules measure
+// those rates and steer the throttle.
 type flow struct {
 	clients float64
 	// latency is what one transaction takes a client, with no delay.
@@ -36,7 +36,8 @@ func (f flow) run(length time.Duration) (result flowResult) {
 	set := func(count float64) gtid.Set { return written(int64(count)) }
 	for at := time.Duration(0); at < length; at += tick {
 		throttle := c.mysqld(0).Throttle
-		if held += tick; !throttle.Hold {
+		held += tick
+		if !throttle.Hold {
 			executed[0], held = executed[0]+f.clients*tick.Seconds()/(f.latency+throttle.Delay).Seconds(), 0
 		}
 		drain := time.Hour

@@ -6,151 +6,205 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// changeVoters moves the record one step towards the spec, keeping its invariant at each:
+// voterChanges is how a leader moves the record's voters and acks towards the spec.
 //
-//   - To tighten (remove a voter, raise acks): enforce it on the server, pass a barrier, then record it.
-//   - To loosen (add a voter, lower acks): record it, then relax the server.
-func (s Snapshot) changeVoters() Action {
-	if s.Settings.Replicas == 0 || s.Stopping {
-		return s.relaxAcks()
+// Invariant: after every single step, each acknowledged write is held by `acks + 1` of the record's voters. An election
+// can begin between any two steps, so the leader makes one change at a time, and the order within a change matters:
+//
+//   - To tighten (remove a voter, raise acks), it enforces the change on the server, passes a barrier, and then records it.
+//   - To loosen (add a voter, lower acks), it records the change, and then relaxes the server.
+//
+// A barrier is an empty transaction. Once it is acknowledged, those who may acknowledge now hold every earlier write too.
+//
+// For example, to remove m-2 from three voters with acks 1: write 11 may be on the leader m-0 and on m-2 alone. With m-2
+// gone the quorum is one, so m-1 could elect itself without write 11. The leader therefore revokes the credential of m-2
+// and passes a barrier, which only m-1 can acknowledge. Then m-1 holds write 11, and the leader records the removal.
+//
+// To add m-3 to three voters: if m-3 acknowledged a write before the record named it, m-1 and m-2 would be a quorum
+// without that write. The leader therefore records m-3 first, which raises the quorum to three, and then lets it acknowledge.
+type voterChanges struct {
+	self      *self
+	spec      *spec
+	timers    *Timers
+	timeouts  *timeouts
+	peers     *roster
+	lease     *leaseView
+	followers *followerSet
+	locks     *instanceLocks
+}
+
+// change takes the next step.
+func (v *voterChanges) change() Action {
+	switch {
+	case v.spec.Replicas == 0 || v.self.stopping:
+		return v.relaxAcks()
+	case v.locks.held():
+		// The other steps change a follower's account, or rely on such a change.
+		return first(v.goAlone, v.relaxAcks)
+	default:
+		return first(v.dismiss, v.addVoter, v.goAlone, v.removeVoter, v.raiseAcks, v.relaxAcks)
 	}
-	steps := []rule{Snapshot.dismiss, Snapshot.addVoter, Snapshot.goAlone, Snapshot.removeVoter, Snapshot.raiseAcks, Snapshot.relaxAcks}
-	if s.accountsLocked() {
-		// The other steps change a follower's account, or rely on that having been done.
-		steps = []rule{Snapshot.goAlone, Snapshot.relaxAcks}
-	}
-	for _, step := range steps {
-		if action := step(s); action != nil {
-			return action
+}
+
+// dismiss revokes the credential of a member that needs a rebuild and is no voter. That tells the member that it will not
+// become a voter and may give up its data, so the leader first makes sure that no update that adds it can still land.
+func (v *voterChanges) dismiss() Action {
+	for _, peer := range v.peers.present() {
+		credential, ok := credentialOf(v.self.leading(), peer.Pod)
+		if ok && credential.Voter == peer.Voter() && v.peers.inTerm(peer) && peer.NeedsRebuild != "" && !v.self.record.HasVoter(peer.Voter()) {
+			return v.lease.afterConfirming(Revoke{Pod: peer.Pod})
 		}
 	}
 	return nil
 }
 
-// dismiss revokes the grant of an unfit member that is no voter, which tells it that it will not become one and may
-// give up its data. No swap that adds it may still land.
-func (s Snapshot) dismiss() Action {
-	for _, peer := range s.present() {
-		grant, ok := grantOf(s.leading(), peer.Pod)
-		if ok && grant.Voter == peer.Voter() && s.inTerm(peer) && peer.NeedsRebuild != "" && !s.record().HasVoter(peer.Voter()) {
-			return s.relax(Revoke{Pod: peer.Pod})
-		}
-	}
-	return nil
-}
-
-func (s Snapshot) addVoter() Action {
-	for _, peer := range s.present() {
-		grant, ok := s.connected(peer)
-		if !ok || s.record().HasVoter(peer.Voter()) || s.leaves(peer.Voter()) || peer.RelayLogSuspect ||
-			!replicates(peer, s.record().Term) || !peer.Server.Held().Contains(grant.Floor.Union(s.Timers.Recent)) {
+// addVoter records a follower as a voter once it replicates and has nearly caught up.
+func (v *voterChanges) addVoter() Action {
+	record := v.self.record
+	for _, peer := range v.peers.present() {
+		credential, ok := v.followers.connected(peer)
+		if !ok || record.HasVoter(peer.Voter()) || v.shouldLeave(peer.Voter()) || peer.RelayLogSuspect ||
+			!replicates(peer, record.Term) || !peer.Server.Held().Contains(credential.Floor.Union(v.timers.Recent)) {
 			continue
 		}
-		record := revised(s.record())
+		record = nextRevision(record)
 		record.Voters = append(record.Voters, peer.Voter())
 		return UpdateRecord{Record: record, Why: "adding the voter " + peer.Pod}
 	}
 	return nil
 }
 
-// leaves reports whether a follower's copy should be no voter. One that is merely away keeps its vote, except in
-// a cluster of two, where the leader could not write without it.
-func (s Snapshot) leaves(voter protocol.Voter) bool {
-	if voter == s.voter() || s.Settings.Replicas == 0 {
-		return false
-	}
-	peer, heard := s.Heard(voter.Pod)
-	if s.scaledIn(voter.Pod) || s.wiped(voter) || heard && s.inTerm(peer) && peer.NeedsRebuild != "" && (!peer.CanFollow || s.canSpare(peer)) {
-		return true
-	}
-	if s.Settings.Replicas != 2 || s.minAcks() > 0 {
-		return false
-	}
-	link := s.peer(voter.Pod)
-	return link.Refused || link.Silence >= s.Settings.ElectionTimeout || heard && (peer.Server == nil || peer.Stopping) ||
-		s.Timers.Stalled >= s.commitPatience()/2
-}
-
-// goAlone needs no barrier, because the leader holds every write.
-func (s Snapshot) goAlone() Action {
-	record := s.record()
-	if len(record.Voters) == 1 || count(record.Voters, s.leaves) < len(record.Voters)-1 {
+// goAlone removes all the other voters at once, if all should leave. It needs no barrier, because the leader holds every write.
+func (v *voterChanges) goAlone() Action {
+	record := v.self.record
+	if len(record.Voters) == 1 || v.staying() > 1 {
 		return nil
 	}
-	record = revised(record)
-	record.Voters, record.Acks = []protocol.Voter{s.voter()}, 0
+	record = nextRevision(record)
+	record.Voters, record.Acks = []protocol.Voter{v.self.voter}, 0
 	return UpdateRecord{Record: record, Why: "going on as the only voter"}
 }
 
-// removal returns the voter to remove next, if writes and the barrier can do without its acknowledgements.
-func (s Snapshot) removal() (protocol.Voter, bool) {
-	acknowledgers := s.acknowledgers()
-	for _, voter := range slices.Backward(s.record().Voters) {
+// removeVoter takes the next step in removing one voter: lower acks if need be, revoke, pass a barrier, record.
+func (v *voterChanges) removeVoter() Action {
+	record := nextRevision(v.self.record)
+	leaver, ok := v.nextToRemove()
+	if !ok {
+		if record.Acks > protocol.SettledAcks(v.staying()) {
+			record.Acks--
+			return UpdateRecord{Record: record, Why: "lowering acks before a voter leaves"}
+		}
+		return nil
+	}
+	if credential, _ := credentialOf(v.self.leading(), leaver.Pod); credential.Voter == leaver {
+		return Revoke{Pod: leaver.Pod}
+	}
+	if action := v.relaxAcks(); action != nil {
+		return action
+	}
+	record.Voters = slices.DeleteFunc(record.Voters, func(voter protocol.Voter) bool { return voter == leaver })
+	record.Acks = min(record.Acks, protocol.SettledAcks(len(record.Voters)))
+	update := UpdateRecord{Record: record, Why: "removing the voter " + leaver.Pod}
+	if v.followers.blockedByMinCopies() && v.peers.holders(v.self.mysqld.Executed, leaver) >= v.self.record.Acks {
+		// No barrier can pass, and none is needed. The other voters are seen to hold all that has committed, and a later
+		// commit needs one acknowledgement more than the record asks for, which makes up for the leaver's.
+		return update
+	}
+	return v.afterBarrier(update)
+}
+
+// raiseAcks takes the next step in raising acks, as far as the voters that are staying can acknowledge.
+func (v *voterChanges) raiseAcks() Action {
+	record, enforced := nextRevision(v.self.record), v.self.leading().Acks
+	available := count(v.followers.acknowledgers(), func(peer protocol.Status) bool { return !peer.Stopping && !v.shouldLeave(peer.Voter()) })
+	target := min(protocol.SettledAcks(v.staying()), available)
+	switch {
+	case target <= record.Acks:
+		return nil
+	case enforced < target:
+		return SetAcks{Acks: target}
+	case enforced > max(target, v.spec.minAcks()):
+		return v.lease.afterConfirming(SetAcks{Acks: max(target, v.spec.minAcks())})
+	}
+	record.Acks = target
+	return v.afterBarrier(UpdateRecord{Record: record, Why: "raising acks"})
+}
+
+// relaxAcks has the server wait for no more acknowledgements than the record and minCopies ask for.
+func (v *voterChanges) relaxAcks() Action {
+	if acks := v.followers.leastAcks(); v.self.leading().Acks > acks {
+		return v.lease.afterConfirming(SetAcks{Acks: acks})
+	}
+	return nil
+}
+
+// afterBarrier returns the update once a barrier has passed, and until then the step that leads there.
+func (v *voterChanges) afterBarrier(update UpdateRecord) Action {
+	switch v.self.mysqld.Barrier {
+	case BarrierPassed:
+		return update
+	case BarrierPending:
+		return Wait{}
+	default:
+		return PassBarrier{}
+	}
+}
+
+// nextToRemove returns a voter that should leave, if writes and the barrier can do without its acknowledgements.
+func (v *voterChanges) nextToRemove() (protocol.Voter, bool) {
+	acknowledgers := v.followers.acknowledgers()
+	for _, voter := range slices.Backward(v.self.record.Voters) {
 		others := count(acknowledgers, func(peer protocol.Status) bool { return peer.Voter() != voter && !peer.Stopping })
-		if s.leading() != nil && !s.Stopping && s.leaves(voter) && others >= s.record().Acks {
+		if v.self.leading() != nil && !v.self.stopping && v.shouldLeave(voter) && others >= v.self.record.Acks {
 			return voter, true
 		}
 	}
 	return protocol.Voter{}, false
 }
 
-func (s Snapshot) removeVoter() Action {
-	record := revised(s.record())
-	leaver, ok := s.removal()
-	if !ok {
-		if staying := len(record.Voters) - count(record.Voters, s.leaves); record.Acks > protocol.SettledAcks(staying) {
-			record.Acks--
-			return UpdateRecord{Record: record, Why: "lowering acks before a voter leaves"}
+// staying counts the voters that should stay, the leader included.
+func (v *voterChanges) staying() int {
+	return len(v.self.record.Voters) - count(v.self.record.Voters, v.shouldLeave)
+}
+
+// shouldLeave reports whether a follower's copy of the data should not be a voter. A follower that is merely away keeps
+// its vote, except in a cluster of two, where the leader could not write without it.
+func (v *voterChanges) shouldLeave(voter protocol.Voter) bool {
+	if voter == v.self.voter || v.spec.Replicas == 0 {
+		return false
+	}
+	status, heard := v.peers.heard(voter.Pod)
+	needsRebuild := heard && v.peers.inTerm(status) && status.NeedsRebuild != ""
+	if v.spec.scaledIn(voter.Pod) || v.peers.wiped(voter) || needsRebuild && (!status.CanFollow || v.canSpare(status)) {
+		return true
+	}
+	if v.spec.Replicas != 2 || v.spec.minAcks() > 0 {
+		return false
+	}
+	peer := v.peers.peer(voter.Pod)
+	return peer.Refused || peer.Silence >= v.spec.ElectionTimeout || heard && (status.Server == nil || status.Stopping) ||
+		v.timers.Stalled >= v.timeouts.commit()/2
+}
+
+// canSpare reports whether the leader should remove a voter that needs a rebuild but still acknowledges. Members are
+// rebuilt one at a time: first those that cannot follow, then the one that an administrator named, then by pod name.
+func (v *voterChanges) canSpare(voter protocol.Status) bool {
+	record := v.self.record
+	requested := rebuildRequestedOf(record, voter.VoterID)
+	for _, peer := range v.peers.present() {
+		if peer.Pod == voter.Pod || v.spec.scaledIn(peer.Pod) {
+			continue
 		}
-		return nil
+		goesFirst := peer.NeedsRebuild != "" &&
+			(!peer.CanFollow || !requested && (peer.Pod < voter.Pod || rebuildRequestedOf(record, peer.VoterID)))
+		// A member that is no voter must come back first. If it is waiting for an administrator, though, it does not hold
+		// up a rebuild that an administrator has asked for.
+		mustReturnFirst := !requested || peer.NeedsRebuild == "" || peer.AwaitsRebuild
+		if isVoter := record.HasVoter(peer.Voter()); isVoter && goesFirst || !isVoter && mustReturnFirst {
+			return false
+		}
 	}
-	if grant, _ := grantOf(s.leading(), leaver.Pod); grant.Voter == leaver {
-		return Revoke{Pod: leaver.Pod}
-	}
-	if action := s.relaxAcks(); action != nil {
-		return action
-	}
-	record.Voters = slices.DeleteFunc(record.Voters, func(voter protocol.Voter) bool { return voter == leaver })
-	record.Acks = min(record.Acks, protocol.SettledAcks(len(record.Voters)))
-	swap := UpdateRecord{Record: record, Why: "removing the voter " + leaver.Pod}
-	if s.blockedByMinCopies() && s.holders(s.Mysqld.Executed, leaver) >= s.record().Acks {
-		// No barrier can pass. None is needed either: what has committed is seen to be held by the others, and a later
-		// commit needs one acknowledgement more than the record does, which makes up for the leaver's.
-		return swap
-	}
-	return s.afterBarrier(swap)
-}
-
-func (s Snapshot) raiseAcks() Action {
-	record := revised(s.record())
-	staying := count(s.acknowledgers(), func(peer protocol.Status) bool { return !peer.Stopping && !s.leaves(peer.Voter()) })
-	target := min(protocol.SettledAcks(len(record.Voters)-count(record.Voters, s.leaves)), staying)
-	switch {
-	case target <= record.Acks:
-		return nil
-	case s.leading().Acks < target:
-		return SetAcks{Acks: target}
-	case s.leading().Acks > max(target, s.minAcks()):
-		return s.relax(SetAcks{Acks: max(target, s.minAcks())})
-	}
-	record.Acks = target
-	return s.afterBarrier(UpdateRecord{Record: record, Why: "raising acks"})
-}
-
-func (s Snapshot) relaxAcks() Action {
-	if acks := s.leastAcks(); s.leading().Acks > acks {
-		return s.relax(SetAcks{Acks: acks})
-	}
-	return nil
-}
-
-func (s Snapshot) afterBarrier(swap UpdateRecord) Action {
-	switch s.Mysqld.Barrier {
-	case BarrierPassed:
-		return swap
-	case BarrierPending:
-		return Wait{}
-	default:
-		return PassBarrier{}
-	}
+	others := count(v.followers.acknowledgers(), func(peer protocol.Status) bool { return peer.Pod != voter.Pod && !peer.Stopping })
+	// In a cluster of two the leader goes on alone, as it does whenever its follower is away.
+	return (others >= record.Acks || v.spec.Replicas <= 2) && (others >= v.spec.minAcks() || requested)
 }

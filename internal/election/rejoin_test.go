@@ -19,8 +19,8 @@ func foreignVolume(c *cluster) {
 	m.Lease = m.AfterRead("v", &c.record)
 }
 
-// unvoted takes m-2 out of the record, and has it stop following.
-func unvoted(c *cluster) {
+// removedFromVoters takes m-2 out of the record, and has it stop following.
+func removedFromVoters(c *cluster) {
 	c.record.Voters = c.record.Voters[:2]
 	c.mysqld(0).Leading.Credentials = c.mysqld(0).Leading.Credentials[:1]
 	c.mysqld(2).Following, c.mysqld(2).Vote = nil, &protocol.Vote{Term: 5}
@@ -28,14 +28,14 @@ func unvoted(c *cluster) {
 }
 
 func diverged(c *cluster) {
-	unvoted(c)
+	removedFromVoters(c)
 	c.mysqld(2).Executed = foreign
 }
 
-func divergedWithGrant(c *cluster) {
-	grants := c.mysqld(0).Leading.Credentials
+func divergedWithCredential(c *cluster) {
+	credentials := c.mysqld(0).Leading.Credentials
 	diverged(c)
-	grants[1].Acknowledges, c.mysqld(0).Leading.Credentials = false, grants
+	credentials[1].Acknowledges, c.mysqld(0).Leading.Credentials = false, credentials
 }
 
 func TestDataThatIsNeverWiped(t *testing.T) {
@@ -47,13 +47,13 @@ func TestDataThatIsNeverWiped(t *testing.T) {
 		{"files that no agent made", 3, 2, func(c *cluster) { c.members[2].Volume = election.Volume{Data: election.Unrecognized} },
 			"ForeignVolume its volume holds files that this operator did not make. …"},
 		{"GTIDs imported on the leader are marked", 3, 0, func(c *cluster) { imported(c); c.members[0].Volume.Imported = false },
-			"Store: it leads"},
+			"StoreVolume: it leads"},
 		{"and explained", 3, 0, imported, "ForeignGTIDs leads, and holds transactions from another server (elsewhere:1), … force-leader of m-0 …"},
 		{"a follower that received them is not diverged", 3, 1, func(c *cluster) { imported(c); c.mysqld(1).Executed = c.mysqld(0).Executed },
 			"Wait"},
 		{"nobody is cloned from them", 3, 2, func(c *cluster) { imported(c); c.wipe(2) }, "Wait waits to be cloned until …"},
 		{"nobody is rebuilt meanwhile", 3, 2, func(c *cluster) {
-			unvoted(c)
+			removedFromVoters(c)
 			imported(c)
 			c.mysqld(0).Purged, c.mysqld(2).Executed = written(10), written(3)
 		}, "Wait it needs binlogs that the leader has purged. It can be rebuilt once a leader serves normally"},
@@ -63,36 +63,36 @@ func TestDataThatIsNeverWiped(t *testing.T) {
 			"RebuildNeeded … elsewhere:1, and spec.failover.autoRebuild is off. Ask for a rebuild of m-2 …"},
 		{"with no donor that it could clone", 3, 2, func(c *cluster) { diverged(c); c.mysqld(2).Version = "9.6.0" },
 			"Wait … It runs MySQL 9.6.0, which cannot clone from the 8.4.2 of m-0. …"},
-		{"for an earlier leader's refusal", 3, 2, func(c *cluster) {
-			unvoted(c)
+		{"for an earlier leader's receiver error", 3, 2, func(c *cluster) {
+			removedFromVoters(c)
 			c.mysqld(2).ReceiverError, c.members[2].Timers.Failing = "error 1236", stallTimeout
 		}, "Wait error 1236"},
 	})
 }
 
-func TestComingBack(t *testing.T) {
+func TestRejoining(t *testing.T) {
 	checkDecisions(t, []decision{
-		{"a diverged member is rebuilt", 3, 2, diverged, "Store: rebuilding, because it holds transactions that the leader does not: elsewhere:1"},
-		{"but not while it has a grant", 3, 2, divergedWithGrant, "Wait … It will be rebuilt once …"},
-		{"which the leader revokes", 3, 0, divergedWithGrant, "Revoke Pod:m-2"},
+		{"a diverged member is rebuilt", 3, 2, diverged, "StoreVolume: rebuilding, because it holds transactions that the leader does not: elsewhere:1"},
+		{"but not while it has a credential", 3, 2, divergedWithCredential, "Wait … It will be rebuilt once …"},
+		{"which the leader revokes", 3, 0, divergedWithCredential, "Revoke Pod:m-2"},
 		{"one that gave up its data is no voter", 3, 0, func(c *cluster) {
 			c.record.Voters, c.mysqld(0).Leading.Credentials[1].Acknowledges = c.record.Voters[:2], false
 			c.members[2].Volume = election.Volume{}
 		}, "Wait"},
-		{"a whole clone enlists with no record in the Lease", 3, 2, func(c *cluster) {
+		{"a complete clone is finished with no record in the Lease", 3, 2, func(c *cluster) {
 			c.loseLease()
 			c.members[2].Volume = election.Volume{}.Cloned(election.Clone{Record: c.record})
-		}, "Enlist"},
+		}, "FinishClone"},
 		{"a clone not yet begun is then given up", 3, 2, func(c *cluster) {
 			c.loseLease()
 			c.members[2].Volume = election.Volume{Data: election.Cloning}
-		}, "Store: a clone did not finish"},
-		{"a follower is the donor", 3, 2, func(c *cluster) { c.wipe(2) }, "Store: cloning from m-1"},
-		{"unless its release does not fit", 3, 2, func(c *cluster) { c.wipe(2); c.mysqld(1).Version = "9.6.0" }, "Store: cloning from m-0"},
+		}, "StoreVolume: a clone did not finish"},
+		{"a follower is the donor", 3, 2, func(c *cluster) { c.wipe(2) }, "StoreVolume: cloning from m-1"},
+		{"unless its release does not fit", 3, 2, func(c *cluster) { c.wipe(2); c.mysqld(1).Version = "9.6.0" }, "StoreVolume: cloning from m-0"},
 		{"an ex-leader drops its tail before it follows", 3, 1, func(c *cluster) {
 			c.members[1].Volume.Tail = "uuid1"
 			c.mysqld(1).Following, c.mysqld(1).Vote = nil, &protocol.Vote{Term: 5}
-		}, "Store: it stepped down with no commit waiting"},
+		}, "StoreVolume: it stepped down with no commit waiting"},
 	})
 }
 
@@ -106,7 +106,7 @@ func TestRestartedLeaderHearsItsPeersBeforeGivingUpItsRewind(t *testing.T) {
 		t.Errorf("before it could hear them: %s", got)
 	}
 	s.Peers[1].Refused = true
-	if got := summary(election.Next(s)); got != "Store: the election needs this member as it is" {
+	if got := summary(election.Next(s)); got != "StoreVolume: the election needs this member as it is" {
 		t.Errorf("once one is known to be down: %s", got)
 	}
 }
@@ -118,7 +118,7 @@ func TestLeaseThatWentBackInTimeIsAdoptedOver(t *testing.T) {
 	for _, m := range c.members {
 		m.Lease = m.AfterRead("restored", &old)
 	}
-	want := "Swap: adopting the members' record (ours, term 106, voters [m-0 m-1 m-2], acks 1)"
+	want := "UpdateRecord: adopting the members' record (ours, term 106, voters [m-0 m-1 m-2], acks 1)"
 	if got := summary(election.Next(c.view(1))); got != want {
 		t.Errorf("\n got: %s\nwant: %s", got, want)
 	}

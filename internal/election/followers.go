@@ -1,0 +1,74 @@
+package election
+
+import (
+	"slices"
+
+	"risso.dev/mysql-operator/internal/protocol"
+)
+
+// followerSet answers a leader's questions about its followers: which of them acknowledge, and whether they are enough.
+type followerSet struct {
+	self   *self
+	spec   *spec
+	timers *Timers
+	peers  *roster
+}
+
+// connected returns the credential with which a peer is receiving from this leader.
+func (f *followerSet) connected(peer protocol.Status) (protocol.ReplicationCredential, bool) {
+	leading := f.self.leading()
+	if leading == nil || !followsIn(peer.Server, leading.Term) || !peer.Server.Following.Connected {
+		return protocol.ReplicationCredential{}, false
+	}
+	credential, ok := credentialOf(leading, peer.Pod)
+	return credential, ok && credential.ID == peer.Server.Following.CredentialID && credential.Voter == peer.Voter()
+}
+
+// acknowledgers returns the followers that acknowledge this leader's commits now.
+func (f *followerSet) acknowledgers() []protocol.Status {
+	return slices.DeleteFunc(f.peers.present(), func(peer protocol.Status) bool {
+		credential, ok := f.connected(peer)
+		return !ok || !credential.Acknowledges
+	})
+}
+
+// replicating returns the acknowledgers that also apply what they receive, are not stopping and need no rebuild.
+func (f *followerSet) replicating() []protocol.Status {
+	return slices.DeleteFunc(f.acknowledgers(), func(peer protocol.Status) bool { return !replicates(peer, f.self.record.Term) })
+}
+
+// canCommit reports whether this member leads, and has as many acknowledgers as its commits wait for.
+func (f *followerSet) canCommit() bool {
+	return f.self.leading() != nil && len(f.acknowledgers()) >= f.self.leading().Acks
+}
+
+// leastAcks is the fewest acknowledgements that the leader may wait for, by the record and by minCopies.
+func (f *followerSet) leastAcks() int { return max(f.self.record.Acks, f.spec.minAcks()) }
+
+// blockedByMinCopies reports whether the leader has enough acknowledgers for the record, but too few for minCopies.
+func (f *followerSet) blockedByMinCopies() bool {
+	leading, acknowledgers := f.self.leading(), len(f.acknowledgers())
+	return leading != nil && leading.Acks >= f.spec.minAcks() && acknowledgers >= f.self.record.Acks && acknowledgers < f.spec.minAcks()
+}
+
+// commitsBlockClone reports a deadlock: commits wait for a new member because of minCopies, and that member can only be
+// cloned from this leader. MySQL does not finish a clone while the donor has a commit waiting.
+func (f *followerSet) commitsBlockClone() bool {
+	canDonate := func(peer protocol.Status) bool { return sameRows(peer, f.self.basicStatus()) }
+	needsClone := func(peer protocol.Status) bool { return peer.Record == nil }
+	return f.blockedByMinCopies() && !slices.ContainsFunc(f.replicating(), canDonate) && slices.ContainsFunc(f.peers.present(), needsClone)
+}
+
+// explain says that the leader lacks followers.
+func (f *followerSet) explain() Action {
+	if f.canCommit() || f.timers.Record < voteGrace {
+		return nil
+	}
+	acks := f.self.leading().Acks
+	wait := waitf("leads, but cannot commit until %d of its followers are connected", acks)
+	if acks > f.self.record.Acks && acks == f.leastAcks() {
+		wait.Message += ", which spec.failover.minCopies asks for"
+	}
+	wait.Needs = f.self.record.VoterPods()
+	return wait
+}
