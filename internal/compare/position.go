@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"regexp"
 	"time"
 
 	"github.com/pkg/errors"
@@ -10,28 +9,21 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 )
 
-var (
-	errBehind = errors.New("it has not caught up with the leader")
-	// owner matches the session ID that follows each GTID in gtid_owned.
-	owner = regexp.MustCompile(`#\d+`)
-)
+var errBehind = errors.New("it has not caught up with the leader")
 
 // position returns the GTIDs of every transaction whose changes may be visible on a server. A commit's rows become
 // visible a moment before its GTID moves from gtid_owned to gtid_executed, so both are read, in that order.
 func position(ctx context.Context, s *session) (gtid.Set, error) {
-	var all gtid.Set
-	for _, variable := range []string{"gtid_owned", "gtid_executed"} {
-		text, err := value[string](ctx, s, "SELECT @@GLOBAL."+variable)
-		if err != nil {
-			return all, err
-		}
-		set, err := gtid.Parse(owner.ReplaceAllString(text, ""))
-		if err != nil {
-			return all, errors.Wrap(err, variable)
-		}
-		all = all.Union(set)
+	owned, err := value[string](ctx, s, "SELECT @@GLOBAL.gtid_owned")
+	if err != nil {
+		return gtid.Set{}, err
 	}
-	return all, nil
+	text, err := value[string](ctx, s, "SELECT @@GLOBAL.gtid_executed")
+	if err != nil {
+		return gtid.Set{}, err
+	}
+	executed, err := gtid.Parse(text)
+	return executed.Union(gtid.ParseOwned(owned)), errors.Wrap(err, "gtid_executed")
 }
 
 // awaitCopy waits until the copy has applied all that the source has now, and returns that set. reached is false if the
