@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -269,6 +270,9 @@ func (p *pair) renewChannel(t *testing.T) {
 			t.Fatal("a whole relay log is said to lack a file")
 		}
 		files := testkit.Must(filepath.Glob(filepath.Join(p.follower.Volume.DataDir(), lost.pattern)))(t)
+		// The kill may interrupt a purge, which takes a file out of the index before it deletes it. Losing that file is no damage.
+		index := string(testkit.Must(os.ReadFile(filepath.Join(p.follower.Volume.DataDir(), "relay.index")))(t))
+		files = slices.DeleteFunc(files, func(file string) bool { return lost.most == 1 && !strings.Contains(index, filepath.Base(file)) })
 		for _, file := range files[:min(lost.most, len(files))] {
 			testkit.Check(t, os.Remove(file))
 		}
