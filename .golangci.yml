@@ -104,7 +104,6 @@ linters:
             - risso.dev/mysql-operator/internal/privilege$
             - risso.dev/mysql-operator/internal/protocol$
             - risso.dev/mysql-operator/internal/clip$
-            - risso.dev/mysql-operator/internal/password$
           deny: *module
         protocol:
           list-mode: lax
@@ -123,7 +122,6 @@ linters:
             - risso.dev/mysql-operator/internal/gtid$
             - risso.dev/mysql-operator/internal/protocol$
             - risso.dev/mysql-operator/internal/clip$
-            - risso.dev/mysql-operator/internal/password$
             - risso.dev/mysql-operator/internal/version$
           deny: *module
         libraries:
@@ -147,6 +145,7 @@ linters:
             - risso.dev/mysql-operator/internal/protocol$
             - risso.dev/mysql-operator/internal/clip$
             - risso.dev/mysql-operator/internal/password$
+            - risso.dev/mysql-operator/internal/sleep$
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
           deny: *module
@@ -180,6 +179,7 @@ linters:
             - risso.dev/mysql-operator/internal/protocol$
             - risso.dev/mysql-operator/internal/clip$
             - risso.dev/mysql-operator/internal/password$
+            - risso.dev/mysql-operator/internal/sleep$
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
             - risso.dev/mysql-operator/internal/mysql$
@@ -198,6 +198,7 @@ linters:
             - risso.dev/mysql-operator/internal/protocol$
             - risso.dev/mysql-operator/internal/clip$
             - risso.dev/mysql-operator/internal/password$
+            - risso.dev/mysql-operator/internal/sleep$
             - risso.dev/mysql-operator/internal/mycnf$
             - risso.dev/mysql-operator/internal/election$
             - risso.dev/mysql-operator/internal/mysql$

@@ -51,7 +51,7 @@ func InstallCommand() *cobra.Command {
 	var exporterDir string
 	command := &cobra.Command{
 		Use:   "install DIR",
-		Short: "Copy this program into a folder",
+		Short: "Copy this program into a directory",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if exporterDir != "" {
@@ -62,7 +62,7 @@ func InstallCommand() *cobra.Command {
 			return errors.Wrap(install(filepath.Join(args[0], filepath.Base(protocol.AgentPath))), "installing the agent")
 		},
 	}
-	command.Flags().StringVar(&exporterDir, "exporter-dir", "", "folder in which to write mysqld_exporter's option file")
+	command.Flags().StringVar(&exporterDir, "exporter-dir", "", "directory in which to write mysqld_exporter's option file")
 	return command
 }
 

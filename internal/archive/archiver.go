@@ -9,6 +9,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/sleep"
 	"risso.dev/mysql-operator/internal/storage"
 )
 
@@ -102,24 +103,24 @@ func (a *Archiver) Run(ctx context.Context, latest func() Progress, report func(
 	for reported := false; ctx.Err() == nil; {
 		first := latest()
 		if first.History == "" {
-			sleep(ctx, settleDelay)
+			pause(ctx, settleDelay)
 			continue
 		}
 		if !reported {
 			publish(a.prepare(ctx, first))
 			reported = true
 		}
-		sleep(ctx, asOfDelay)
+		pause(ctx, asOfDelay)
 		if second := latest(); second.History == first.History && second.Term == first.Term {
 			// The round uploads the older set with the newer time. That is safe, because a segment's Until also stops
 			// short of the first transaction that it leaves out.
 			first.AsOf = second.AsOf
 		}
-		sleep(ctx, settleDelay)
+		pause(ctx, settleDelay)
 		if ctx.Err() == nil {
 			publish(a.round(ctx, first, func() { publish(nil) }))
 		}
-		sleep(ctx, roundInterval)
+		pause(ctx, roundInterval)
 	}
 }
 
@@ -247,9 +248,5 @@ func (a *Archiver) report(failure error) protocol.ArchiveReport {
 	return report
 }
 
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
-}
+// pause is for loops that check the context themselves.
+func pause(ctx context.Context, duration time.Duration) { _ = sleep.For(ctx, duration) }

@@ -19,7 +19,7 @@ func (a *Archiver) Backfill(ctx context.Context, leaderLacks gtid.Set, latest fu
 	a.termState = termState{}
 	var lastFailure string
 	for {
-		sleep(ctx, roundInterval)
+		pause(ctx, roundInterval)
 		if ctx.Err() != nil {
 			return
 		}

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/sleep"
 )
 
 // retryBackoff lists the waits between attempts at one part, so that a short outage does not undo hours of work.
@@ -27,11 +29,9 @@ func retry(ctx context.Context, attempt func() error) error {
 		case isDamaged(err) || len(left) == 0:
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return errors.WithStack(ctx.Err())
-		case <-time.After(left[0]):
-			left = left[1:]
+		if err := sleep.For(ctx, left[0]); err != nil {
+			return err
 		}
+		left = left[1:]
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/sleep"
 )
 
 // cloneCnf fixes a clone at four threads. By default it starts slowly with one, and may grow to load the donor with
@@ -60,7 +61,7 @@ func (j *job) clone(ctx context.Context, task protocol.BackupTask) (copied time.
 		if time.Now().After(giveUp) {
 			return time.Time{}, allFailed
 		}
-		if err := sleep(ctx, roundBackoff); err != nil {
+		if err := sleep.For(ctx, roundBackoff); err != nil {
 			return time.Time{}, allFailed
 		}
 	}
@@ -120,7 +121,7 @@ func (j *job) leaderLacks(ctx context.Context, leader string, before leaderState
 		default:
 			lacks = true
 		}
-		if err := sleep(ctx, time.Second); err != nil {
+		if err := sleep.For(ctx, time.Second); err != nil {
 			return lacks
 		}
 	}
@@ -180,7 +181,7 @@ func (r *recipient) cloneFrom(ctx context.Context, host string) error {
 func watchClone(ctx context.Context, client *mysql.Client, timeout time.Duration) error {
 	var last mysql.CloneProgress
 	for moved := time.Now(); time.Since(moved) < timeout; {
-		if err := sleep(ctx, timeout/20); err != nil {
+		if err := sleep.For(ctx, timeout/20); err != nil {
 			return err
 		}
 		bounded, cancel := context.WithTimeout(ctx, timeout)

@@ -101,13 +101,3 @@ func sizeText(bytes int64) string {
 	}
 	return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
 }
-
-// sleep waits, unless the context ends first.
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return errors.WithStack(ctx.Err())
-	case <-time.After(duration):
-		return nil
-	}
-}

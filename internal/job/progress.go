@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/sleep"
 )
 
 const (
@@ -50,7 +51,7 @@ func publishProgress(ctx context.Context, publish publisher, interval time.Durat
 	background.Go(func() {
 		var logged, shown string
 		var warn sync.Once
-		for sleep(running, interval) == nil {
+		for sleep.For(running, interval) == nil {
 			sentence, _ := p.newest.Load().(string)
 			if sentence != logged {
 				logged = sentence

@@ -15,6 +15,7 @@ import (
 	"risso.dev/mysql-operator/internal/binlog"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mysql"
+	"risso.dev/mysql-operator/internal/sleep"
 )
 
 // replay applies archived binlogs to a restored backup, through mysqld's own replication applier.
@@ -145,7 +146,7 @@ func (r *replay) awaitApplied(ctx context.Context, before gtid.Set, readBefore i
 		share := 1 - float64(missing.Count())/float64(max(r.reached.Count()-before.Count(), 1))
 		segment := min(readBefore+1+int(share*float64(r.read-readBefore)), r.read)
 		r.job.progress(fmt.Sprintf("replaying binlogs: segment %d of %d", segment, r.segments))
-		if err := sleep(ctx, interval); err != nil {
+		if err := sleep.For(ctx, interval); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/mycnf"
+	"risso.dev/mysql-operator/internal/sleep"
 )
 
 // Config reads and changes the settings of the running server. No change outlasts a restart.
@@ -77,7 +78,7 @@ func (c *Config) AwaitPoolResize(ctx context.Context) error {
 		case stage == failed:
 			return errors.New("resizing the buffer pool failed")
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := sleep.For(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}

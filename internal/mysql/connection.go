@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"strings"
-	"time"
 
 	driver "github.com/go-sql-driver/mysql"
 	"github.com/pkg/errors"
@@ -137,14 +136,4 @@ func inList[T string | uint64](values []T) (list string, args []any) {
 		return "(NULL)", nil
 	}
 	return "(?" + strings.Repeat(", ?", len(args)-1) + ")", args
-}
-
-// pause waits, unless the context ends first.
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return errors.WithStack(ctx.Err())
-	case <-time.After(duration):
-		return nil
-	}
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/pkg/errors"
+
+	"risso.dev/mysql-operator/internal/sleep"
 )
 
 // Follower controls the server's replication channel. The channel has two halves: the receiver copies the source's
@@ -66,7 +68,7 @@ func (f *Follower) StopApplier(ctx context.Context) error {
 		case err != nil:
 			return errors.Wrap(err, "finding the applier")
 		case killed:
-			err = pause(ctx, 2*time.Millisecond)
+			err = sleep.For(ctx, 2*time.Millisecond)
 		default:
 			err = f.sessions.kill(ctx, []session{{id: coordinator}})
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/sleep"
 )
 
 // Sessions lists and closes the server's sessions, and controls whether clients may log in.
@@ -141,7 +142,7 @@ func (s *Sessions) AwaitNoClients(ctx context.Context, limit time.Duration) erro
 	// A connection that is still being set up is not in the process list, so the list must be empty twice in a row.
 	const interval = 20 * time.Millisecond
 	for quiet, end := 0, time.Now().Add(limit); quiet < 2 && time.Now().Before(end); quiet++ {
-		if err := pause(ctx, interval); err != nil {
+		if err := sleep.For(ctx, interval); err != nil {
 			return err
 		}
 		clients, err := s.list(ctx, session.isClient)
@@ -177,7 +178,7 @@ func (s *Sessions) evict(ctx context.Context, accounts []string) error {
 		if err := s.kill(ctx, left); err != nil {
 			return err
 		}
-		if err := pause(ctx, 2*time.Millisecond); err != nil {
+		if err := sleep.For(ctx, 2*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -61,9 +61,9 @@ func chart(t *testing.T, values string) installation {
 	return parse(t, manifest)
 }
 
-func kustomize(t *testing.T, folder string) installation {
+func kustomize(t *testing.T, directory string) installation {
 	t.Helper()
-	manifest, err := runTool(t, "kubectl", "kustomize", folder)
+	manifest, err := runTool(t, "kubectl", "kustomize", directory)
 	must(t, err)
 	return parse(t, manifest)
 }

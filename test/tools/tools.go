@@ -26,7 +26,7 @@ func MysqlVersions() []string { return []string{"8.0.33", "8.4.2", "9.6.0"} }
 // Mysql names the tool that holds this release of mysqld.
 func Mysql(version string) string { return "mysql-" + version }
 
-// Bin returns the folder with a tool's programs.
+// Bin returns the directory with a tool's programs.
 func Bin(tool string) (string, error) {
 	root := os.Getenv("RISSO_TOOLS")
 	if root == "" {
