@@ -126,7 +126,7 @@ func (a *agent) reconcileServer(s election.Snapshot) error {
 		return nil
 	}
 	wanted := instance.Wanted{Certificate: inputs.Certificate, KeepBinlogs: a.archiver.NeedsBinlogs(a.disk.Level() != disk.Roomy)}
-	if step := in.NextStep(wanted, s.Timers.Record); step != instance.NoStep {
+	if step := in.NextStep(wanted, s.Timers.SinceLeaderChange); step != instance.NoStep {
 		defer a.wake.Wake()
 		return journal.Step(func() (string, error) {
 			return a.supervisor.Change(s.StallTimeout(), func(ctx context.Context, in *instance.Instance) (string, error) {

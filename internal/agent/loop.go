@@ -67,7 +67,7 @@ func (a *agent) share(s election.Snapshot, taken time.Time) {
 	})
 	a.reporter.NoteReplication(s)
 	a.hub.Publish(s.Status())
-	if s.ClaimsService() {
+	if s.WantsLeaderService() {
 		a.cluster.Route(s.Lease.Record.History, s.Lease.Record.Term)
 	} else {
 		a.cluster.Unroute()

@@ -47,10 +47,10 @@ func Advance(previous, s Snapshot, elapsed time.Duration) Timers {
 func (t *Timers) advanceElection(st step, before, now *groups) {
 	was, is, record := st.was, st.is, now.self.record
 	_, led := now.peers.servingLeader()
-	st.run(&t.Record, before.self.record.Term == record.Term && before.self.record.Leader == record.Leader)
+	st.run(&t.SinceLeaderChange, before.self.record.Term == record.Term && before.self.record.Leader == record.Leader)
 	st.run(&t.Leaderless, !led && is.Leading == nil)
 	st.run(&t.Unpromoted, before.detector.winnerAwaitsPromotion() && now.detector.winnerAwaitsPromotion())
-	st.run(&t.Voted, t.Record > 0 && record.Leader == "" && !now.elector.votesOutstanding())
+	st.run(&t.Voted, t.SinceLeaderChange > 0 && record.Leader == "" && !now.elector.votesOutstanding())
 	heard := is.Following != nil && was.Heartbeats != is.Heartbeats || !was.Received.Contains(is.Received)
 	st.run(&t.ReplicationSilence, !heard)
 

@@ -50,7 +50,7 @@ func (c *clientGate) hasLeaseToOpen() bool { return c.leaderLease.left() > c.spe
 // explainClosed says why a leader keeps clients out.
 func (c *clientGate) explainClosed() Action {
 	switch {
-	case !c.self.leading().Closed || c.timers.Record < voteGrace:
+	case !c.self.leading().Closed || c.timers.SinceLeaderChange < voteGrace:
 		return nil
 	case !c.hasLeaseToOpen():
 		return waitf("leads, but keeps clients out, because too few of its followers hear it")

@@ -27,13 +27,13 @@ type credentials struct {
 // shutOutOutsideReplicas stops a replica that is no member from acknowledging. Writes are at risk until then, so only
 // killing mysqld is more urgent.
 func (c *credentials) shutOutOutsideReplicas() Action {
-	if c.self.leading() == nil || len(c.self.mysqld.Outsiders) == 0 {
+	if c.self.leading() == nil || len(c.self.mysqld.OutsideReplicas) == 0 {
 		return nil
 	}
 	if c.locks.held() {
 		return c.locks.closeHolders("its lock on the instance kept an outside replica from being shut out")
 	}
-	return ShutOut{Session: c.self.mysqld.Outsiders[0]}
+	return ShutOut{Session: c.self.mysqld.OutsideReplicas[0]}
 }
 
 // enforceRecord makes the server at least as strict as the record: it waits for enough acknowledgements, from voters only.

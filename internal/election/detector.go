@@ -46,7 +46,7 @@ func (d *detector) suspicion() string {
 		}
 	// The leader's status shows neither a vote nor a promotion. The watch on the Lease can outrun the stream of statuses,
 	// so a status that does not know of the win may just be from before the leader voted.
-	case knowsWinner(leader, record.Term) || d.timers.Record >= d.spec.ElectionTimeout:
+	case knowsWinner(leader, record.Term) || d.timers.SinceLeaderChange >= d.spec.ElectionTimeout:
 		return "mysqld stopped on " + record.Leader
 	}
 	return ""

@@ -37,7 +37,7 @@ func (e *elector) elect(own protocol.Status) Action {
 	}
 	votes := e.quorum.votes(own)
 	ballot := e.quorum.ballot(votes)
-	inGrace := e.timers.Record < voteGrace
+	inGrace := e.timers.SinceLeaderChange < voteGrace
 	if !e.quorum.reached(ballot) {
 		if inGrace {
 			return Wait{}
@@ -57,7 +57,7 @@ func (e *elector) elect(own protocol.Status) Action {
 		return waitf("none of %s both holds every write and can apply it", strings.Join(pods(ballot), ", "))
 	}
 	// The best candidate may hear too few votes to know that it is the best. After a timeout, any candidate may win.
-	overdue := e.timers.Record >= e.spec.ElectionTimeout && includesPod(ranked, e.self.pod)
+	overdue := e.timers.SinceLeaderChange >= e.spec.ElectionTimeout && includesPod(ranked, e.self.pod)
 	if ranked[0].Pod != e.self.pod && !overdue {
 		return Wait{}
 	}

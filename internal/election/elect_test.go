@@ -99,7 +99,7 @@ func TestSuspicion(t *testing.T) {
 		c.mysqld(1).Following, c.mysqld(1).Vote = nil, &protocol.Vote{Term: 5}
 	}
 	checkDecisions(t, []decision{
-		{"a late status is no cause", 2, 1, func(c *cluster) { outrun(c); c.members[1].Timers.Record = 0 }, "Wait is connecting to m-0"},
+		{"a late status is no cause", 2, 1, func(c *cluster) { outrun(c); c.members[1].Timers.SinceLeaderChange = 0 }, "Wait is connecting to m-0"},
 		{"unless it stays so", 2, 1, outrun, "UpdateRecord: opening an election: mysqld stopped on m-0 …"},
 		{"replication speaks for a silent agent", 2, 1, func(c *cluster) { c.away[0] = true }, "Wait"},
 		{"a stalled leader resigns", 3, 0, func(c *cluster) { c.members[0].Timers.StalledAlone = stallTimeout },

@@ -55,7 +55,7 @@ func healthy(replicas int) *cluster {
 			Pod: voter.Pod, Nonce: "nonce", Process: election.Up, Mysqld: &election.Mysqld{Server: server, Receiving: i > 0},
 			Volume: election.Volume{Data: election.Member, ServerUUID: server.UUID, VoterID: voter.ID, Record: &c.record},
 			Lease:  election.Lease{Read: true, Version: "v", Record: &c.record, Own: i == 0},
-			Timers: election.Timers{Record: time.Hour},
+			Timers: election.Timers{SinceLeaderChange: time.Hour},
 		})
 	}
 	return c
@@ -67,7 +67,7 @@ func (c *cluster) mysqld(i int) *election.Mysqld { return c.members[i].Mysqld }
 func (c *cluster) openElection() {
 	c.record.Term, c.record.Leader = 6, ""
 	for _, m := range c.members {
-		m.Timers.Record = time.Second
+		m.Timers.SinceLeaderChange = time.Second
 		m.Mysqld.Leading, m.Mysqld.Following, m.Mysqld.Offline = nil, nil, true
 		m.Mysqld.Vote = &protocol.Vote{Term: 6, Held: m.Mysqld.Held(), Backlog: m.Mysqld.Backlog().Count()}
 	}

@@ -61,7 +61,7 @@ func (f *followerSet) commitsBlockClone() bool {
 
 // explain says that the leader lacks followers.
 func (f *followerSet) explain() Action {
-	if f.canCommit() || f.timers.Record < voteGrace {
+	if f.canCommit() || f.timers.SinceLeaderChange < voteGrace {
 		return nil
 	}
 	acks := f.self.leading().Acks

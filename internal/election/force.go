@@ -55,5 +55,5 @@ func (f *forcer) lacksLeader() bool {
 	if f.self.leading() == nil {
 		return f.timers.Leaderless >= timeout && f.timers.ReplicationSilence >= timeout
 	}
-	return !f.errant.foreign().IsEmpty() || f.lease.lost() || !f.followers.canCommit() && f.timers.Record >= timeout
+	return !f.errant.foreign().IsEmpty() || f.lease.lost() || !f.followers.canCommit() && f.timers.SinceLeaderChange >= timeout
 }

@@ -76,7 +76,7 @@ func (l *leaderLease) backsLastLeader() bool {
 	if last.Refused || last.Status != nil && stoppedLeading(*last.Status, record) {
 		return false
 	}
-	return max(last.Silence, l.timers.Record) < l.spec.ElectionTimeout || l.timers.ReplicationSilence < l.spec.ElectionTimeout
+	return max(last.Silence, l.timers.SinceLeaderChange) < l.spec.ElectionTimeout || l.timers.ReplicationSilence < l.spec.ElectionTimeout
 }
 
 // stoppedLeading reports whether this status of the last leader shows that it serves nobody until it wins again. open is

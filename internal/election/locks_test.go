@@ -19,7 +19,7 @@ func TestLocksOnTheLeader(t *testing.T) {
 	checkDecisions(t, []decision{
 		{"a backup that holds nobody up", 3, 0, locked(false, func(*cluster) {}), "Wait"},
 		{"one that keeps a follower out", 3, 0, locked(false, restarted), "Wait leads, but cannot admit m-2 while session 3 (backup …"},
-		{"one that shields an outside replica", 3, 0, locked(false, func(c *cluster) { c.mysqld(0).Outsiders = []protocol.Session{outsider} }),
+		{"one that shields an outside replica", 3, 0, locked(false, func(c *cluster) { c.mysqld(0).OutsideReplicas = []protocol.Session{outsider} }),
 			"CloseSessions … outside replica …"},
 		{"a global read lock", 3, 0, locked(true, func(*cluster) {}), "Wait leads, but session 3 (backup from ) blocks all writes …"},
 		{"a hold ends before a follower is admitted", 3, 0, func(c *cluster) { restarted(c); c.mysqld(0).Throttle.Hold = true },

@@ -49,8 +49,8 @@ type Mysqld struct {
 	Covering bool
 	// CredentialError is why the last change to the followers' accounts failed, unless a lock was the cause.
 	CredentialError string
-	// Outsiders lists the replicas that acknowledge although they are not members.
-	Outsiders []protocol.Session
+	// OutsideReplicas lists the replicas that acknowledge although they are not members.
+	OutsideReplicas []protocol.Session
 	// Unlogged lists the tables in which this leader differs from a follower, after writes with the binlog off.
 	// Comparing is true while the leader has seen such writes, and does not know yet whether the tables differ.
 	Unlogged  []string

@@ -28,7 +28,7 @@ func (r *roster) peer(pod string) Peer {
 			return peer
 		}
 	}
-	return Peer{Pod: pod, Silence: r.timers.Record}
+	return Peer{Pod: pod, Silence: r.timers.SinceLeaderChange}
 }
 
 // heard returns the status of a peer, if that peer is present.

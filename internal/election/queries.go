@@ -22,14 +22,14 @@ func (s Snapshot) Heard(pod string) (protocol.Status, bool) { return newGroups(s
 // ServingLeader returns the status of the record's leader, if that is another member and it has been promoted.
 func (s Snapshot) ServingLeader() (protocol.Status, bool) { return newGroups(s).peers.servingLeader() }
 
-// LeaseLeft returns how much longer the leader may stay open to clients, unless its followers renew its leader lease.
-func (s Snapshot) LeaseLeft() time.Duration { return newGroups(s).leaderLease.left() }
+// LeaderLeaseLeft returns how much longer the leader may stay open to clients, unless its followers renew its leader lease.
+func (s Snapshot) LeaderLeaseLeft() time.Duration { return newGroups(s).leaderLease.left() }
 
 // StallTimeout is how long mysqld may take over a change of role, or over any reply. It is longer on a slow disk.
 func (s Snapshot) StallTimeout() time.Duration { return newGroups(s).timeouts.stall() }
 
-// ClaimsService reports whether the leader Service should point at this member.
-func (s Snapshot) ClaimsService() bool { return newGroups(s).clients.wantsLeaderService() }
+// WantsLeaderService reports whether the leader Service should point at this member.
+func (s Snapshot) WantsLeaderService() bool { return newGroups(s).clients.wantsLeaderService() }
 
 // RoutingLags reports whether clients of the leader Service may reach this former leader for longer than usual.
 func (s Snapshot) RoutingLags() bool { return s.Timers.routingLags }

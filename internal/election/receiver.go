@@ -44,7 +44,7 @@ func (r *receiver) letsOthersAttachFirst() bool {
 	readier := count(r.peers.runningVoters(), func(peer protocol.Status) bool {
 		return peer.Pod != record.Leader && peer.Server.Applying && peer.NeedsRebuild == "" && !peer.Stopping
 	})
-	return !r.self.mysqld.Applying && r.timers.Record < headStart && record.Acks > 0 && readier >= record.Acks
+	return !r.self.mysqld.Applying && r.timers.SinceLeaderChange < headStart && record.Acks > 0 && readier >= record.Acks
 }
 
 // explain says why the member is not a connected voter.

@@ -55,7 +55,7 @@ func (r *rejoiner) restart() Action {
 // member's crash recovery would take the processors and the disk that the new leader needs.
 func (r *rejoiner) successorIsOpening() bool {
 	leader, promoted := r.peers.servingLeader()
-	return r.timers.Record < 2*headStart && (!promoted || leader.Server.Leading.Closed || r.timers.Record < headStart)
+	return r.timers.SinceLeaderChange < 2*headStart && (!promoted || leader.Server.Leading.Closed || r.timers.SinceLeaderChange < headStart)
 }
 
 // othersCanElect reports whether the election may finish without this member's vote. That is worth waiting for, because
@@ -69,5 +69,5 @@ func (r *rejoiner) othersCanElect() bool {
 		return voter.Pod != r.self.pod && peer.Status == nil && !peer.Refused && peer.Silence < voteGrace
 	})
 	// The others get twice the election timeout, because they may first have to wait out this member's leader lease.
-	return able+notHeardYet >= record.Quorum() && r.timers.Voted < 2*r.spec.ElectionTimeout && r.timers.Record < 2*r.timeouts.stall()
+	return able+notHeardYet >= record.Quorum() && r.timers.Voted < 2*r.spec.ElectionTimeout && r.timers.SinceLeaderChange < 2*r.timeouts.stall()
 }

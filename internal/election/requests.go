@@ -52,7 +52,7 @@ func (r *requests) replyTo(request protocol.Request) protocol.Outcome {
 	case protocol.Switchover:
 		if request.Pod == pod {
 			outcome.State, outcome.Message = protocol.Succeeded, pod+" is the leader already"
-		} else if why := r.switchoverObstacle(request.Pod); why != "" && r.timers.Record >= r.spec.ElectionTimeout {
+		} else if why := r.switchoverObstacle(request.Pod); why != "" && r.timers.SinceLeaderChange >= r.spec.ElectionTimeout {
 			outcome.State, outcome.Message = protocol.Failed, why+". "+pod+" is still the leader"
 		}
 	case protocol.Rebuild:

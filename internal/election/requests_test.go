@@ -75,7 +75,7 @@ func TestAFollowerWithNoApplierAttachesLast(t *testing.T) {
 	since := func(elapsed time.Duration, lost ...int) func(*cluster) {
 		return func(c *cluster) {
 			c.mysqld(1).Following, c.mysqld(1).Vote = nil, &protocol.Vote{Term: c.record.Term}
-			c.mysqld(1).Applying, c.members[1].Timers.Record = false, elapsed
+			c.mysqld(1).Applying, c.members[1].Timers.SinceLeaderChange = false, elapsed
 			c.lose(lost...)
 		}
 	}

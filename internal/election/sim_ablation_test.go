@@ -186,7 +186,7 @@ func isolateAtPromotion(w *world, m *member, action election.Action) {
 }
 
 func openAtOnce(s election.Snapshot, action election.Action) election.Action {
-	if s.Mysqld != nil && s.Mysqld.Leading != nil && s.Mysqld.Leading.Closed && !s.Mysqld.Draining && s.Timers.Record < tick {
+	if s.Mysqld != nil && s.Mysqld.Leading != nil && s.Mysqld.Leading.Closed && !s.Mysqld.Draining && s.Timers.SinceLeaderChange < tick {
 		return election.OpenToClients{}
 	}
 	return action
@@ -194,7 +194,7 @@ func openAtOnce(s election.Snapshot, action election.Action) election.Action {
 
 func hideOutsiders(s *election.Snapshot) {
 	if s.Mysqld != nil {
-		s.Mysqld.Outsiders = nil
+		s.Mysqld.OutsideReplicas = nil
 	}
 }
 

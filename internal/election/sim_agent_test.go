@@ -117,7 +117,7 @@ func (a *agent) step() {
 		a.tellPeers(a.published)
 	}
 	a.w.ledger.archive(s)
-	if s.ClaimsService() && w.now >= a.apiDownUntil && s.Lease.Record.Term >= w.routedTerm {
+	if s.WantsLeaderService() && w.now >= a.apiDownUntil && s.Lease.Record.Term >= w.routedTerm {
 		w.routed, w.routedTerm = a.member, s.Lease.Record.Term
 	}
 	action := election.Next(s)
@@ -199,7 +199,7 @@ func (a *agent) guardLease() {
 	s := a.previous
 	s.Peers = a.peerViews()
 	s.Timers.Unacknowledged += a.w.now - a.lastStep
-	left := s.LeaseLeft()
+	left := s.LeaderLeaseLeft()
 	if server := a.mysqld; left <= 0 && server != nil && server.responsive() && !server.offline && !a.w.ablation.keepsNoLease {
 		a.w.logf("%s closes, because its lease has run out", a.pod)
 		a.w.counts["leases that ran out"]++

@@ -68,7 +68,7 @@ func (s *server) observe() *election.Mysqld {
 				Applying: s.applying, ApplierError: s.applierError, Following: s.receiver.following(),
 				Unresponsive: !s.responsive(), LogBytes: s.logBytes(),
 			},
-			Offline: s.offline, WaitsForAcks: s.semiSync, ApplierFault: s.applierFault, Activity: s.activity(), Outsiders: s.outsiders(),
+			Offline: s.offline, WaitsForAcks: s.semiSync, ApplierFault: s.applierFault, Activity: s.activity(), OutsideReplicas: s.outsiders(),
 			Receiving:     s.receiver.running,
 			ReceiverError: s.receiver.lastError,
 			Heartbeats:    s.receiver.heartbeats,

@@ -107,5 +107,5 @@ func (s *stopper) neededForHandover() bool {
 	if leader, ok := s.peers.servingLeader(); ok && leader.Server.Leading.Provisioned {
 		return leader.Stopping && !leader.Server.Leading.Drained && s.timers.Stopping < handoverTimeout
 	}
-	return s.timers.Record < s.spec.ElectionTimeout
+	return s.timers.SinceLeaderChange < s.spec.ElectionTimeout
 }

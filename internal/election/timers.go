@@ -9,8 +9,8 @@ import (
 // Timers is the rules' only memory, and their only sense of time. Advance computes it from one snapshot to the next.
 // Most fields say how long a condition has held without a break, and are zero while it does not hold.
 type Timers struct {
-	// Record is how long the record's term and leader have stayed the same.
-	Record time.Duration
+	// SinceLeaderChange is how long the record's term and leader have stayed the same.
+	SinceLeaderChange time.Duration
 	// Stopping is how long ago the pod was told to stop.
 	Stopping time.Duration
 	// Unresponsive is how long mysqld has not replied, and has written no log.

@@ -44,7 +44,7 @@ func (w *winner) takeOver() Action {
 // The winner has served nobody, so this is an election like any other, and loses nothing.
 func (w *winner) yieldToCurrentMember() Action {
 	record := w.self.record
-	if w.timers.Record < yieldDelay || !w.peers.quorumRuns() {
+	if w.timers.SinceLeaderChange < yieldDelay || !w.peers.quorumRuns() {
 		return nil
 	}
 	current := slices.DeleteFunc(w.peers.runningVoters(), func(peer protocol.Status) bool {
@@ -62,7 +62,7 @@ func (w *winner) yieldToCurrentMember() Action {
 }
 
 func (w *winner) explain() Action {
-	if w.timers.Record < voteGrace {
+	if w.timers.SinceLeaderChange < voteGrace {
 		return nil
 	}
 	return waitf("is the new leader, and is applying its backlog before it takes writes")

@@ -82,7 +82,7 @@ func (in *Instance) collectProbe(wait time.Duration) {
 		return
 	}
 	in.updateView(result.Value.state)
-	in.asOf, in.View.Outsiders = result.Value.began, result.Value.outsiders
+	in.asOf, in.View.OutsideReplicas = result.Value.began, result.Value.outsiders
 }
 
 // Refresh updates the view at once, for a step that must see the result of its own statements.

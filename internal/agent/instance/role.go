@@ -38,7 +38,7 @@ func (in *Instance) EndTerm() {
 	}
 	view := &in.View
 	view.Covering, view.Comparing = false, false
-	view.Unlogged, view.Outsiders, view.CredentialError = nil, nil, ""
+	view.Unlogged, view.OutsideReplicas, view.CredentialError = nil, nil, ""
 }
 
 // ChangeLeading replaces View.Leading with a changed copy.

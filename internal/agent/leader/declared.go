@@ -38,7 +38,7 @@ type declaredAccounts struct {
 func (l *Leader) reconcileDeclared(s election.Snapshot, in *instance.Instance, text string) {
 	d := &l.term.declared
 	d.collect()
-	settled := in.View.Leading.Provisioned && s.RoleStatus().Working && s.Timers.Record > attachTime
+	settled := in.View.Leading.Provisioned && s.RoleStatus().Working && s.Timers.SinceLeaderChange > attachTime
 	switch {
 	case d.task.Running():
 	case text == "":

@@ -29,7 +29,7 @@ func GuardLease(ctx context.Context, latest *Latest, hub *peers.Hub, wake func()
 		s, timeout := turn.Snapshot, turn.Snapshot.Settings.ElectionTimeout
 		s.Peers = hub.Refresh(s.Peers)
 		s.Timers.Unacknowledged += time.Since(turn.Taken)
-		left := s.LeaseLeft()
+		left := s.LeaderLeaseLeft()
 		if left > 0 {
 			pause = min(left, timeout/2)
 			continue
