@@ -174,7 +174,8 @@ func TestARestoreComesBeforeTheMembersAndOnlyOnce(t *testing.T) {
 	w.expectNoWrites("after a restore", w.startOperator)
 
 	w.delete(&appsv1.StatefulSet{}, "db-mysql")
-	if get(w, &appsv1.StatefulSet{}, "db-mysql"); len(w.tap.take("POST /apis/batch")) > 0 {
+	get(w, &appsv1.StatefulSet{}, "db-mysql")
+	if len(w.tap.take("POST /apis/batch")) > 0 {
 		t.Error("it is restored again")
 	}
 }

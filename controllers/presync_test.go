@@ -22,7 +22,8 @@ func (w *world) expectNewSetAroundThePods(trigger func()) *appsv1.StatefulSet {
 	w.eventually("a new StatefulSet", func() bool {
 		return w.exists(set, "db-mysql") && set.UID != old.UID && metav1.IsControlledBy(w.pod(2), set) && w.config(mysqlcluster.PredecessorKey) == ""
 	})
-	if w.expectDeleted(); w.pod(2).UID != pod.UID {
+	w.expectDeleted()
+	if w.pod(2).UID != pod.UID {
 		w.Fatal("a pod was replaced")
 	}
 	return set

@@ -114,7 +114,8 @@ func TestABadReplyHarmsNothing(t *testing.T) {
 				status.Requests[0].Message == status.Upgrade.Message
 		})
 	}
-	if w.expectReady(); w.cluster().Generation != 1 {
+	w.expectReady()
+	if w.cluster().Generation != 1 {
 		t.Errorf("the spec has become %+v", w.cluster().Spec)
 	}
 }

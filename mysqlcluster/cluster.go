@@ -22,11 +22,11 @@ type Cluster struct {
 	Observed Observed
 
 	defaults Defaults
-	carrier
+	carrier //nolint:unused // package pipeline uses its unexported method
 }
 
 // carrier is embedded under this name so that the field is not exported.
-type carrier = pipeline.Carrier
+type carrier = pipeline.Carrier //nolint:unused // as above
 
 // New interprets an observation.
 func New(object *v1alpha1.MysqlCluster, defaults Defaults, observed Observed) *Cluster {

@@ -12,15 +12,14 @@ var classes = []*regexp.Regexp{
 	regexp.MustCompile(`([A-Z].*){4}`), regexp.MustCompile(`([a-z].*){4}`), regexp.MustCompile(`([0-9].*){4}`),
 }
 
-// New returns a password with about 129 random bits, such as "KQ3ZT_7MWAD_E5Rxc_b2hyn_vf4ijs". It passes
-// validate_password's MEDIUM policy, needs no quoting in a URI, a shell or SQL, and is shorter than the 32 characters
+// New returns a password with over 130 random bits, such as "KQ3ZT7_MWADE5_R2xcb2_hynvf_4ijsq". It passes
+// validate_password's MEDIUM policy, needs no quoting in a URI, a shell or SQL, and has the 32 characters
 // that replication allows.
 func New() string {
 	for {
-		random := rand.Text()
-		text := random[:13] + strings.ToLower(random[13:26])
+		text := rand.Text()[:14] + strings.ToLower(rand.Text()[:14])
 		if hasEveryClass(text) {
-			return strings.Join([]string{text[:5], text[5:10], text[10:15], text[15:20], text[20:]}, "_")
+			return strings.Join([]string{text[:6], text[6:12], text[12:18], text[18:23], text[23:]}, "_")
 		}
 	}
 }

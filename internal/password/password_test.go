@@ -8,7 +8,7 @@ import (
 func TestPasswordsPassAStrictPolicyAndNeedNoQuoting(t *testing.T) {
 	seen := map[string]bool{}
 	var rules []*regexp.Regexp
-	for _, pattern := range []string{`^\w{24,32}$`, `([a-z].*){4}`, `([A-Z].*){4}`, `([0-9].*){4}`, `(_.*){4}`} {
+	for _, pattern := range []string{`^\w{32}$`, `([a-z].*){4}`, `([A-Z].*){4}`, `([0-9].*){4}`, `(_.*){4}`} {
 		rules = append(rules, regexp.MustCompile(pattern))
 	}
 	for range 5000 {

@@ -65,7 +65,7 @@ func TestRedundant(t *testing.T) {
 			"TablesEmptied", "emptied `app`.`old` on db-mysql-0, db-mysql-2. On the leader, run ALTER TABLE `app`.`old` ENGINE=InnoDB."},
 		{"the leader was", "{}", empty([]protocol.Table{myISAM}, 0, 1), "TablesEmptied", "Switch over to db-mysql-2"},
 		{"all were", "{}", empty([]protocol.Table{myISAM}, 0, 1, 2), "TablesEmptied", "No serving member has them"},
-		{"many tables leave room for the cure", "{}", empty(manyTables(), 0), "TablesEmptied", "ENGINE=InnoDB; and 16 more. The followers"},
+		{"many tables leave room for the remediation", "{}", empty(manyTables(), 0), "TablesEmptied", "ENGINE=InnoDB; and 16 more. The followers"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			f := pipelinetest.Healthy(t).Spec(tc.spec)
