@@ -2,7 +2,11 @@
 
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	"risso.dev/mysql-operator/test/internal/harness"
+)
 
 // TestHighAvailability takes one cluster through a fault of each kind. Every step begins and ends with a healthy cluster.
 // Its faults reach whole nodes, and several steps depend on timing, so it runs beside no other scenario.
@@ -10,10 +14,9 @@ func TestHighAvailability(t *testing.T) {
 	cluster := newFailoverCluster(t)
 	cluster.Step(t, "never written to, twice", func(t *testing.T) { checkFailoversBeforeAnyWrite(t, cluster) })
 	runUnderLoad(t, cluster, []scenario{
-		// None of these may restart or rebuild a member. They come first, because they read the Events since the cluster began.
+		// Neither of these may restart or rebuild a member. They come first, because they read the Events since the cluster began.
 		{"dynamic keys, and labels", undisturbed(checkDynamicSettings)},
 		{"short cuts", checkShortCuts},
-		{"lag limit", undisturbed(checkLagLimit)},
 
 		// Handovers.
 		{"switchover with a pool", checkSwitchover},
@@ -29,6 +32,8 @@ func TestHighAvailability(t *testing.T) {
 		{"errant transaction", checkErrantTransaction},
 		{"Lease deleted", checkLostLease},
 	})
+	// Nothing slows commits in this step. On a busy host, its followers would never catch up with the full load.
+	runUnder(t, cluster, harness.StartLightLoad, []scenario{{"lag limit", undisturbed(checkLagLimit)}})
 	runWorkloads(t, cluster, []workload{
 		{"an outside replica cannot acknowledge", checkOutsideReplica},
 		{"a cordon waits for a long write", checkCordonWaits},

@@ -21,9 +21,14 @@ type scenario struct {
 }
 
 func runUnderLoad(t *testing.T, cluster *harness.Cluster, scenarios []scenario) {
+	runUnder(t, cluster, harness.StartLoad, scenarios)
+}
+
+// runUnder gives each scenario a load of its own, and checks afterwards that the cluster has healed and lost none of its rows.
+func runUnder(t *testing.T, cluster *harness.Cluster, startLoad func(*testing.T, harness.Login) *harness.Load, scenarios []scenario) {
 	for _, scenario := range scenarios {
 		cluster.Step(t, scenario.name, func(t *testing.T) {
-			load := harness.StartLoad(t, cluster.Writer(t))
+			load := startLoad(t, cluster.Writer(t))
 			scenario.run(t, cluster, load)
 			cluster.AwaitHealthy(t)
 			load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
