@@ -3,6 +3,7 @@ version: "2"
 run:
   build-tags: [sandbox, long]
   timeout: 20m
+  allow-parallel-runners: true # each checkout has a cache of its own
 
 formatters:
   enable: [gofmt, goimports]

@@ -22,7 +22,7 @@ type Cluster struct {
 	Observed Observed
 
 	defaults Defaults
-	carrier //nolint:unused // package pipeline uses its unexported method
+	carrier  //nolint:unused // package pipeline uses its unexported method
 }
 
 // carrier is embedded under this name so that the field is not exported.

@@ -36,6 +36,7 @@ type object struct {
 	exists, synced bool
 }
 
+// after holds the object back for as long as one of these, which come earlier in the list, does not exist.
 func (o *object) after(needs ...*object) *object {
 	o.needs = needs
 	return o

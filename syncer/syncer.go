@@ -69,28 +69,32 @@ func Sync(ctx context.Context, cached client.Client, live client.Reader, cluster
 func (p *pass) syncInOrder(ctx context.Context) {
 	p.writer.note(p.recreation.step(ctx))
 
-	config := p.configMap()
-	system := p.systemSecret()
-	app := p.appSecret()
-	authority := p.caSecret()
-	certificate := p.tlsSecret().after(authority)
-	account := p.serviceAccount()
+	var list []*object
+	add := func(o *object) *object {
+		list = append(list, o)
+		return o
+	}
+	config := add(p.configMap())
+	system := add(p.systemSecret())
+	app := add(p.appSecret())
+	authority := add(p.caSecret())
+	certificate := add(p.tlsSecret().after(authority))
+	account := add(p.serviceAccount())
 	// The Role grants by name, so it must not name someone else's Secret.
-	role := p.role().after(config, system, app, certificate)
-	binding := p.roleBinding().after(account, role)
-	lease := p.lease()
-	headless := p.headlessService()
-	leader := p.leaderService()
-	follower := p.followerService()
-	members := p.statefulSet().after(binding, lease, headless, leader)
-	budget := p.disruptionBudget()
-	metrics := p.metricsService()
-	proxyConfig := p.haproxyConfigMap()
-	proxies := p.deployment(p.haproxy()).after(proxyConfig, account)
-	proxyService := p.haproxyService()
+	role := add(p.role().after(config, system, app, certificate))
+	binding := add(p.roleBinding().after(account, role))
+	lease := add(p.lease())
+	headless := add(p.headlessService())
+	leader := add(p.leaderService())
+	add(p.followerService())
+	add(p.statefulSet().after(binding, lease, headless, leader))
+	add(p.disruptionBudget())
+	add(p.metricsService())
+	proxyConfig := add(p.haproxyConfigMap())
+	add(p.deployment(p.haproxy()).after(proxyConfig, account))
+	add(p.haproxyService())
+	p.writer.syncAll(ctx, list...)
 
-	p.writer.syncAll(ctx, config, system, app, authority, certificate, account, role, binding, lease, headless, leader, follower, members, budget)
-	p.writer.syncAll(ctx, metrics, proxyConfig, proxies, proxyService)
 	p.syncPVCs(ctx)
 	p.syncJobs(ctx)
 

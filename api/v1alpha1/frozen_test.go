@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// frozen holds objects as the first release stored them. Users have such objects, so these files are never edited,
-// whatever the types become. A new field gets a new file.
+// frozen holds objects as earlier releases stored them. Users have such objects, so these files are never edited,
+// whatever the types become. At each release, add a file that sets the fields which that release brings.
 const frozen = "testdata/stored/*.json"
 
 func TestStoredObjectsStayReadable(t *testing.T) {

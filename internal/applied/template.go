@@ -92,8 +92,8 @@ func Write(set *appsv1.StatefulSet, template Template) error {
 // Exists reports whether the members have been given a template. They have not in a new cluster.
 func (t Template) Exists() bool { return t.MysqlImage != "" }
 
-// HasCanary reports whether MysqlImage is still being tried, so that it can be rolled back.
-func (t Template) HasCanary() bool { return t.LastKnownGood != "" }
+// CanRollBack reports whether MysqlImage is still being tried, whether or not a canary runs it yet.
+func (t Template) CanRollBack() bool { return t.LastKnownGood != "" }
 
 // IsRolledBack reports whether this member is in RolledBack.
 func (t Template) IsRolledBack(member string) bool { return slices.Contains(t.RolledBack, member) }

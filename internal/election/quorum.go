@@ -31,9 +31,9 @@ func (q *quorum) votes(own protocol.Status) []protocol.Status {
 
 // ballot returns the votes that count.
 //
-// Invariant: a voter that may have forgotten an acknowledged write never stands in for the holders of that write. A
-// follower acknowledges before its relay log is synced, so a host that goes down makes the relay log suspect. Such a
-// vote counts only beside the vote of the last leader, whose binlog is synced and holds every acknowledged write.
+// Invariant: a vote from a host that has rebooted counts only if the last leader votes too. A follower acknowledges
+// before its relay log is synced, so after a reboot its relay log is suspect: it may lack a write that it acknowledged.
+// The last leader's binlog is synced, and holds every acknowledged write.
 //
 // For example: of three voters, the leader m-0 and m-1 hold write 11. The host of m-1 reboots and loses it, and m-0 goes
 // down. m-1 and m-2 would be a quorum, and neither shows write 11. So the election waits for m-0.

@@ -60,7 +60,8 @@ func New(deps Deps) *Leader { return &Leader{deps: deps, provisioner: provisione
 // Promote makes the server writable, but leaves it closed to clients. knownUnlogged lists the tables that were changed
 // with the binlog off in its earlier terms.
 func (l *Leader) Promote(ctx context.Context, in *instance.Instance, action election.Promote, knownUnlogged []string) error {
-	// Executed is the credentials' floor: the server logs nothing before the promotion, and no earlier acknowledgement counts after it.
+	// A follower that holds Executed holds every write that has been acknowledged so far, because this server has logged
+	// nothing since the election. That makes it the credentials' Floor.
 	credentials, passwords := newCredentials(action.Admissions, in.View.Executed)
 	if err := in.Client.Leader.Promote(ctx, action.Acks, passwords); err != nil {
 		return instance.HalfDone(err)

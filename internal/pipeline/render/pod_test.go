@@ -9,6 +9,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/applied"
 	"risso.dev/mysql-operator/internal/names"
+	"risso.dev/mysql-operator/internal/pipeline"
 	"risso.dev/mysql-operator/internal/pipeline/pipelinetest"
 	"risso.dev/mysql-operator/internal/pipeline/render"
 )
@@ -42,5 +43,30 @@ func TestPodSecurityContext(t *testing.T) {
 		if diff := cmp.Diff(want, render.MemberPod(f.Plan().Cluster, applied.Template{}, nil).Spec.SecurityContext); diff != "" {
 			t.Errorf("%s: %s", user, diff)
 		}
+	}
+}
+
+func TestPodPolicyReachesEveryKindOfPod(t *testing.T) {
+	for policy, reached := range map[string]func(corev1.PodSpec) bool{
+		"nodeSelector: {disk: ssd}":        func(pod corev1.PodSpec) bool { return pod.NodeSelector["disk"] == "ssd" },
+		"tolerations: [{key: db}]":         func(pod corev1.PodSpec) bool { return len(pod.Tolerations) == 1 },
+		"priorityClassName: high":          func(pod corev1.PodSpec) bool { return pod.PriorityClassName == "high" },
+		"schedulerName: ours":              func(pod corev1.PodSpec) bool { return pod.SchedulerName == "ours" },
+		"imagePullSecrets: [{name: pull}]": func(pod corev1.PodSpec) bool { return len(pod.ImagePullSecrets) == 1 },
+	} {
+		unset := podsOf(pipelinetest.Healthy(t).Plan())
+		for kind, pod := range podsOf(pipelinetest.Running(t, "8.4.2", "{podPolicy: {"+policy+"}}").Plan()) {
+			if !reached(pod) || reached(unset[kind]) {
+				t.Errorf("%s: a %s's pod has it when set: %t, and when unset: %t", policy, kind, reached(pod), reached(unset[kind]))
+			}
+		}
+	}
+}
+
+func podsOf(plan *pipeline.Plan) map[string]corev1.PodSpec {
+	return map[string]corev1.PodSpec{
+		"member": plan.Templates.Members.Pod.Spec,
+		"Job":    render.CheckJob(plan.Cluster, "mysql", "").Spec.Template.Spec,
+		"proxy":  plan.Templates.Deployment(names.HAProxyContainer).Template.Spec,
 	}
 }

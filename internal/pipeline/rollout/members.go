@@ -36,7 +36,7 @@ func (p planner) mayReconfigure(m member) bool {
 
 // mayGetNewImage keeps an untried image from opening a second member's data, until it has started on the first.
 func (p planner) mayGetNewImage(m member) bool {
-	if !p.top.Applied.HasCanary() || p.canary.Is(m) {
+	if !p.top.Applied.CanRollBack() || p.canary.Is(m) {
 		return true
 	}
 	canaryRuns := p.top.Members.Any(p.canary.Is, member.Running)

@@ -171,8 +171,8 @@ func (p planner) replaceServing(outdated topology.Members) Step {
 	if !next.Leads() {
 		return replace(next, "an outdated follower")
 	}
-	// A leader whose pod is deleted hands over whatever it holds. So a leader with rows that the others lack is only ever
-	// asked to step down, which it can decline.
+	// A leader whose pod is deleted hands over even if it has rows that no other member has. So such a leader is only
+	// ever asked to step down, which it can decline.
 	holdsOnlyCopy := len(p.top.Members) > 1 && len(next.Report.Tables.Unlogged) > 0
 	if holdsOnlyCopy || p.top.Members.Any(not(member.Leads), member.Serving, not(member.Cordoned)) {
 		return Step{StepDown: next.Name, Message: "waiting for " + next.Name + " to hand over to a follower that has caught up" + p.top.LeaderRemark()}

@@ -20,7 +20,8 @@ import (
 //
 // The image can be rolled back for as long as the leader's data has not been opened by it. So only one follower gets
 // it, until that has run well for spec.upgradeOptions.soak. If a member with the new image becomes the serving leader
-// before then, the new data is the only current data, and the canary counts as passed.
+// before then, the new data is the only current data, and the canary counts as passed. A member that serves nobody
+// anyway need not wait for the soak: it gets the image once that has started on the canary (see rollout's mayGetNewImage).
 //
 // For example, db-mysql-2 is the canary for 8.0 to 8.4, and its mysqld keeps crashing. The image is rejected, the
 // template goes back to 8.0, and the pod is replaced. 8.0 cannot open data that 8.4 has upgraded, so the operator asks
@@ -35,13 +36,15 @@ type Canary struct {
 
 // Is reports whether a member runs an image that is still being tried.
 func (c Canary) Is(m member) bool {
-	return c.top.Applied.HasCanary() && m.Image() == c.top.Applied.MysqlImage
+	return c.top.Applied.CanRollBack() && m.Image() == c.top.Applied.MysqlImage
 }
 
-// Next returns the LastKnownGood and the RolledBack of a template that has this image.
+// Next returns what the next template, which has this image, must remember. lastKnownGood is the image to roll back
+// to. It is empty if there is no way back to keep, so this is where a soak ends. rolledBack lists the former canaries
+// that have yet to recover.
 func (c Canary) Next(image string) (lastKnownGood string, rolledBack []string) {
 	last := c.top.Applied
-	rollsBackNow := last.HasCanary() && image == last.LastKnownGood
+	rollsBackNow := last.CanRollBack() && image == last.LastKnownGood
 	// This includes members with no pod, since they may have been canaries too.
 	for _, m := range c.top.Ordinals {
 		notRecovered := last.IsRolledBack(m.Name) && (!m.Serving() || m.Image() != image)
@@ -49,7 +52,9 @@ func (c Canary) Next(image string) (lastKnownGood string, rolledBack []string) {
 			rolledBack = append(rolledBack, m.Name)
 		}
 	}
-	if !c.data.HasData() || image == c.data.Stable.Image || image == last.MysqlImage && c.passed() {
+	isNew := c.data.HasData() && image != c.data.Stable.Image
+	hasPassed := image == last.MysqlImage && c.passed()
+	if !isNew || hasPassed {
 		return "", rolledBack
 	}
 	return c.data.Stable.Image, rolledBack

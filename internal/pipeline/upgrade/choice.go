@@ -67,7 +67,7 @@ func (c chooser) mysql() Choice {
 	}
 	// A stopped cluster goes back to the stable image, or every member would start on the canary's.
 	current, stopped := stable, c.cluster.Replicas() == 0
-	if last.HasCanary() && !c.recorded.IsRejected(last.MysqlImage) && !stopped {
+	if last.CanRollBack() && !c.recorded.IsRejected(last.MysqlImage) && !stopped {
 		current = last.MysqlImage
 	}
 	older, isOlder := c.olderMysql(asked)
