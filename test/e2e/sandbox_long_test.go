@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"fmt"
+	"net"
 	"strings"
 	"testing"
 	"time"
@@ -81,8 +83,39 @@ func TestSandbox(t *testing.T) {
 	} {
 		namespace.Step(t, fault.name, func(t *testing.T) { checkOutage(t, fault.inject) })
 	}
+	namespace.Step(t, "a cut silences one node and no other", func(t *testing.T) { checkCutIsExact(t, namespace) })
 	namespace.Step(t, "node drained", func(t *testing.T) {
 		namespace.Drain(t, "node3")
 		namespace.AwaitGone(t, "bare", pod)
 	})
+}
+
+// checkCutIsExact uses datagrams, because a connection would not show that packets still get through in one direction.
+func checkCutIsExact(t *testing.T, namespace *harness.Namespace) {
+	nodes := []string{"1", "2", "3"}
+	arrives := func(node string) bool {
+		listener, err := new(net.ListenConfig).ListenPacket(t.Context(), "udp", "10.77.0.1:0")
+		harness.Must(t, err)
+		defer listener.Close()
+		send := fmt.Sprintf("echo >/dev/udp/%s", strings.Replace(listener.LocalAddr().String(), ":", "/", 1))
+		harness.Must(t, namespace.Do("node", node, "exec", "bash", "-c", send))
+		harness.Must(t, listener.SetDeadline(time.Now().Add(2*time.Second)))
+		_, _, err = listener.ReadFrom(make([]byte, 1))
+		return err == nil
+	}
+	for _, cut := range nodes {
+		heal := namespace.CutNode(t, "node"+cut)
+		for _, node := range nodes {
+			if got := arrives(node); got != (node != cut) {
+				t.Errorf("with node%s cut off, a datagram from node%s reached the control plane: %t", cut, node, got)
+			}
+		}
+		heal()
+		harness.Await(t, harness.ReactionTime, "node"+cut+" to be back", func() error {
+			if !arrives(cut) {
+				return errors.New("its datagram was lost")
+			}
+			return nil
+		})
+	}
 }

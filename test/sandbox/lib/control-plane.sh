@@ -48,13 +48,18 @@ stop_apiserver() { ! alive apiserver || end_daemon apiserver "$(pid_of apiserver
 
 make_network() {
   ip link set lo up
-  ip link add lan type bridge
+  # A bridge with no address of its own borrows a port's. If that node were lost, the others would lose the API server
+  # too, until their ARP entries expired.
+  ip link add lan address 02:00:00:77:00:00 type bridge
   ip addr add "$NET.1/24" dev lan
   ip link set lan up
   ip route add 10.96.0.0/16 dev lan
   [[ -d /proc/sys/net/bridge ]] || modprobe br_netfilter
   sysctl -qw net.ipv4.ip_forward=1 net.ipv4.conf.all.send_redirects=0 net.ipv4.conf.lan.send_redirects=0 \
     net.bridge.bridge-nf-call-iptables=0
+  # A node is cut off by taking its port off the bridge, which leaves the port an interface of the control plane. Strict
+  # reverse-path filtering drops what arrives there. Without it, the API server would still get the node's requests.
+  sysctl -qw net.ipv4.conf.all.rp_filter=0 net.ipv4.conf.lan.rp_filter=0 net.ipv4.conf.default.rp_filter=1
   # The kernel remembers an unanswered dial for two minutes, and sends a new one from the same port to the same dead pod.
   # A load leaves hundreds of them, so a scenario's next connection would fail by chance.
   [[ -e /proc/sys/net/netfilter/nf_conntrack_max ]] || modprobe nf_conntrack
