@@ -2,7 +2,7 @@ package election
 
 import (
 	"fmt"
-	"slices"
+	"time"
 
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -15,6 +15,7 @@ type detector struct {
 	timers   *Timers
 	timeouts *timeouts
 	peers    *roster
+	lease    *leaseView
 	quorum   *quorum
 }
 
@@ -25,15 +26,13 @@ func (d *detector) suspicion() string {
 		return ""
 	}
 	leader, heard := d.peers.heard(record.Leader)
-	peer := d.peers.peer(record.Leader)
 	switch {
 	case record.Leader == d.self.pod:
 		return d.self.pod + " lost its data"
-	case peer.Refused:
+	case d.peers.peer(record.Leader).Refused:
 		return "the agent of " + record.Leader + " ended"
 	case !heard:
-		// A leader whose agent is silent is left alone while its mysqld still replicates.
-		if min(peer.Silence, d.timers.ReplicationSilence) >= d.spec.ElectionTimeout {
+		if _, silent := d.leaderSilent(); silent {
 			return fmt.Sprintf("%s was silent for %s", record.Leader, d.spec.ElectionTimeout)
 		}
 	case !record.HasVoter(leader.Voter()):
@@ -52,6 +51,14 @@ func (d *detector) suspicion() string {
 	return ""
 }
 
+// leaderSilent reports whether silence is the cause to suspect the leader, and how long that has been so. A leader whose
+// agent is silent is left alone while its mysqld still replicates.
+func (d *detector) leaderSilent() (suspectedFor time.Duration, silent bool) {
+	leader := d.peers.peer(d.self.record.Leader)
+	suspectedFor = min(leader.Silence, d.timers.ReplicationSilence) - d.spec.ElectionTimeout
+	return suspectedFor, suspectedFor >= 0 && !leader.Refused && leader.Pod != d.self.pod
+}
+
 // knowsWinner reports whether a member has saved a record from after the election of this term.
 func knowsWinner(member protocol.Status, term uint64) bool {
 	return member.Record != nil && (member.Record.Term > term || member.Record.Term == term && member.Record.Leader != "")
@@ -66,15 +73,43 @@ func (d *detector) winnerAwaitsPromotion() bool {
 // replaceLeader opens an election, but only if enough voters share the suspicion to finish one. A member that is merely
 // cut off must not depose a leader that works.
 func (d *detector) replaceLeader() Action {
-	record, cause := d.self.record, d.suspicion()
-	if cause == "" || d.self.stopping || !d.self.isVoter() {
+	cause := d.suspicion()
+	switch {
+	case cause == "" || d.self.stopping || !d.self.isVoter() || !d.enoughAgree():
 		return nil
+	case d.mayBeCutOff() && !d.lease.BackingOff:
+		return ReadLease{}
+	case d.mayBeCutOff() || d.mayHaveBeenCutOff():
+		return nil
+	default:
+		return openElection(d.self.record, cause)
 	}
-	agreeing := slices.DeleteFunc(d.peers.runningVoters(), func(peer protocol.Status) bool { return peer.Suspects != record.Term })
-	if 1+len(agreeing) >= record.Quorum() {
-		return openElection(record, cause)
-	}
-	return nil
+}
+
+func (d *detector) enoughAgree() bool {
+	record := d.self.record
+	return 1+count(d.peers.runningVoters(), func(peer protocol.Status) bool { return peer.Suspects == record.Term }) >= record.Quorum()
+}
+
+// mayBeCutOff reports whether the leader is silent and the member has not read the Lease since it began to suspect it.
+//
+// Followers that are cut off together agree with each other, and in a cluster of two the follower needs nobody's agreement.
+// So the member first shows with a read that its own network works. It cannot simply try to open the election, because
+// that update could wait in the network, and land once all is well again.
+func (d *detector) mayBeCutOff() bool {
+	suspectedFor, silent := d.leaderSilent()
+	return silent && d.lease.SinceRead > suspectedFor
+}
+
+// mayHaveBeenCutOff reports whether that read came late, and the leader has not had another election timeout to be heard.
+//
+// For example: m-1 is cut off at 0 s, and suspects m-0 from 2 s on. The network heals at 16 s, and the read succeeds at
+// once, but the stream from m-0 takes until 17 s to connect again. So m-1 opens no election before 18 s. If it is m-0 that
+// is lost, the read succeeds just after 2 s, and the election follows at once.
+func (d *detector) mayHaveBeenCutOff() bool {
+	suspectedFor, silent := d.leaderSilent()
+	late := suspectedFor-d.lease.SinceRead >= d.spec.ElectionTimeout/2
+	return silent && late && d.lease.SinceRead < d.spec.ElectionTimeout
 }
 
 // explain says why no election has been opened although the member suspects the leader.
@@ -86,6 +121,9 @@ func (d *detector) explain() Action {
 	absent := absentVoters(record, append(d.peers.runningVoters(), d.self.basicStatus()))
 	if needed := record.Quorum() - (len(record.Voters) - len(absent)); needed > 0 {
 		return d.quorum.awaitQuorum(cause, absent, needed)
+	}
+	if d.enoughAgree() && (d.mayBeCutOff() || d.mayHaveBeenCutOff()) {
+		return waitf("%s, but it may be this member that was cut off", cause)
 	}
 	return waitf("%s, but too few of the others agree", cause)
 }

@@ -113,6 +113,27 @@ func TestSuspicion(t *testing.T) {
 	})
 }
 
+func TestAMemberRulesOutItsOwnNetwork(t *testing.T) {
+	const opens, waits = "UpdateRecord: opening an election: m-0 was silent for 2s …", "Wait … it may be this member that was cut off"
+	silence := func(suspectedFor, sinceRead time.Duration) func(*cluster) {
+		return func(c *cluster) {
+			c.lose(0)
+			c.members[1].Timers.ReplicationSilence, c.members[1].Lease.SinceRead = electionTimeout+suspectedFor, sinceRead
+		}
+	}
+	checkDecisions(t, []decision{
+		{"it reads the Lease first", 2, 1, silence(tick, time.Hour), "ReadLease"},
+		{"also when another follower agrees", 3, 1, silence(tick, time.Hour), "ReadLease"},
+		{"and sends no update while that fails", 2, 1, func(c *cluster) { silence(time.Minute, time.Hour)(c); c.members[1].Lease.BackingOff = true }, waits},
+		{"a prompt answer costs no time", 2, 1, silence(tick, 0), opens},
+		{"after a late one the leader gets another timeout", 2, 1, silence(time.Minute, electionTimeout-tick), waits},
+		{"and no more", 2, 1, silence(time.Minute, electionTimeout), opens},
+		{"a leader that says it has stopped needs no read", 2, 1, func(c *cluster) {
+			c.members[0].Process, c.members[0].Mysqld, c.members[1].Lease.SinceRead = election.Stopped, nil, time.Hour
+		}, "UpdateRecord: opening an election: mysqld stopped on m-0 …"},
+	})
+}
+
 func TestTimersStartAtSecondSight(t *testing.T) {
 	c := healthy(3)
 	before := c.view(1)

@@ -81,7 +81,7 @@ func newGroups(s Snapshot) *groups {
 	g.rebuilder = rebuilder{self, spec, timers, peers, &g.errant, &g.fitness, &g.joiner}
 	g.rejoiner = rejoiner{self, spec, timers, timeouts, peers, s.Nonce}
 
-	g.detector = detector{self, spec, timers, timeouts, peers, &g.quorum}
+	g.detector = detector{self, spec, timers, timeouts, peers, lease, &g.quorum}
 	g.applier = applier{self, spec, timers, peers, &g.tables}
 	g.receiver = receiver{self, spec, timers, peers, &g.fitness}
 	g.marks = volumeMarks{self, timers, &g.errant, &g.receiver}

@@ -1,12 +1,18 @@
 package election
 
-import "risso.dev/mysql-operator/internal/protocol"
+import (
+	"time"
+
+	"risso.dev/mysql-operator/internal/protocol"
+)
 
 // Lease is the member's view of the Kubernetes Lease that holds the record. It has nothing to do with the leader lease,
 // which is a span of time.
 type Lease struct {
 	// Read is true once the API server itself has returned the Lease. A watch event does not count.
 	Read bool
+	// SinceRead is how long ago it last did so.
+	SinceRead time.Duration
 	// Stale is true if the Lease should be read again.
 	Stale bool
 	// BackingOff is true for a moment after a call to the API server has failed, so that the member gets other things done.
@@ -29,6 +35,12 @@ func (l Lease) AfterUpdate(version string, record protocol.Record) Lease {
 // AfterFailedUpdate returns the view after a conflict, or after a timeout that leaves the result unknown.
 func (l Lease) AfterFailedUpdate() Lease {
 	l.Own, l.Stale = false, true
+	return l
+}
+
+// AfterFailedRead returns the view after a read that got no answer. The member reads again until it gets one.
+func (l Lease) AfterFailedRead() Lease {
+	l.Stale = true
 	return l
 }
 

@@ -177,9 +177,10 @@ func (a *agent) truncateBinlog() {
 
 func (a *agent) readLease(s election.Snapshot) {
 	if a.w.now < a.apiDownUntil {
-		a.timeOut(a.lease)
+		a.timeOut(a.lease.AfterFailedRead())
 		return
 	}
+	a.lastRead = a.w.now
 	a.reply(s.AfterRead(a.w.api.version, a.w.api.record))
 }
 

@@ -28,6 +28,7 @@ type agent struct {
 
 	lease        election.Lease
 	events       []leaseEvent
+	lastRead     time.Duration
 	backoffUntil time.Duration
 	peers        [maxMembers]peerView
 	published    *protocol.Status
@@ -168,7 +169,7 @@ func (a *agent) observe() election.Snapshot {
 		a.lease = a.lease.AfterEvent(event.version, event.record)
 	}
 	a.events = nil
-	a.lease.BackingOff = a.w.now < a.backoffUntil
+	a.lease.SinceRead, a.lease.BackingOff = a.w.now-a.lastRead, a.w.now < a.backoffUntil
 	s := election.Snapshot{
 		Pod: a.pod, Settings: a.settings, Stopping: a.stopping, Volume: a.disk.volume, Lease: a.lease,
 		Nonce: a.w.newID(a.name()), Peers: a.peerViews(), Routed: a.w.routed == a.member,

@@ -65,6 +65,48 @@ func TestSimulationOfSingleFaults(t *testing.T) {
 	}
 }
 
+// TestSimulationOfFollowersThatWereCutOff has followers return with a suspicion that their own absence caused. They are
+// enough to elect, and they reach each other and the API server a second before they hear the leader.
+func TestSimulationOfFollowersThatWereCutOff(t *testing.T) {
+	const away = 8 * time.Second
+	for _, test := range []struct {
+		name                string
+		replicas, minCopies int
+		// together is true if the followers still hear each other, as they do on one node.
+		together bool
+	}{
+		{"the follower of a leader that may not go on alone", 2, 2, false},
+		{"both followers, on one node", 3, 1, true},
+		{"both followers, on two nodes", 3, 1, false},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			w := healthyWorld(t, test.replicas)
+			w.operator.spec.MinCopies = test.minCopies
+			w.runFor(time.Second)
+			leader, elections := w.leader(), w.counts["elections"]
+			for _, follower := range w.running() {
+				if follower == leader {
+					continue
+				}
+				if !test.together {
+					w.isolate(follower, away, bothLayers...)
+				}
+				w.separate(follower, leader, away+time.Second, bothLayers...)
+				follower.apiDownUntil = w.now + away
+			}
+			// A record update that got no answer may land late, so the run goes on well past the repair.
+			w.longestPause(away+5*callTimeout, func() {})
+			w.demandRecovery()
+			if w.violation != nil {
+				t.Fatal(w.violation)
+			}
+			if got := w.counts["elections"] - elections; got > 0 || w.leader() != leader {
+				t.Errorf("%d elections, and %s leads in place of %s", got, w.leader().pod, leader.pod)
+			}
+		})
+	}
+}
+
 func (w *world) stopAPI(period time.Duration) {
 	for _, m := range w.members {
 		m.apiDownUntil = w.now + period

@@ -36,6 +36,10 @@ func checkWritesNeedFollower(t *testing.T, cluster *harness.Cluster) {
 	heal()
 	load.AwaitWriteAfter(t, time.Now(), harness.StartTime)
 	requireNotRebuilt(t, cluster, before)
+	// The follower of a pair can elect itself, and it comes back suspecting a leader that never failed.
+	if now := currentRecord(t, cluster); now.Term != before.Term {
+		t.Errorf("the follower's return led to an election: %s", now.Election.Cause)
+	}
 	cluster.CheckData(t, load)
 }
 

@@ -29,6 +29,7 @@ type Client struct {
 	api API
 
 	view       election.Lease
+	lastRead   time.Time
 	backoffEnd time.Time
 	failure    error
 }
@@ -42,7 +43,7 @@ func (c *Client) Observe() election.Lease {
 	if ok {
 		c.view, c.failure = c.view.AfterEvent(event.Version, event.Record), nil
 	}
-	c.view.BackingOff = time.Now().Before(c.backoffEnd)
+	c.view.SinceRead, c.view.BackingOff = time.Since(c.lastRead), time.Now().Before(c.backoffEnd)
 	return c.view
 }
 
@@ -54,10 +55,10 @@ func (c *Client) Read(ctx context.Context, s election.Snapshot) error {
 	lease, err := c.api.ReadLease(ctx)
 	c.failure = err
 	if err != nil {
-		c.backoffEnd = time.Now().Add(backoff)
+		c.view, c.backoffEnd = c.view.AfterFailedRead(), time.Now().Add(backoff)
 		return err
 	}
-	c.view = s.AfterRead(lease.Version, lease.Record)
+	c.view, c.lastRead = s.AfterRead(lease.Version, lease.Record), time.Now()
 	return nil
 }
 

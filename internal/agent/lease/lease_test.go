@@ -39,6 +39,17 @@ func TestTheViewAfterAnUpdate(t *testing.T) {
 	}
 }
 
+func TestTheViewAfterARead(t *testing.T) {
+	for _, err := range []error{nil, errors.New("timeout")} {
+		client, began := NewClient(fakeAPI{err}), time.Now()
+		failed := client.Read(t.Context(), election.Snapshot{}) != nil
+		view := client.Observe()
+		if failed != (err != nil) || view.Stale != failed || view.BackingOff != failed || view.SinceRead > time.Since(began) != failed {
+			t.Errorf("after a read that ended with %v, the view is %+v", err, view)
+		}
+	}
+}
+
 func TestWhenAnOutageStarted(t *testing.T) {
 	now := time.Now()
 	follower := &election.Mysqld{Server: protocol.Server{Following: &protocol.Following{}}}
