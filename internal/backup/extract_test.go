@@ -4,12 +4,14 @@ import (
 	"archive/tar"
 	"bytes"
 	"context"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/pkg/errors"
@@ -52,6 +54,19 @@ func TestAFailingStorageIsNoDamage(t *testing.T) {
 	if err := Extract(ctx, store, b, t.TempDir(), func(_, _ int64) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("when stopped: %v", err)
 	}
+}
+
+// breakingStore ends each download at once, with the error of a connection that broke.
+type breakingStore struct{ storage.Store }
+
+func (breakingStore) Open(context.Context, string) (io.ReadCloser, error) {
+	return io.NopCloser(iotest.ErrReader(errors.Wrap(io.EOF, "the connection broke"))), nil
+}
+
+func TestABrokenDownloadIsNoDamage(t *testing.T) {
+	store := storage.NewDirectory(t.TempDir())
+	b := take(t, store, first, sampleManifest(), tree{"a": noise(6)})
+	wantFailure(t, Extract(t.Context(), breakingStore{store}, b, t.TempDir(), nil), "the connection broke")
 }
 
 func TestExtractOverwritesNothing(t *testing.T) {

@@ -92,7 +92,7 @@ func (d *download) Read(p []byte) (int, error) {
 	d.dog.reset()
 	defer d.dog.pause()
 	n, err := d.body.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
+	if err != nil && err != io.EOF { //nolint:errorlint // A wrapped io.EOF is a broken connection.
 		err = d.store.explain(d.ctx, "reading from", err)
 	}
 	return n, err
