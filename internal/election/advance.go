@@ -53,6 +53,8 @@ func (t *Timers) advanceElection(st step, before, now *groups) {
 	st.run(&t.Voted, t.SinceLeaderChange > 0 && record.Leader == "" && !now.elector.votesOutstanding())
 	heard := is.Following != nil && was.Heartbeats != is.Heartbeats || !was.Received.Contains(is.Received)
 	st.run(&t.ReplicationSilence, !heard)
+	_, silent := before.detector.leaderSilent()
+	st.run(&t.SinceFirstRead, silent && !before.detector.mayBeCutOff())
 
 	switch {
 	case was.Leading == nil || is.Leading == nil:

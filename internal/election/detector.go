@@ -75,7 +75,7 @@ func (d *detector) winnerAwaitsPromotion() bool {
 func (d *detector) replaceLeader() Action {
 	cause := d.suspicion()
 	switch {
-	case cause == "" || d.self.stopping || !d.self.isVoter() || !d.enoughAgree():
+	case cause == "" || !d.hasSupport():
 		return nil
 	case d.mayBeCutOff() && !d.lease.BackingOff:
 		return ReadLease{}
@@ -86,9 +86,11 @@ func (d *detector) replaceLeader() Action {
 	}
 }
 
-func (d *detector) enoughAgree() bool {
+// hasSupport reports whether this member and the voters that suspect the leader too could finish an election.
+func (d *detector) hasSupport() bool {
 	record := d.self.record
-	return 1+count(d.peers.runningVoters(), func(peer protocol.Status) bool { return peer.Suspects == record.Term }) >= record.Quorum()
+	agreeing := count(d.peers.runningVoters(), func(peer protocol.Status) bool { return peer.Suspects == record.Term })
+	return d.self.isVoter() && !d.self.stopping && 1+agreeing >= record.Quorum()
 }
 
 // mayBeCutOff reports whether the leader is silent and the member has not read the Lease since it began to suspect it.
@@ -108,8 +110,11 @@ func (d *detector) mayBeCutOff() bool {
 // is lost, the read succeeds just after 2 s, and the election follows at once.
 func (d *detector) mayHaveBeenCutOff() bool {
 	suspectedFor, silent := d.leaderSilent()
-	late := suspectedFor-d.lease.SinceRead >= d.spec.ElectionTimeout/2
-	return silent && late && d.lease.SinceRead < d.spec.ElectionTimeout
+	// Only the first read counts, or an API server that keeps failing could put the election off for ever. The timer starts
+	// one turn after that read.
+	sinceRead := max(d.timers.SinceFirstRead, d.lease.SinceRead)
+	late := suspectedFor-sinceRead >= d.spec.ElectionTimeout/2
+	return silent && late && sinceRead < d.spec.ElectionTimeout
 }
 
 // explain says why no election has been opened although the member suspects the leader.
@@ -122,7 +127,7 @@ func (d *detector) explain() Action {
 	if needed := record.Quorum() - (len(record.Voters) - len(absent)); needed > 0 {
 		return d.quorum.awaitQuorum(cause, absent, needed)
 	}
-	if d.enoughAgree() && (d.mayBeCutOff() || d.mayHaveBeenCutOff()) {
+	if d.hasSupport() && (d.mayBeCutOff() || d.mayHaveBeenCutOff()) {
 		return waitf("%s, but it may be this member that was cut off", cause)
 	}
 	return waitf("%s, but too few of the others agree", cause)

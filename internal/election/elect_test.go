@@ -134,6 +134,21 @@ func TestAMemberRulesOutItsOwnNetwork(t *testing.T) {
 	})
 }
 
+// A flaky API server has the member read again after each update that fails. If each read began a new wait, the next
+// update would never follow a sign that the API server works.
+func TestALaterReadDoesNotRestartTheWait(t *testing.T) {
+	c := healthy(2)
+	c.lose(0)
+	s := c.view(1)
+	s.Timers.ReplicationSilence = time.Minute
+	for waited := time.Duration(0); waited <= electionTimeout; waited += tick {
+		if _, opens := election.Next(s).(election.UpdateRecord); opens != (waited == electionTimeout) {
+			t.Fatalf("%s after its first read, and just after another, the member does %s", waited, summary(election.Next(s)))
+		}
+		s.Timers = election.Advance(s, s, tick)
+	}
+}
+
 func TestTimersStartAtSecondSight(t *testing.T) {
 	c := healthy(3)
 	before := c.view(1)

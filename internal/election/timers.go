@@ -34,6 +34,8 @@ type Timers struct {
 	Unpromoted time.Duration
 	// ReplicationSilence is how long nothing has arrived from the leader's mysqld.
 	ReplicationSilence time.Duration
+	// SinceFirstRead is how long ago the member first read the Lease while it suspected this silent leader.
+	SinceFirstRead time.Duration
 	// Failing is how long replication has had an error and has made no progress.
 	Failing time.Duration
 	// ApplierStopped and ReceiverStopped are how long that thread has not run. Both start again from zero after each
