@@ -140,7 +140,7 @@ func fill(from io.Reader, buffer []byte) (filled int, err error) {
 		n, err = from.Read(buffer[filled:])
 		filled += n
 	}
-	if err == io.EOF { //nolint:errorlint // Only a bare io.EOF is the object's end. A wrapped one is a broken connection.
+	if err == io.EOF { // Only a bare io.EOF is the object's end. A wrapped one is a broken connection.
 		return filled, nil
 	}
 	return filled, errors.WithStack(err)
