@@ -98,7 +98,10 @@ run_control_plane() {
   daemon controller-manager kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 \
     --root-ca-file "$DIR/pki/tls.crt" --service-account-private-key-file "$DIR/pki/sa.key" \
     --flex-volume-plugin-dir "$DIR/flex" --kube-api-qps 100 --kube-api-burst 200
-  daemon scheduler kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0
+  # On a busy host the scheduler can miss that a pod's PVC was bound (https://issues.k8s.io/93552). By default it looks
+  # at such a pod again only after five minutes, which is longer than any scenario waits.
+  daemon scheduler kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 \
+    --pod-max-in-unschedulable-pods-duration 5s
   start_dns
   start_proxy proxy node1 # lets clients on this network reach Services
   create_volumes
