@@ -121,6 +121,9 @@ func (a *agent) step() {
 	if s.WantsLeaderService() && w.now >= a.apiDownUntil && s.Lease.Record.Term >= w.routedTerm {
 		w.routed, w.routedTerm = a.member, s.Lease.Record.Term
 	}
+	if a.mysqld != nil && a.mysqld.leading != nil && s.MayProvision() {
+		a.mysqld.provision()
+	}
 	action := election.Next(s)
 	if w.ablation.decide != nil {
 		action = w.ablation.decide(s, action)

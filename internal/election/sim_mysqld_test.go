@@ -186,6 +186,13 @@ func (s *server) setAcks(acks int) {
 	s.release()
 }
 
+// provision makes the first write of a history, as the agent does when it creates the accounts. It needs no client.
+func (s *server) provision() {
+	if s.responsive() && !s.draining && len(s.disk.binlog) == 0 {
+		s.commit(false).harmless = false
+	}
+}
+
 func (s *server) passBarrier() {
 	s.barrier = len(s.disk.binlog) + 1
 	s.commit(false)

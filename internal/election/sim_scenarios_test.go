@@ -107,6 +107,26 @@ func TestSimulationOfFollowersThatWereCutOff(t *testing.T) {
 	}
 }
 
+// TestSimulationOfANewHistoryWithMinCopies forces a leader that can commit nothing until a follower has cloned it.
+func TestSimulationOfANewHistoryWithMinCopies(t *testing.T) {
+	for _, test := range []struct{ replicas, minCopies int }{{2, 2}, {3, 2}, {3, 3}, {5, 3}} {
+		t.Run(fmt.Sprintf("%d copies of %d", test.minCopies, test.replicas), func(t *testing.T) {
+			w := healthyWorld(t, test.replicas)
+			w.operator.spec.MinCopies = test.minCopies
+			for _, m := range w.running() {
+				m.wipe(time.Second)
+			}
+			w.demandRecovery()
+			if w.violation != nil {
+				t.Fatal(w.violation)
+			}
+			if got := w.counts["forced leaders"]; got != 1 {
+				t.Errorf("%d leaders were forced, want 1", got)
+			}
+		})
+	}
+}
+
 func (w *world) stopAPI(period time.Duration) {
 	for _, m := range w.members {
 		m.apiDownUntil = w.now + period

@@ -79,3 +79,25 @@ func checkAdoption(t *testing.T, cluster *harness.Cluster) {
 	}
 	cluster.CheckData(t, load)
 }
+
+// TestRecoveryFromNothing loses every volume. With minCopies the forced leader cannot commit its own accounts without a
+// follower, and the follower cannot be cloned without those accounts.
+func TestRecoveryFromNothing(t *testing.T) {
+	cluster := harness.NewNamespace(t).NewCluster(t, "db", "replicas: 2\nfailover: {minCopies: 2}")
+	cluster.AwaitHealthy(t)
+	before, members := currentRecord(t, cluster), cluster.Members(t)
+	cluster.Edit(t, "replicas: 0")
+	cluster.AwaitNoPods(t)
+	for _, member := range members {
+		cluster.Delete(t, "data-"+member, &corev1.PersistentVolumeClaim{})
+	}
+	cluster.Edit(t, "replicas: 2")
+	cluster.AwaitStalled(t, "every member's volume is new")
+
+	requireSuccess(t, cluster, protocol.ForceLeader, members[0])
+	cluster.AwaitHealthy(t)
+	if after := currentRecord(t, cluster); after.History == before.History {
+		t.Errorf("the empty database goes on with the history %s of the lost one", before.History)
+	}
+	cluster.CheckData(t, harness.StartLoad(t, cluster.Writer(t)))
+}
