@@ -51,12 +51,18 @@ func (f *followerSet) blockedByMinCopies() bool {
 	return leading != nil && leading.Acks >= f.spec.minAcks() && acknowledgers >= f.self.record.Acks && acknowledgers < f.spec.minAcks()
 }
 
-// commitsBlockClone reports a deadlock: commits wait for a new member because of minCopies, and that member can only be
-// cloned from this leader. MySQL does not finish a clone while the donor has a commit waiting.
+// commitsBlockClone reports a deadlock: commits wait for a new member because of minCopies, and that member's clone waits
+// for commits. No clone begins until the leader has checked its accounts, which may take a write. And if no follower can be
+// the donor, the leader must be, but MySQL does not finish a clone while the donor has a commit waiting.
 func (f *followerSet) commitsBlockClone() bool {
-	canDonate := func(peer protocol.Status) bool { return sameRows(peer, f.self.basicStatus()) }
 	needsClone := func(peer protocol.Status) bool { return peer.Record == nil }
-	return f.blockedByMinCopies() && !slices.ContainsFunc(f.replicating(), canDonate) && slices.ContainsFunc(f.peers.present(), needsClone)
+	if !f.blockedByMinCopies() || !slices.ContainsFunc(f.peers.present(), needsClone) {
+		return false
+	}
+	leader := f.self.basicStatus()
+	leader.Server = &f.self.mysqld.Server
+	isDonor := func(peer protocol.Status) bool { return canDonate(peer, leader, f.self.record) }
+	return !f.self.leading().Provisioned || !slices.ContainsFunc(f.replicating(), isDonor)
 }
 
 // explain says that the leader lacks followers.

@@ -80,11 +80,7 @@ func (j *joiner) donor() (pod string, whyNone Wait) {
 	if !foreignGTIDsOf(leader).IsEmpty() {
 		return "", waitf("waits to be cloned until the transactions from elsewhere on %s are dealt with", leader.Pod)
 	}
-	healthy := slices.DeleteFunc(j.peers.present(), func(peer protocol.Status) bool {
-		return !record.HasVoter(peer.Voter()) || !replicates(peer, record.Term) || !sameRows(peer, leader) ||
-			// The clone account must have reached the donor, and the leader must still have the binlogs that the donor lacks.
-			peer.Server.Executed.IsEmpty() || !peer.Server.Executed.Contains(leader.Server.Purged)
-	})
+	healthy := slices.DeleteFunc(j.peers.present(), func(peer protocol.Status) bool { return !canDonate(peer, leader, record) })
 	slices.SortStableFunc(healthy, func(a, b protocol.Status) int {
 		return cmp.Compare(a.Server.Backlog().Count(), b.Server.Backlog().Count())
 	})
@@ -96,6 +92,18 @@ func (j *joiner) donor() (pod string, whyNone Wait) {
 	}
 	return "", waitf("runs MySQL %s, which cannot clone from the %s of %s. It joins once a member runs a release that it can",
 		mine, versionOf(leader.Server), leader.Pod)
+}
+
+// canDonate reports whether a clone of this follower could go on to follow the leader.
+func canDonate(follower, leader protocol.Status, record protocol.Record) bool {
+	if !record.HasVoter(follower.Voter()) || !replicates(follower, record.Term) || !sameRows(follower, leader) {
+		return false
+	}
+	executed := follower.Server.Executed
+	// The clone account must have reached the donor, and the leader must still have the binlogs that the donor lacks.
+	return !executed.IsEmpty() && executed.Contains(leader.Server.Purged) &&
+		// A clone gets its donor's errant GTIDs without their binlogs, so it could never show that they are harmless.
+		leader.Server.Executed.Contains(record.Lineage.Errant(executed))
 }
 
 // awaitLeader says that a member cannot be cloned because no leader serves.

@@ -65,11 +65,11 @@ func (l *leaderLease) neededBackers() int {
 }
 
 // backsLastLeader reports whether, in an open election, the last leader may still rely on this member for its lease.
+// A handover is no exception. The leader closes before it opens that election, but if the API server does not answer, it
+// takes clients again, and its update may still land.
 func (l *leaderLease) backsLastLeader() bool {
 	record := l.self.record
-	// An election for a preferred member is only ever opened by a leader that has closed.
-	if !l.spec.Enables(protocol.LeaderLease) || record.Leader != "" || record.LastLeader == "" || record.LastLeader == l.self.pod ||
-		record.Election.Preferred != "" {
+	if !l.spec.Enables(protocol.LeaderLease) || record.Leader != "" || record.LastLeader == "" || record.LastLeader == l.self.pod {
 		return false
 	}
 	last := l.peers.peer(record.LastLeader)

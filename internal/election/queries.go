@@ -53,7 +53,7 @@ func (s Snapshot) BinlogsLeaderLacks() (purged gtid.Set, ok bool) {
 }
 
 // MayProvision reports whether the leader should check its accounts. A leader whose commits wait for a clone must do so
-// although it is not working, because it is no donor until then. The check writes nothing if the accounts are in place.
+// although it is not working, because no clone begins until then. The check writes nothing if the accounts are in place.
 func (s Snapshot) MayProvision() bool {
 	g := newGroups(s)
 	return g.reporter.role().Working || g.followers.commitsBlockClone()

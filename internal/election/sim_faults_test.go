@@ -26,12 +26,12 @@ var (
 	}}
 	mysqldFreeze = fault{"mysqld freeze", func(w *world, m *member, period time.Duration) {
 		if server := m.server(); server != nil {
-			server.frozenUntil = w.now + period
+			server.frozenUntil = max(server.frozenUntil, w.now+period)
 		}
 	}}
 	agentFreeze = fault{"agent freeze", func(w *world, m *member, period time.Duration) {
 		if m.agent != nil && !m.agent.stopping {
-			m.agent.pausedUntil = w.now + period
+			m.agent.pausedUntil = max(m.agent.pausedUntil, w.now+period)
 		}
 	}}
 	volumeWipe = fault{"volume wipe", func(w *world, m *member, period time.Duration) {

@@ -126,9 +126,6 @@ func (s *server) release() {
 			s.w.ledger.acknowledge(s, txn)
 		}
 	}
-	if !s.leading.Provisioned && s.disk.committed > 0 {
-		s.changeLeading(func(leading *protocol.Leading) { leading.Provisioned = true })
-	}
 }
 
 func (s *server) changeLeading(change func(*protocol.Leading)) {
@@ -143,7 +140,7 @@ func (s *server) promote(promote election.Promote) {
 	s.closeClients()
 	s.dropFollowers()
 	s.semiSync = promote.Acks > 0
-	s.leading = &protocol.Leading{Term: promote.Term, Acks: promote.Acks, Provisioned: s.disk.committed > 0, Closed: true}
+	s.leading = &protocol.Leading{Term: promote.Term, Acks: promote.Acks, Closed: true}
 	s.passwords, s.acked = map[string]string{}, map[string]int{}
 	s.admit(promote.Admissions)
 }
@@ -186,10 +183,14 @@ func (s *server) setAcks(acks int) {
 	s.release()
 }
 
-// provision makes the first write of a history, as the agent does when it creates the accounts. It needs no client.
+// provision checks the accounts, as the agent does in each term. Creating them is the first write of a history.
 func (s *server) provision() {
-	if s.responsive() && !s.draining && len(s.disk.binlog) == 0 {
+	switch {
+	case !s.responsive() || s.draining || s.leading.Provisioned:
+	case len(s.disk.binlog) == 0:
 		s.commit(false).harmless = false
+	case s.disk.committed > 0:
+		s.changeLeading(func(leading *protocol.Leading) { leading.Provisioned = true })
 	}
 }
 

@@ -127,6 +127,59 @@ func TestSimulationOfANewHistoryWithMinCopies(t *testing.T) {
 	}
 }
 
+// TestSimulationOfACloneThatWritesWaitFor loses one of three volumes while minCopies asks for all three.
+func TestSimulationOfACloneThatWritesWaitFor(t *testing.T) {
+	for _, test := range []struct {
+		name   string
+		happen func(w *world, leader, follower, other *member)
+	}{
+		{"a follower's", func(_ *world, _, f, _ *member) { f.wipe(time.Second) }},
+		{"the leader's", func(_ *world, l, _, _ *member) { l.wipe(time.Second) }},
+		{"a follower's, while the other has an errant GTID that cannot be covered yet", func(w *world, _, f, other *member) {
+			f.wipe(3 * time.Second)
+			w.runFor(time.Second)
+			w.injectFor(harmlessErrant, other, 0)
+		}},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			w := healthyWorld(t, 3)
+			w.operator.spec.MinCopies = 3
+			w.runFor(time.Second)
+			leader := w.leader()
+			test.happen(w, leader, w.members[(leader.ordinal+1)%3], w.members[(leader.ordinal+2)%3])
+			w.demandRecovery()
+			if w.violation != nil {
+				t.Fatal(w.violation)
+			}
+			if got := w.counts["clones"]; got != 1 {
+				t.Errorf("%d clones, want 1", got)
+			}
+		})
+	}
+}
+
+// TestSimulationOfAHandoverThatLandsLate has a leader give up on a handover and open again, because the API server did
+// not answer. The update lands all the same, and only the followers see it.
+func TestSimulationOfAHandoverThatLandsLate(t *testing.T) {
+	w := healthyWorld(t, 3)
+	leader := w.leader()
+	successor := w.members[(leader.ordinal+1)%3]
+	leader.apiDownUntil = w.now + 8*time.Second
+	w.isolate(leader, 8*time.Second, streams)
+	record := w.ledger.record
+	record.Term, record.Revision = record.Term+1, record.Revision+1
+	record.Leader, record.Election = "", protocol.Election{Preferred: successor.pod}
+	w.api.compareAndSwap(w.api.version, record)
+	w.runFor(8 * time.Second)
+	w.demandRecovery()
+	if w.violation != nil {
+		t.Fatal(w.violation)
+	}
+	if w.leader() == leader {
+		t.Errorf("%s still leads", leader.pod)
+	}
+}
+
 func (w *world) stopAPI(period time.Duration) {
 	for _, m := range w.members {
 		m.apiDownUntil = w.now + period
