@@ -80,7 +80,9 @@ func (t *Timers) advanceStall(st step, before, now *groups) {
 		return earlier.Server != nil && earlier.Server.LogBytes != follower.Server.LogBytes && !earlier.Server.Held().Contains(is.Pending)
 	}
 	waiting := is.Leading != nil && !was.Pending.IsEmpty() && !is.Pending.IsEmpty() && !is.Throttle.Hold
-	stalled := waiting && !committed && !written && !slices.ContainsFunc(now.followers.acknowledgers(), stillReceiving)
+	// A commit that outlasts a Release is still being written. Timing it anew keeps the leader from releasing in a tight loop.
+	released := was.Releases != is.Releases
+	stalled := waiting && !committed && !written && !released && !slices.ContainsFunc(now.followers.acknowledgers(), stillReceiving)
 	st.run(&t.Stalled, stalled)
 	st.run(&t.StalledAlone, stalled && before.stalls.enoughVotersWork() && now.stalls.enoughVotersWork())
 	st.run(&t.Unresponsive, was.Unresponsive && is.Unresponsive && !written)

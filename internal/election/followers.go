@@ -55,14 +55,27 @@ func (f *followerSet) blockedByMinCopies() bool {
 // for commits. No clone begins until the leader has checked its accounts, which may take a write. And if no follower can be
 // the donor, the leader must be, but MySQL does not finish a clone while the donor has a commit waiting.
 func (f *followerSet) commitsBlockClone() bool {
-	needsClone := func(peer protocol.Status) bool { return peer.Record == nil }
-	if !f.blockedByMinCopies() || !slices.ContainsFunc(f.peers.present(), needsClone) {
+	if !f.blockedByMinCopies() {
 		return false
 	}
 	leader := f.self.basicStatus()
-	leader.Server = &f.self.mysqld.Server
-	isDonor := func(peer protocol.Status) bool { return canDonate(peer, leader, f.self.record) }
-	return !f.self.leading().Provisioned || !slices.ContainsFunc(f.replicating(), isDonor)
+	leader.Server, leader.Record = &f.self.mysqld.Server, &f.self.record
+	if !foreignGTIDsOf(leader).IsEmpty() {
+		// The clone waits for an administrator, so closing the leader would only cost its readers.
+		return false
+	}
+	return slices.ContainsFunc(f.peers.present(), func(peer protocol.Status) bool {
+		needsClone := peer.Record == nil
+		return needsClone && (!leader.Server.Leading.Provisioned || !f.hasDonorFor(peer, leader))
+	})
+}
+
+// hasDonorFor reports whether a blank member can be cloned from a follower. Its release is unknown until its server runs.
+func (f *followerSet) hasDonorFor(blank, leader protocol.Status) bool {
+	return slices.ContainsFunc(f.replicating(), func(follower protocol.Status) bool {
+		return canDonate(follower, leader, f.self.record) &&
+			(blank.Server == nil || versionOf(blank.Server).CanClone(versionOf(follower.Server)))
+	})
 }
 
 // explain says that the leader lacks followers.

@@ -45,6 +45,8 @@ type Mysqld struct {
 	Draining bool
 	Barrier  Barrier
 	Throttle Throttle
+	// Releases counts the Release actions that were carried out on this server.
+	Releases int
 	// Covering is true from Cover until its commits have ended.
 	Covering bool
 	// CredentialError is why the last change to the followers' accounts failed, unless a lock was the cause.

@@ -162,6 +162,7 @@ func (s *server) dealWithClients(action election.Action) {
 		s.closeClients()
 		s.setAcks(action.Acks)
 		s.setAcks(acks)
+		s.releases++
 	case election.Examine:
 		harmless := slices.DeleteFunc(slices.Clone(s.disk.binlog[s.disk.purged:]), func(txn *transaction) bool {
 			return !txn.harmless || !action.GTIDs.Contains(txn.gtid)

@@ -21,7 +21,8 @@ type server struct {
 	leading  *protocol.Leading
 	draining bool
 	// barrier is the binlog position after the last barrier, or 0.
-	barrier int
+	barrier  int
+	releases int
 	// passwords holds the passwords of the replication accounts, by pod.
 	passwords map[string]string
 	// acked is how far each server_id has acknowledged. As in MySQL, it outlives the connection.
@@ -76,7 +77,7 @@ func (s *server) observe() *election.Mysqld {
 		}
 	}
 	observed := s.probe
-	observed.Vote, observed.Leading, observed.Draining = s.vote, s.leading, s.draining
+	observed.Vote, observed.Leading, observed.Draining, observed.Releases = s.vote, s.leading, s.draining, s.releases
 	observed.Age = s.w.now + s.w.probeAge - s.probeExpiry
 	observed.Throttle, observed.Examined, observed.Harmless = s.throttle, s.examined, s.harmless
 	switch {

@@ -101,3 +101,15 @@ func TestRecoveryFromNothing(t *testing.T) {
 	}
 	cluster.CheckData(t, harness.StartLoad(t, cluster.Writer(t)))
 }
+
+// TestRecoveryOfALeaderThatWritesNeed loses the leader's volume while minCopies asks for every member. The next leader
+// can commit nothing until the clone is done, and must let that clone begin all the same.
+func TestRecoveryOfALeaderThatWritesNeed(t *testing.T) {
+	cluster := harness.NewNamespace(t).NewCluster(t, "db", "replicas: 3\nfailover: {minCopies: 3}")
+	cluster.AwaitHealthy(t)
+	before, load := currentRecord(t, cluster), harness.StartConnectingLoad(t, cluster.Writer(t))
+	loseVolume(t, cluster, before.Leader)
+	awaitRebuilt(t, cluster, before.Leader, before)
+	load.AwaitWriteAfter(t, time.Now(), harness.StartTime)
+	cluster.CheckData(t, load)
+}

@@ -44,6 +44,7 @@ func ReleaseCommits(ctx context.Context, in *instance.Instance, acks int) error 
 	if err := in.Client.Commits.ReleaseCommits(ctx, acks, in.View.Leading.Acks); err != nil {
 		return instance.HalfDone(err)
 	}
+	in.View.Releases++
 	in.ResetBarrier()
 	return nil
 }
