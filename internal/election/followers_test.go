@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -34,4 +35,19 @@ func TestCommitsThatWaitForAClone(t *testing.T) {
 			c.mysqld(0).Purged = foreign
 		}), "ForeignGTIDs …"},
 	})
+}
+
+// TestReleaseRestartsTheStall covers a commit that outlasts a Release, which the leader would otherwise repeat without pause.
+func TestReleaseRestartsTheStall(t *testing.T) {
+	waiting := func(releases int) election.Snapshot {
+		c := healthy(3)
+		c.mysqld(0).Pending, c.mysqld(0).Releases = gtid.Range("uuid0", "", 11, 11), releases
+		c.members[0].Timers.Stalled = time.Second
+		return c.view(0)
+	}
+	for releases, want := range []time.Duration{time.Second + time.Millisecond, 0} {
+		if got := election.Advance(waiting(0), waiting(releases), time.Millisecond).Stalled; got != want {
+			t.Errorf("after %d releases the leader has stalled for %s, want %s", releases, got, want)
+		}
+	}
 }

@@ -49,10 +49,7 @@ func TestSimulationOfSingleFaults(t *testing.T) {
 				w := healthyWorld(t, replicas)
 				leader, elections := w.leader(), w.counts["elections"]
 				pause := w.longestPause(away+5*time.Second, func() { test.happen(w, leader, w.members[(leader.ordinal+1)%replicas]) })
-				w.demandRecovery()
-				if w.violation != nil {
-					t.Fatal(w.violation)
-				}
+				w.mustRecover(t)
 				t.Logf("writes stopped for %s", pause.Round(ms))
 				if pause > allowed {
 					t.Errorf("writes stopped for %s, want at most %s", pause, allowed)
@@ -96,10 +93,7 @@ func TestSimulationOfFollowersThatWereCutOff(t *testing.T) {
 			}
 			// A record update that got no answer may land late, so the run goes on well past the repair.
 			w.longestPause(away+5*callTimeout, func() {})
-			w.demandRecovery()
-			if w.violation != nil {
-				t.Fatal(w.violation)
-			}
+			w.mustRecover(t)
 			if got := w.counts["elections"] - elections; got > 0 || w.leader() != leader {
 				t.Errorf("%d elections, and %s leads in place of %s", got, w.leader().pod, leader.pod)
 			}
@@ -116,10 +110,7 @@ func TestSimulationOfANewHistoryWithMinCopies(t *testing.T) {
 			for _, m := range w.running() {
 				m.wipe(time.Second)
 			}
-			w.demandRecovery()
-			if w.violation != nil {
-				t.Fatal(w.violation)
-			}
+			w.mustRecover(t)
 			if got := w.counts["forced leaders"]; got != 1 {
 				t.Errorf("%d leaders were forced, want 1", got)
 			}
@@ -147,10 +138,7 @@ func TestSimulationOfACloneThatWritesWaitFor(t *testing.T) {
 			w.runFor(time.Second)
 			leader := w.leader()
 			test.happen(w, leader, w.members[(leader.ordinal+1)%3], w.members[(leader.ordinal+2)%3])
-			w.demandRecovery()
-			if w.violation != nil {
-				t.Fatal(w.violation)
-			}
+			w.mustRecover(t)
 			if got := w.counts["clones"]; got != 1 {
 				t.Errorf("%d clones, want 1", got)
 			}
@@ -171,12 +159,18 @@ func TestSimulationOfAHandoverThatLandsLate(t *testing.T) {
 	record.Leader, record.Election = "", protocol.Election{Preferred: successor.pod}
 	w.api.compareAndSwap(w.api.version, record)
 	w.runFor(8 * time.Second)
+	w.mustRecover(t)
+	if w.leader() == leader {
+		t.Errorf("%s still leads", leader.pod)
+	}
+}
+
+// mustRecover ends the test unless the cluster becomes healthy, with no invariant broken at any time.
+func (w *world) mustRecover(t *testing.T) {
+	t.Helper()
 	w.demandRecovery()
 	if w.violation != nil {
 		t.Fatal(w.violation)
-	}
-	if w.leader() == leader {
-		t.Errorf("%s still leads", leader.pod)
 	}
 }
 
@@ -192,10 +186,7 @@ func healthyWorld(t *testing.T, replicas int) *world {
 		w.trace = os.Stdout
 	}
 	w.start(replicas)
-	w.demandRecovery()
-	if w.violation != nil {
-		t.Fatal(w.violation)
-	}
+	w.mustRecover(t)
 	return w
 }
 
