@@ -4,7 +4,7 @@
 // HAProxy's own health checks would find the members through DNS, which may return a replaced pod's old address for
 // half a minute. A rollout hands the leadership to just such a pod.
 //
-// The sidecar subscribes to each agent's stream of routes (sidecar.go), works out where sessions should go (plan.go),
+// The sidecar watches the agents' routes (sidecar.go), works out where sessions should go (plan.go),
 // and sends HAProxy the commands that make it so (haproxy.go).
 package proxysidecar
 
@@ -20,6 +20,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/route"
 )
 
 // Command returns the subcommand that runs the sidecar.
@@ -41,8 +42,10 @@ func Command() *cobra.Command {
 				return errors.WithStack(err)
 			}
 			s := &sidecar{
-				names: protocol.Names(cluster), namespace: namespace, agentPort: protocol.ProbePort,
-				lookUp: net.DefaultResolver.LookupHost, haproxy: haproxy{protocol.ProxySocketPath}, interval: time.Second,
+				watcher: route.Watcher{
+					Names: protocol.Names(cluster), Namespace: namespace, AgentPort: protocol.ProbePort, LookUp: net.DefaultResolver.LookupHost, Interval: time.Second,
+				},
+				haproxy: haproxy{protocol.ProxySocketPath},
 			}
 			go s.serveProbes(listener)
 			s.run(ctx)

@@ -33,12 +33,12 @@ func TestPlan(t *testing.T) {
 		"a deposed leader does not know": {[]protocol.Route{{Term: 3, Writable: true, Readable: true}, leader}, " wr"},
 		"its successor is not yet ready": {[]protocol.Route{leader, {Term: 5}}, " "},
 	} {
-		heard := routes{}
+		heard := route.Routes{}
 		for ordinal, route := range tc.members {
 			route.Pod = protocol.Names("db").Pod(ordinal)
 			heard[address(ordinal)] = route
 		}
-		p, got := heard.plan(), make([]string, len(tc.members))
+		p, got := planFor(heard), make([]string, len(tc.members))
 		for ordinal := range got {
 			got[ordinal] = map[bool]string{true: "w"}[p.writer == address(ordinal)] + map[bool]string{true: "r"}[p.readers[ordinal] == address(ordinal)]
 		}
@@ -89,12 +89,12 @@ func TestItFindsMembersThatDNSDoesNotKnow(t *testing.T) {
 		go func() { _ = (&http.Server{Handler: feed, ReadHeaderTimeout: time.Minute}).Serve(listener) }()
 	}
 	socket := listen(t, "unix", filepath.Join(t.TempDir(), "s"))
-	s := &sidecar{
-		names: "db", namespace: "shop", agentPort: port, haproxy: haproxy{socket.Addr().String()}, interval: 20 * time.Millisecond,
-		lookUp: func(context.Context, string) ([]string, error) {
+	s := &sidecar{haproxy: haproxy{socket.Addr().String()}, watcher: route.Watcher{
+		Names: "db", Namespace: "shop", AgentPort: port, Interval: 20 * time.Millisecond,
+		LookUp: func(context.Context, string) ([]string, error) {
 			return []string{address(0).String(), address(2).String()}, nil
 		},
-	}
+	}}
 	go s.run(t.Context())
 	defer time.AfterFunc(time.Minute, func() { _ = socket.Close() }).Stop()
 

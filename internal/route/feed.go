@@ -1,5 +1,5 @@
-// Package route carries each member's protocol.Route from its agent to the proxy sidecars, as a stream of lines over
-// HTTP. The agent publishes to a [Feed], and each sidecar calls [Subscribe].
+// Package route carries each member's protocol.Route from its agent to the proxy sidecars and the gateways, as a stream
+// of lines over HTTP. The agent publishes to a [Feed], and each of the others runs a [Watcher].
 //
 // A route is sent when it changes, and repeated four times within its Timeout. So silence means that the agent is
 // gone: with a Timeout of 4 s a line comes every second, and a subscriber drops the route 4 s after the last one.
@@ -54,8 +54,8 @@ func (f *Feed) current() (protocol.Route, <-chan struct{}) {
 	return f.latest, f.changed
 }
 
-// HasSubscribers reports whether any proxy is subscribed.
-func (f *Feed) HasSubscribers() bool { return f.subscribers.Load() > 0 }
+// Subscribers returns how many are subscribed.
+func (f *Feed) Subscribers() int { return int(f.subscribers.Load()) }
 
 // ServeHTTP streams routes to one subscriber, until that disconnects or stops reading.
 func (f *Feed) ServeHTTP(w http.ResponseWriter, request *http.Request) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/pkg/errors"
@@ -16,14 +17,15 @@ const (
 	maxLineBytes     = 4 << 10
 )
 
-// Subscribe calls handle with each route that the agent at this address sends. It returns an error when the agent
+// subscribe calls handle with each route that the agent at this address sends. It returns an error when the agent
 // falls silent, the stream ends, handle fails or the context ends.
-func Subscribe(ctx context.Context, hostPort string, handle func(protocol.Route) error) error {
+func subscribe(ctx context.Context, hostPort string, query url.Values, handle func(protocol.Route) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	silence := time.AfterFunc(firstLineTimeout, cancel)
 	defer silence.Stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+hostPort+protocol.RoutePath, nil)
+	target := url.URL{Scheme: "http", Host: hostPort, Path: protocol.RoutePath, RawQuery: query.Encode()}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return errors.WithStack(err)
 	}
