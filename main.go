@@ -1,4 +1,4 @@
-// Command mysql-operator is Risso: the operator, the agent in each member's pod, the proxies' guide, the Jobs and a version service.
+// Command mysql-operator is Risso: the operator, the agent in each member's pod, the proxies' guide, the gateway, the Jobs and a version service.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"risso.dev/mysql-operator/internal/agent"
+	"risso.dev/mysql-operator/internal/gateway"
 	"risso.dev/mysql-operator/internal/job"
 	"risso.dev/mysql-operator/internal/logs"
 	"risso.dev/mysql-operator/internal/operator"
@@ -31,7 +32,8 @@ func main() {
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(operator.Command(), agent.Command(), agent.InstallCommand(), proxysidecar.Command(), job.Command(), job.CheckCommand(), versionservice.Command())
+	root.AddCommand(operator.Command(), agent.Command(), agent.InstallCommand(), proxysidecar.Command(), gateway.Command(),
+		job.Command(), job.CheckCommand(), versionservice.Command())
 	if err := root.Execute(); err != nil {
 		logs.New(os.Stderr, zapcore.InfoLevel).Error(nil, err.Error())
 		os.Exit(1)

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,20 +27,39 @@ const (
 	maxBindingAuthorities = 32 << 10
 )
 
+// gatewayPrefix begins the keys that lead through the gateway. The others stay as they are, so that enabling the gateway
+// moves no application.
+const gatewayPrefix = "gateway-"
+
 // setBinding adds the connection details beside the password, under the keys of the Service Binding specification.
 func (w *writer) setBinding(ctx context.Context, data secretData, user, database string) error {
-	host, port := w.cluster.Names().LeaderService()+"."+w.cluster.Namespace+".svc", strconv.Itoa(protocol.MysqlPort)
+	setKeys(data, map[string]string{"type": "mysql", "provider": bindingProvider, "database": database, "username": user})
+	w.setAddress(data, "", w.cluster.Names().LeaderService())
+	maps.DeleteFunc(data, func(key string, _ []byte) bool { return slices.Contains(gatewayKeys(), key) })
+	if w.cluster.Spec.Gateway.Enabled {
+		w.setAddress(data, gatewayPrefix, w.cluster.Names().Gateway())
+		data[gatewayPrefix+"read-port"] = []byte(strconv.Itoa(protocol.ProxyReadPort))
+	}
+	return w.setTrust(ctx, data)
+}
+
+func gatewayKeys() (keys []string) {
+	for _, key := range []string{"host", "port", "read-port", "uri", "uri-mysql2", "uri-mariadb-jdbc"} {
+		keys = append(keys, gatewayPrefix+key)
+	}
+	return keys
+}
+
+func (w *writer) setAddress(data secretData, prefix, service string) {
+	host, port, database := service+"."+w.cluster.Namespace+".svc", strconv.Itoa(protocol.MysqlPort), string(data["database"])
 	uri := url.URL{
 		Scheme:  "mysql",
-		User:    url.UserPassword(user, string(data[protocol.AppPasswordKey])),
+		User:    url.UserPassword(string(data["username"]), string(data[protocol.AppPasswordKey])),
 		Host:    net.JoinHostPort(host, port),
 		Path:    "/" + database,
 		RawPath: "/" + url.PathEscape(database),
 	}
-	setKeys(data, map[string]string{
-		"type": "mysql", "provider": bindingProvider, "host": host, "port": port, "database": database, "username": user, "uri": uri.String(),
-	})
-	return w.setTrust(ctx, data)
+	setKeys(data, map[string]string{prefix + "host": host, prefix + "port": port, prefix + "uri": uri.String()})
 }
 
 // setTrust adds ca.crt to a binding, and the URIs that include it. It reads the stored TLS Secret, so that it follows what
@@ -52,30 +72,33 @@ func (w *writer) setTrust(ctx context.Context, data secretData) error {
 	if client.IgnoreNotFound(err) != nil {
 		return errors.Wrap(err, "reading the cluster's certificate")
 	}
-	authorities, namesHost := data[protocol.AuthorityKey], false
+	authorities, namesHost := data[protocol.AuthorityKey], func(string) bool { return false }
 	if err == nil && w.cluster.Names().Owns(secret) {
 		issued, own := standardKeys.read(secret.Data), copiedKeys.read(secret.Data)
 		// The cluster's CA is there beside the user's, so that clients go on if spec.tls.secretName is removed.
 		authorities = pki.JoinAuthorities(maxBindingAuthorities, own.Authorities, issued.Authorities)
-		namesHost = len(own.Certificate) == 0 || pki.Names(own.Certificate, string(data["host"]))
+		namesHost = func(host string) bool { return len(own.Certificate) == 0 || pki.Names(own.Certificate, host) }
 	}
-	if len(authorities) > 0 {
-		setKeys(data, map[string]string{
-			protocol.AuthorityKey: string(authorities),
-			"uri-mysql2":          mysql2URI(data, authorities, namesHost),
-			"uri-mariadb-jdbc":    mariadbJDBCURI(data, authorities, namesHost),
-		})
+	if len(authorities) == 0 {
+		return nil
+	}
+	data[protocol.AuthorityKey] = authorities
+	for _, prefix := range []string{"", gatewayPrefix} {
+		if host := string(data[prefix+"host"]); host != "" {
+			data[prefix+"uri-mysql2"] = []byte(mysql2URI(string(data[prefix+"uri"]), authorities, namesHost(host)))
+			data[prefix+"uri-mariadb-jdbc"] = []byte(mariadbJDBCURI(net.JoinHostPort(host, string(data[prefix+"port"])), string(data["database"]), authorities, namesHost(host)))
+		}
 	}
 	return nil
 }
 
 // mysql2URI is for Node's mysql2, which reads each parameter as JSON.
-func mysql2URI(data secretData, authorities []byte, namesHost bool) string {
+func mysql2URI(uri string, authorities []byte, namesHost bool) string {
 	options, _ := json.Marshal(struct { // these types always encode
 		CA             string `json:"ca"`
 		VerifyIdentity bool   `json:"verifyIdentity"`
 	}{string(authorities), namesHost})
-	return string(data["uri"]) + "?" + url.Values{"ssl": {string(options)}}.Encode()
+	return uri + "?" + url.Values{"ssl": {string(options)}}.Encode()
 }
 
 // mariadbJDBCURI is for MariaDB Connector/J. That driver decodes nothing in a URI, so the URI holds no user name or password,
@@ -83,12 +106,11 @@ func mysql2URI(data secretData, authorities []byte, namesHost bool) string {
 //
 // The key is not jdbc-url, because Spring and Quarkus would start to use that in applications that bind today, with whichever
 // driver those have.
-func mariadbJDBCURI(data secretData, authorities []byte, namesHost bool) string {
-	database := string(data["database"])
+func mariadbJDBCURI(hostPort, database string, authorities []byte, namesHost bool) string {
 	if strings.Contains(database, "?") {
 		database = ""
 	}
-	return "jdbc:mariadb://" + net.JoinHostPort(string(data["host"]), string(data["port"])) + "/" + database +
+	return "jdbc:mariadb://" + hostPort + "/" + database +
 		"?useSsl=true&disableSslHostnameVerification=" + strconv.FormatBool(!namesHost) + "&serverSslCert=" + string(pki.WithoutTrustSettings(authorities))
 }
 

@@ -42,12 +42,18 @@ func (p *pass) tlsSecret() *object {
 		if p.authority == nil {
 			return errors.New("its CA is not stored yet")
 		}
-		bundle, renewAt, err := p.authority.Renew(standardKeys.read(data), p.names.DNSNames(p.cluster.Namespace), p.cluster.Time)
+		dnsNames := p.names.DNSNames(p.cluster.Namespace)
+		// A gateway that passes TLS through shows its clients this certificate.
+		if p.gateway().Enabled {
+			dnsNames = append(dnsNames, p.names.GatewayDNSNames(p.cluster.Namespace)...)
+		}
+		bundle, renewAt, err := p.authority.Renew(standardKeys.read(data), dnsNames, p.cluster.Time)
 		if err != nil {
 			return err
 		}
 		standardKeys.write(data, bundle)
 		p.writer.wakeAt(renewAt)
+		p.certificates = data
 		return p.copyUserCertificate(ctx, data)
 	})
 }

@@ -46,6 +46,8 @@ type pass struct {
 
 	// authority is the CA, once it is known to be stored.
 	authority *pki.Authority
+	// certificates is the data of the members' TLS Secret, once its syncer has run.
+	certificates secretData
 }
 
 // Sync runs every syncer, whatever the state of the pods. One that fails holds back only those that need its object.
@@ -95,6 +97,10 @@ func (p *pass) syncInOrder(ctx context.Context) {
 	proxyConfig := add(p.haproxyConfigMap())
 	add(p.deployment(p.haproxy()).after(proxyConfig, account))
 	add(p.haproxyService())
+	gatewayCertificate := add(p.gatewaySecret(ctx).after(authority, certificate))
+	add(p.deployment(p.gateway()).after(gatewayCertificate, account))
+	add(p.gatewayService())
+	add(p.gatewayDisruptionBudget())
 	p.writer.syncAll(ctx, list...)
 
 	p.syncPVCs(ctx)
@@ -111,6 +117,7 @@ func (p *pass) syncPaused(ctx context.Context) {
 	if p.cluster.ConfigMap != nil {
 		authority := p.caSecret()
 		p.writer.syncAll(ctx, p.configMap(), authority, p.tlsSecret().after(authority))
+		p.syncPausedGateway(ctx)
 		p.writer.note(p.writer.syncTrust(ctx))
 	}
 }

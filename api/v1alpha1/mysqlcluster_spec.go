@@ -57,6 +57,9 @@ type MysqlClusterSpec struct {
 	// HAProxy configures an optional HAProxy Deployment, which holds new connections while the leader changes.
 	HAProxy HAProxy `json:"haproxy,omitzero"`
 
+	// Gateway configures an optional gateway, which keeps sessions open through switchovers, rollouts and upgrades.
+	Gateway Gateway `json:"gateway,omitzero"`
+
 	// UpdateStrategy says who replaces outdated pods: the operator with SmartUpdate (the default), or you with OnDelete.
 	// +kubebuilder:default=SmartUpdate
 	UpdateStrategy UpdateStrategy `json:"updateStrategy,omitempty"`

@@ -66,7 +66,7 @@ type MysqlClusterStatus struct {
 	// Version is the MySQL version, from SELECT VERSION(). During an upgrade, it changes only once all members run the new version.
 	Version string `json:"version,omitempty"`
 
-	// Components gives the image in effect for MySQL, the agent, HAProxy, the exporter and each tracked sidecar.
+	// Components gives the image in effect for MySQL, the agent, HAProxy, the gateway, the exporter and each tracked sidecar.
 	// +listType=map
 	// +listMapKey=name
 	Components []ComponentStatus `json:"components,omitempty"`
@@ -159,7 +159,7 @@ type SpecReview struct {
 
 // ComponentStatus gives the image in effect for one component of the cluster.
 type ComponentStatus struct {
-	// Name is mysql, agent, haproxy, metrics, or the name of a sidecar that is listed in spec.upgradeOptions.sidecars.
+	// Name is mysql, agent, haproxy, gateway, metrics, or the name of a sidecar that is listed in spec.upgradeOptions.sidecars.
 	// +required
 	Name string `json:"name"`
 	// Image is the image that a new pod would run for this component.

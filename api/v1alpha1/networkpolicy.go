@@ -8,7 +8,7 @@ type NetworkPolicy struct {
 	// are listed. Default: false.
 	Enabled bool `json:"enabled,omitempty"`
 
-	// Clients may connect to MySQL, directly and through HAProxy, and to the ports that your sidecars declare. An empty
+	// Clients may connect to MySQL, directly and through a proxy, and to the ports that your sidecars declare. An empty
 	// list lets nobody in.
 	Clients NetworkPeers `json:"clients,omitempty"`
 

@@ -17,6 +17,9 @@ type Services struct {
 	// +kubebuilder:default={}
 	HAProxy Service `json:"haproxy,omitzero"`
 
+	// Gateway configures the Service <name>-mysql-gateway, which exists only with spec.gateway.enabled.
+	Gateway Service `json:"gateway,omitzero"`
+
 	// Metrics configures the Service <name>-mysql-metrics, which exists only with spec.metricsOpts.enabled.
 	Metrics Service `json:"metrics,omitzero"`
 

@@ -72,7 +72,7 @@ func reservedKeys() (all []mistake) {
 // memoryInThousandths spares a long number, because that is how Kubernetes writes 1.2Gi.
 // It tests for a string rather than call string(), whose cost the API server cannot bound here.
 func memoryInThousandths() (all []mistake) {
-	for _, field := range []string{"mysqlOpts.resources", "metricsOpts.resources", "haproxy.resources", "backup.resources"} {
+	for _, field := range []string{"mysqlOpts.resources", "metricsOpts.resources", "haproxy.resources", "gateway.resources", "backup.resources"} {
 		all = append(all, mistake{
 			field: field, message: "a lower-case m is a thousandth of a byte. Write the memory's unit as Mi or Gi, as in 512Mi",
 			isMade: "[dyn($spec).?" + strings.ReplaceAll(field, ".", ".?") + "[?k].?memory.orValue('')].all(q, type(q) in [string] && q.endsWith('m') && size(q) < 8)",

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"time"
 
 	"github.com/pkg/errors"
 
@@ -55,6 +54,9 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 	case election.Kill:
 		return a.supervisor.Kill(s, action), nil
 	case election.Shutdown:
+		if err := a.parkReaders(s, in); err != nil {
+			return "", err
+		}
 		return "shutting mysqld down", a.supervisor.Shutdown()
 	case election.PassBarrier:
 		in.StartBarrier(s.Settings)
@@ -64,11 +66,14 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 		return "examining the errant transactions " + journal.Clip(action.GTIDs.String()), nil
 	case election.Cover:
 		return "covering the errant transactions " + journal.Clip(action.GTIDs.String()), a.leader.Cover(in, action.GTIDs, s.Settings)
-	default:
-		return a.supervisor.Change(s.StallTimeout(), func(ctx context.Context, in *instance.Instance) (string, error) {
-			return a.dispatchSQL(ctx, s, in, action)
-		})
+	case election.Drain:
+		if err := a.closeToProxies(ctx, s, in); err != nil {
+			return "", err
+		}
 	}
+	return a.supervisor.Change(s.StallTimeout(), func(ctx context.Context, in *instance.Instance) (string, error) {
+		return a.dispatchSQL(ctx, s, in, action)
+	})
 }
 
 // dispatchSQL is dispatch for the actions whose statements the loop waits for.
@@ -107,29 +112,12 @@ func (a *agent) dispatchSQL(ctx context.Context, s election.Snapshot, in *instan
 	case election.SetIdempotent:
 		return fmt.Sprintf("the applier passes over missing rows: %t", action.On), follower.SetIdempotent(ctx, in, action.On)
 	case election.Drain:
-		if err := a.closeToProxies(ctx, s, in); err != nil {
-			return "", err
-		}
 		return "stopped writes to hand over", leader.Drain(ctx, in)
 	case election.Resume:
 		return "is writable again", leader.Resume(ctx, in)
 	default:
 		return "", errors.Errorf("%T is not an action that the agent knows", action)
 	}
-}
-
-// closeToProxies has the proxies hold new sessions, and gives short ones a moment to finish. A handover then fails no
-// write of a client that connects anew for each one. Clients that keep their sessions go on writing meanwhile.
-func (a *agent) closeToProxies(ctx context.Context, s election.Snapshot, in *instance.Instance) error {
-	const grace = 500 * time.Millisecond
-	routes := a.probes.routes
-	if in.View.Draining || !routes.HasSubscribers() {
-		return nil
-	}
-	route := routes.Latest()
-	route.Writable, route.Readable = false, false
-	routes.Publish(route)
-	return in.Client.Sessions.AwaitNoClients(ctx, min(grace, s.Settings.StallTimeout/4))
 }
 
 var reconcilingServer = journal.Duty{

@@ -11,13 +11,15 @@
 //  4. Report (report.go): if there was nothing to do or the action failed, publish where the member stands, and sleep
 //     until something wakes the loop or the next probe is due.
 //
-// startup.go holds what comes before the first turn, and agent.go puts the parts together.
+// startup.go holds what comes before the first turn, and agent.go puts the parts together. proxies.go lets HAProxy and
+// the gateways finish their clients' work before a member closes its sessions.
 //
 // # The parts
 //
 // Each part is a package that owns its state. None can reach the agent, and each uses only parts further down this list.
 //
 //	report      the report, readiness, metrics, and the route for the proxies
+//	gateways    the gateways that listen, the parking of their sessions, and the audit of those
 //	rebuild     initialising the data directory, cloning, and truncating the binlog
 //	supervisor  mysqld's process: starting, killing and shutting down
 //	leader      the term state, replication credentials, handover, accounts, and the guard of the leader lease
@@ -40,7 +42,7 @@
 // # Goroutines
 //
 // The loop's goroutine owns the state of every part, unless a field says otherwise, so the parts have no locks. The loop
-// waits only for calls on the Lease, for the volume, briefly for a probe, and for statements that change the server.
+// waits only for calls on the Lease, for the volume, briefly for a probe or a proxy, and for statements that change the server.
 // Work that may take longer, or that waits for a follower's acknowledgement, is a task in a task.Slot. A task
 // leaves the loop's state alone: it returns a result, which the loop collects on a later turn.
 //
@@ -48,7 +50,7 @@
 //
 //	kube's watches and workers  the newest objects, and what the loop wants written (atomic)
 //	peers' streams              each peer's status (under the hub's lock)
-//	the probe server            readiness and the turn's deadline (atomic); metrics and the route (under their own locks)
+//	the probe server            readiness and the turn's deadline (atomic); metrics, the route and the gateways (under their own locks)
 //	disk.Watch.KeepMeasuring    the newest measurement (atomic)
 //	disk.Usage.KeepCounting     the size of the files (atomic)
 //	Instance.KeepPrechecking    the newest upgrade precheck (atomic)

@@ -7,7 +7,6 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/agent/leader"
-	"risso.dev/mysql-operator/internal/agent/report"
 	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/election"
 )
@@ -76,7 +75,7 @@ func (a *agent) share(s election.Snapshot, taken time.Time) {
 	} else {
 		a.cluster.Unroute()
 	}
-	a.probes.routes.Publish(report.Route(s, a.self.namespace, a.pods, a.reporter.OffersReads(s)))
+	a.publishRoute(s)
 }
 
 // startTasks starts and cancels the tasks that depend on the snapshot, and not on the action.
@@ -85,7 +84,7 @@ func (a *agent) startTasks(ctx context.Context, s election.Snapshot) {
 	a.archiver.Update(ctx, s, credentials)
 	a.gapFiller.Update(ctx, s, credentials)
 	if in := a.supervisor.Instance(); in != nil {
-		in.StartTasks(s)
+		in.StartTasks(s, a.probes.gateways.Hosts())
 	}
 }
 

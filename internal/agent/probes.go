@@ -13,6 +13,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"risso.dev/mysql-operator/internal/agent/gateways"
+	"risso.dev/mysql-operator/internal/agent/journal"
 	"risso.dev/mysql-operator/internal/metrics"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/route"
@@ -21,15 +23,17 @@ import (
 // probeServer answers the kubelet, Prometheus, the plugin and the proxies. The loop writes its fields, and the HTTP
 // handlers read them.
 type probeServer struct {
-	metrics *metrics.Member
-	routes  *route.Feed
-	ready   atomic.Bool
+	metrics  *metrics.Member
+	routes   *route.Feed
+	gateways *gateways.Hub
+	ready    atomic.Bool
 	// turnDue is when the loop must have begun another turn, in Unix seconds. It is zero until the loop runs.
 	turnDue atomic.Int64
 }
 
-func newProbeServer(self identity) *probeServer {
-	return &probeServer{metrics: metrics.NewMember(self.namespace, string(self.names), self.pod), routes: route.NewFeed()}
+func newProbeServer(self identity, journal *journal.Journal) *probeServer {
+	routes := route.NewFeed()
+	return &probeServer{metrics: metrics.NewMember(self.namespace, string(self.names), self.pod), routes: routes, gateways: gateways.New(routes, journal)}
 }
 
 // expectTurnWithin makes the liveness probe fail unless it is called again within the timeout.
@@ -61,7 +65,7 @@ func (p *probeServer) serve(ctx context.Context, listener net.Listener) error {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(p.metrics, collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux.Handle("GET "+protocol.MetricsPath, promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}))
-	mux.Handle("GET "+protocol.RoutePath, p.routes)
+	p.gateways.Handle(mux)
 	const timeout = 10 * time.Second
 	server := &http.Server{Handler: mux, ReadTimeout: timeout, WriteTimeout: timeout, MaxHeaderBytes: 4 << 10}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()

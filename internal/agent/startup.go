@@ -63,7 +63,7 @@ func (a *agent) run(ctx context.Context, apiConfig *rest.Config) error {
 func (a *agent) connect(ctx context.Context, apiConfig *rest.Config) (err error) {
 	self := a.self
 	a.hub = peers.New(self.pod, self.names.Base(), a.wake.Wake)
-	a.probes = newProbeServer(self)
+	a.probes = newProbeServer(self, a.journal)
 	context.AfterFunc(a.stop, a.wake.Wake)
 	if err := a.serve(ctx, protocol.ProbePort, a.probes.serve); err != nil {
 		return err

@@ -43,6 +43,8 @@ type Mysqld struct {
 	Pending gtid.Set
 	// Draining is true from Drain until Resume or Fence, whether or not the server became Drained.
 	Draining bool
+	// Vacated names the follower that the gateways have taken their readers from, for this leader's handover.
+	Vacated  string
 	Barrier  Barrier
 	Throttle Throttle
 	// Releases counts the Release actions that were carried out on this server.

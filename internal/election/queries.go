@@ -31,6 +31,19 @@ func (s Snapshot) StallTimeout() time.Duration { return newGroups(s).timeouts.st
 // WantsLeaderService reports whether the leader Service should point at this member.
 func (s Snapshot) WantsLeaderService() bool { return newGroups(s).clients.wantsLeaderService() }
 
+// Successor returns the follower that a leader would hand over to now, or nothing.
+func (s Snapshot) Successor() string {
+	if succession := newGroups(s).succession; succession.canHandOver() {
+		return succession.successors()[0].Pod
+	}
+	return ""
+}
+
+// OutOfTimeToPark reports whether a stopping pod needs the rest of its grace period to stop mysqld.
+func (s Snapshot) OutOfTimeToPark() bool {
+	return s.Stopping && s.Timers.Stopping >= stopLimit-5*time.Second
+}
+
 // RoutingLags reports whether clients of the leader Service may reach this former leader for longer than usual.
 func (s Snapshot) RoutingLags() bool { return s.Timers.routingLags }
 

@@ -71,6 +71,7 @@ func (s *succession) possibleSuccessors() []protocol.Status {
 		return cmp.Or(
 			favor(s.nearlyCaughtUp(a), s.nearlyCaughtUp(b)),
 			s.spec.compareAsLeaders(a, b),
+			favor(a.Pod == s.self.mysqld.Vacated, b.Pod == s.self.mysqld.Vacated),
 			cmp.Compare(b.Server.Executed.Count(), a.Server.Executed.Count()),
 		)
 	})

@@ -27,6 +27,8 @@ const (
 	InitCnfAnnotation = KeyPrefix + "init-cnf"
 	// RestoredAnnotation says, on a PVC, which restore the data comes from.
 	RestoredAnnotation = KeyPrefix + "restored"
+	// CertificateAnnotation holds, on a gateway's pod, a digest of the certificates in its Secret.
+	CertificateAnnotation = KeyPrefix + "certificate"
 
 	// WorkAnnotation holds a digest of a Job's pod, by which the operator tells whether it is still the Job it wants.
 	WorkAnnotation = KeyPrefix + "work"
@@ -40,6 +42,9 @@ const (
 
 // Selector returns the labels that select the members' pods.
 func (n Cluster) Selector() map[string]string { return n.SelectorOf("database") }
+
+// GatewaySelector returns the labels that select the gateway's pods.
+func (n Cluster) GatewaySelector() map[string]string { return n.SelectorOf("gateway") }
 
 // SelectorOf returns the labels that select the cluster's pods with this value of ComponentLabel.
 func (n Cluster) SelectorOf(component string) map[string]string {

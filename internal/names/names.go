@@ -29,8 +29,14 @@ func (n Cluster) MetricsService() string { return n.Base() + "-metrics" }
 // HAProxy names HAProxy's ConfigMap, Deployment and Service.
 func (n Cluster) HAProxy() string { return n.Base() + "-haproxy" }
 
+// Gateway names the gateway's Deployment, Service and PodDisruptionBudget.
+func (n Cluster) Gateway() string { return n.Base() + "-gateway" }
+
+// GatewaySecret names the Secret with the gateway's certificate.
+func (n Cluster) GatewaySecret() string { return n.Gateway() + "-tls" }
+
 // Deployments names every Deployment that the cluster may have.
-func (n Cluster) Deployments() []string { return []string{n.HAProxy()} }
+func (n Cluster) Deployments() []string { return []string{n.HAProxy(), n.Gateway()} }
 
 // CheckJob names the Job that tries a new image or my.cnf.
 func (n Cluster) CheckJob() string { return n.Base() + "-check" }
@@ -50,11 +56,17 @@ func (n Cluster) DNSNames(namespace string) []string {
 	for _, pod := range n.AllPods() {
 		hosts = append(hosts, pod+"."+n.Base())
 	}
-	var dnsNames []string
+	return append(qualified(namespace, hosts...), n.AllPods()...)
+}
+
+// GatewayDNSNames returns the names of the gateway's Service.
+func (n Cluster) GatewayDNSNames(namespace string) []string { return qualified(namespace, n.Gateway()) }
+
+func qualified(namespace string, hosts ...string) (dnsNames []string) {
 	for _, host := range hosts {
 		dnsNames = append(dnsNames, host, host+"."+namespace, host+"."+namespace+".svc")
 	}
-	return append(dnsNames, n.AllPods()...)
+	return dnsNames
 }
 
 // BackupJob names the Job that takes a backup.

@@ -8,6 +8,7 @@ const (
 	InstallContainer  = "install-agent"
 	ExporterContainer = "metrics"
 	HAProxyContainer  = "haproxy"
+	GatewayContainer  = "gateway"
 	// ProxySidecarContainer tells HAProxy which member leads, and which may be read.
 	ProxySidecarContainer = "guide"
 

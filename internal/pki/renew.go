@@ -27,6 +27,15 @@ const (
 //
 // The second step comes earlier if the old certificate is about to expire.
 func (a *Authority) Renew(stored Bundle, dnsNames []string, now time.Time) (Bundle, time.Time, error) {
+	return a.renew(stored, dnsNames, now, x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth)
+}
+
+// RenewForServer is like Renew, for a certificate that no server accepts from a client.
+func (a *Authority) RenewForServer(stored Bundle, dnsNames []string, now time.Time) (Bundle, time.Time, error) {
+	return a.renew(stored, dnsNames, now, x509.ExtKeyUsageServerAuth)
+}
+
+func (a *Authority) renew(stored Bundle, dnsNames []string, now time.Time, usages ...x509.ExtKeyUsage) (Bundle, time.Time, error) {
 	bundle, reissue := stored, a.reissueTime(stored, dnsNames, now)
 	if !now.Before(reissue) {
 		var err error
@@ -34,7 +43,7 @@ func (a *Authority) Renew(stored Bundle, dnsNames []string, now time.Time) (Bund
 			Subject:     pkix.Name{CommonName: dnsNames[0]},
 			DNSNames:    dnsNames,
 			KeyUsage:    x509.KeyUsageDigitalSignature,
-			ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
+			ExtKeyUsage: usages,
 		}, a, now, certificateLifetime)
 		if err != nil {
 			return stored, now, err

@@ -3,7 +3,6 @@ package plugin
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/pkg/errors"
@@ -13,9 +12,6 @@ import (
 	"risso.dev/mysql-operator/internal/plugin/diagnosis"
 	"risso.dev/mysql-operator/internal/protocol"
 )
-
-// statsTimeout keeps an unreachable member from delaying the status.
-const statsTimeout = 3 * time.Second
 
 // snapshot reads what belongs to the cluster. It notes each error and carries on, so that it works with few rights.
 func (t *target) snapshot(ctx context.Context) diagnosis.Snapshot {
@@ -47,15 +43,12 @@ func (t *target) snapshot(ctx context.Context) diagnosis.Snapshot {
 // memberStats asks every member's agent at once, and returns the stats of those that answered. The error is that of the first
 // ready member that did not answer. A member that is not ready already has a message that says why.
 func (t *target) memberStats(ctx context.Context) (map[string]*protocol.Stats, error) {
-	ctx, cancel := context.WithTimeout(ctx, statsTimeout)
-	defer cancel()
 	members := t.cluster.Status.Members
-	stats, errs := make([]protocol.Stats, len(members)), make([]error, len(members))
-	var requests sync.WaitGroup
-	for i, member := range members {
-		requests.Go(func() { stats[i], errs[i] = t.agentStats(ctx, member.Name) })
+	var pods []string
+	for _, member := range members {
+		pods = append(pods, member.Name)
 	}
-	requests.Wait()
+	stats, errs := statsOf[protocol.Stats](ctx, t, pods)
 
 	byMember := map[string]*protocol.Stats{}
 	var firstErr error

@@ -26,6 +26,7 @@ type status struct {
 	ReadyMembers   int32                 `json:"readyMembers"`
 	Members        []memberRow           `json:"members"`
 	Endpoints      []endpoint            `json:"endpoints"`
+	Gateway        *gatewaySessions      `json:"gateway,omitempty"`
 	Backup         v1alpha1.BackupStatus `json:"backup,omitzero"`
 	Findings       []diagnosis.Finding   `json:"findings"`
 
@@ -54,7 +55,10 @@ type endpoint struct {
 func (p *plugin) statusCommand() *cobra.Command {
 	command := &cobra.Command{Use: "status [CLUSTER]", Short: "Show the members and their lag, what is wrong, and what to do", Args: cobra.MaximumNArgs(1)}
 	return p.verb(command, func(ctx context.Context, t *target, _ []string) error {
-		return p.print(newStatus(t.snapshot(ctx), t.names))
+		snapshot := t.snapshot(ctx)
+		result := newStatus(snapshot, t.names)
+		result.Gateway = t.gatewaySessions(ctx, snapshot.Pods)
+		return p.print(result)
 	})
 }
 
@@ -81,6 +85,10 @@ func newStatus(snapshot diagnosis.Snapshot, own names.Cluster) status {
 	if spec.HAProxy.Enabled {
 		add("writes through HAProxy", own.HAProxy(), protocol.MysqlPort)
 		add("reads through HAProxy", own.HAProxy(), protocol.ProxyReadPort)
+	}
+	if spec.Gateway.Enabled {
+		add("writes through the gateway", own.Gateway(), protocol.MysqlPort)
+		add("reads through the gateway", own.Gateway(), protocol.ProxyReadPort)
 	}
 	return s
 }

@@ -35,8 +35,14 @@ func (s status) writeText(w io.Writer) {
 	for _, e := range s.Endpoints {
 		fmt.Fprintf(table, "%s:\t%s\n", strings.ToUpper(e.For[:1])+e.For[1:], e.Address)
 	}
+	if s.Gateway != nil {
+		fmt.Fprintf(table, "Gateway's sessions:\t%s\n", s.Gateway.summary())
+	}
 	fmt.Fprintf(table, "Backups:\t%s\n", s.backups())
 	_ = table.Flush() // Writing to memory cannot fail.
+	if s.Gateway != nil {
+		s.Gateway.writePinned(w)
+	}
 
 	for _, f := range s.Findings {
 		fmt.Fprintf(w, "\n%s (%s): %s\n", f.Severity, printable(f.Reason), printable(f.Message))

@@ -17,7 +17,7 @@ const MaxMessageBytes = 256 << 10
 
 // Message lists the types that are sent as whole messages. The other types in this package are their parts.
 type Message interface {
-	Settings | Record | Report | Status | Check | Task | Result | Declaration | Route | Stats
+	Settings | Record | Report | Status | Check | Task | Result | Declaration | Route | Stats | Audit | GatewayStats
 }
 
 // Encode returns the message as one line of JSON, with "format" as its first key.

@@ -33,11 +33,13 @@ const (
 	InitSQL Feature = "InitSQL"
 	// AccountOptions makes the leader act on a declared user's PasswordHash, Plugin, Roles and Locked.
 	AccountOptions Feature = "AccountOptions"
+	// Gateway marks an agent that serves the gateways. Each agent does so on its own, so only the operator looks at it.
+	Gateway Feature = "Gateway"
 )
 
 // KnownFeatures returns the features that this release knows.
 func KnownFeatures() []Feature {
-	return []Feature{LeaderLease, CoverErrant, MaxBacklog, HandoverWait, MinCopies, ExporterGrants, TimeZones, DiskUsage, InitSQL, AccountOptions}
+	return []Feature{LeaderLease, CoverErrant, MaxBacklog, HandoverWait, MinCopies, ExporterGrants, TimeZones, DiskUsage, InitSQL, AccountOptions, Gateway}
 }
 
 // Enables reports whether a feature is switched on.

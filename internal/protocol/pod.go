@@ -43,8 +43,8 @@ const (
 	AdminPort = 7305
 	// PeerPort is where the agents stream their Status to each other, over mutual TLS.
 	PeerPort = 7306
-	// ProbePort serves the paths below over plain HTTP. Nothing that it serves is secret, and no request changes
-	// anything.
+	// ProbePort serves the paths below over plain HTTP. Nothing that it serves is secret. The most that a request
+	// can do is to make a handover wait for a gateway, for a bounded time.
 	ProbePort = 7307
 	// ExporterPort is where mysqld_exporter serves its metrics.
 	ExporterPort = 9104

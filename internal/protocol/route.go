@@ -5,7 +5,7 @@ import "time"
 // The layout of a proxy's pod. The operator renders the pod and HAProxy's configuration with these, and the proxy
 // sidecar relies on them.
 const (
-	// ProxyReadPort is HAProxy's port for reads. Its port for writes is MysqlPort.
+	// ProxyReadPort is the port for reads, of HAProxy and of the gateway. Their port for writes is MysqlPort.
 	ProxyReadPort = 3307
 	// ProxyDir is an emptyDir that HAProxy shares with the proxy sidecar.
 	// The sidecar runs as `mysql-operator guide --cluster=NAME`.
@@ -23,8 +23,8 @@ const (
 	ProxyReader = "reads/member"
 )
 
-// Route says which clients a member accepts. Each agent streams it from RoutePath, and each proxy sidecar reads it to
-// steer HAProxy. Every message replaces the previous one.
+// Route says which clients a member accepts. Each agent streams it from RoutePath, to each gateway, and to each proxy
+// sidecar, which steers HAProxy with it. Every message replaces the previous one.
 type Route struct {
 	// Namespace and Pod identify the sender, so that the sidecar notices when another pod has been given a member's old
 	// IP address.
@@ -39,4 +39,6 @@ type Route struct {
 	Peers []string `json:"peers,omitempty"`
 	// Timeout is how long this route stays valid if no further message arrives.
 	Timeout time.Duration `json:"timeout"`
+	// Gateway is nil from an agent that lacks the feature of that name.
+	Gateway *GatewayRoute `json:"gateway,omitempty"`
 }

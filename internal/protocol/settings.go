@@ -43,6 +43,8 @@ type Settings struct {
 	Archiving Archiving `json:"archiving,omitzero"`
 	// InitSQL is zero unless a new cluster's files of SQL have yet to finish.
 	InitSQL InitSQLRequest `json:"initSQL,omitzero"`
+	// Gateway is zero unless the gateway is enabled.
+	Gateway GatewaySettings `json:"gateway,omitzero"`
 
 	// Features lists the features that every member knows. Each field below takes effect only while the feature of the
 	// same name is listed.

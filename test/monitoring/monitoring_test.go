@@ -135,6 +135,9 @@ func exported(t *testing.T) []byte {
 	sample.LagSeconds, sample.VolumeFreeBytes = one, 1
 	member.Set(sample)
 	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(metrics.NewGateway("shop", "db", "db-mysql-gateway-a", func() metrics.GatewaySample {
+		return metrics.GatewaySample{ByPort: map[string]int{"write": 1}}
+	}))
 	registry.MustRegister(member, metrics.NewClusters(func() ([]metrics.ClusterSample, error) {
 		return []metrics.ClusterSample{{
 			Created: now, Conditions: map[string]bool{"Ready": true}, Restarts: map[string]int{"db-mysql-0": 0},

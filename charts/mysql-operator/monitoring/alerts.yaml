@@ -171,3 +171,14 @@
   labels: {severity: info}
   annotations:
     summary: A new image failed, and was taken back
+- alert: RissoGatewayRefusingClients
+  expr: sum by (namespace, mysql_cluster, limit) (increase(risso_gateway_refusals_total{limit=~"Sessions|Logins|Hold"}[5m])) > 0
+  labels: {severity: warning}
+  annotations:
+    summary: A gateway has turned clients away at one of its limits
+- alert: RissoGatewaySessionsPinned
+  expr: sum by (namespace, mysql_cluster) (risso_gateway_pinned_sessions) > 0.1 * sum by (namespace, mysql_cluster) (risso_gateway_sessions)
+  for: 1h
+  labels: {severity: info}
+  annotations:
+    summary: Over a tenth of the gateway's sessions are pinned, so the next upgrade will close them

@@ -48,12 +48,11 @@ metadata:
 spec:
   namespaceSelector: {{- $watched | toYaml | nindent 4 }}
   selector:
-    matchLabels:
-      app.kubernetes.io/component: proxy
     matchExpressions:
+      - {key: app.kubernetes.io/component, operator: In, values: [proxy, gateway]}
       - {key: mysql.risso.dev/cluster, operator: Exists}
   podMetricsEndpoints:
-    # A proxy has this port only with spec.haproxy.metrics.
+    # HAProxy has this port only with spec.haproxy.metrics.
     - {{- merge (dict "port" "metrics") $endpoint | toYaml | nindent 6 }}
       relabelings:
         - {sourceLabels: [__meta_kubernetes_pod_label_mysql_risso_dev_cluster], targetLabel: mysql_cluster}

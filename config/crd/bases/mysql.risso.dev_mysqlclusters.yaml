@@ -317,6 +317,97 @@ spec:
                     - message: must be a duration in ms, s, m or h, such as 1m30s
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                 type: object
+              gateway:
+                description: Gateway configures an optional gateway, which keeps sessions
+                  open through switchovers, rollouts and upgrades.
+                properties:
+                  enabled:
+                    description: |-
+                      Enabled creates the gateway's Deployment and Service, for writes on port 3306 and reads on 3307. It restarts only
+                      members whose agent is too old.
+                    type: boolean
+                  handoverGrace:
+                    description: |-
+                      HandoverGrace is how long a planned change of leader waits for open transactions. The other sessions pause
+                      meanwhile. Default: 2s.
+                    maxLength: 20
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be at most 30s
+                      rule: duration(self) <= duration('30s')
+                    - message: must be a duration in ms, s, m or h, such as 1m30s
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                  image:
+                    description: |-
+                      Image is Risso's own image. Changing it replaces the gateways, which closes their sessions. Default: the agent's
+                      image at the time the gateways last changed.
+                    maxLength: 512
+                    type: string
+                  replicas:
+                    default: 2
+                    description: 'Replicas is the number of gateway pods. Default:
+                      2.'
+                    format: int32
+                    maximum: 32
+                    minimum: 0
+                    type: integer
+                  resources:
+                    description: |-
+                      Resources are each gateway's requests and limits. The memory limit sets how many sessions it takes. Default:
+                      requests of 100m and 128Mi, and a limit of 1Gi.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used. It makes that resource available
+                                inside a container.
+                              type: string
+                            request:
+                              description: Request is the name chosen for a request
+                                in the referenced claim.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: Requests describes the minimum amount of compute
+                          resources required.
+                        type: object
+                    type: object
+                  rsaLogin:
+                    description: |-
+                      RSALogin lets the sessions of clients without TLS move. Each such client must then be willing to fetch the
+                      server's public key. Default: false.
+                    type: boolean
+                type: object
               haproxy:
                 description: HAProxy configures an optional HAProxy Deployment, which
                   holds new connections while the leader changes.
@@ -811,7 +902,7 @@ spec:
                 properties:
                   clients:
                     description: |-
-                      Clients may connect to MySQL, directly and through HAProxy, and to the ports that your sidecars declare. An empty
+                      Clients may connect to MySQL, directly and through a proxy, and to the ports that your sidecars declare. An empty
                       list lets nobody in.
                     items:
                       description: |-
@@ -5902,6 +5993,108 @@ spec:
                         RequireDualStack
                       rule: '!has(self.ipFamilies) || self.ipFamilies.size() < 2 ||
                         has(self.ipFamilyPolicy) && self.ipFamilyPolicy != ''SingleStack'''
+                  gateway:
+                    description: Gateway configures the Service <name>-mysql-gateway,
+                      which exists only with spec.gateway.enabled.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations are added to the Service.
+                        maxProperties: 64
+                        type: object
+                        x-kubernetes-validations:
+                        - message: keys that start with mysql.risso.dev/ are the operator's
+                          rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
+                      externalTrafficPolicy:
+                        description: |-
+                          ExternalTrafficPolicy is Cluster, or Local to keep the addresses of clients from outside. It needs the type
+                          NodePort or LoadBalancer. Default: Cluster.
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      internalTrafficPolicy:
+                        description: 'InternalTrafficPolicy is Cluster, or Local to
+                          let a client reach only the pods on its own node. Default:
+                          Cluster.'
+                        enum:
+                        - Cluster
+                        - Local
+                        type: string
+                      ipFamilies:
+                        description: |-
+                          IPFamilies lists IPv4, IPv6 or both. The first can change only if you then delete the Service. Default: the
+                          Kubernetes cluster's own order.
+                        items:
+                          description: |-
+                            IPFamily represents the IP Family (IPv4 or IPv6). This type is used
+                            to express the family of an IP expressed by a type (e.g. service.spec.ipFamilies).
+                          enum:
+                          - IPv4
+                          - IPv6
+                          type: string
+                        maxItems: 2
+                        type: array
+                        x-kubernetes-list-type: set
+                      ipFamilyPolicy:
+                        description: 'IPFamilyPolicy is SingleStack, PreferDualStack
+                          or RequireDualStack. Default: SingleStack.'
+                        enum:
+                        - SingleStack
+                        - PreferDualStack
+                        - RequireDualStack
+                        type: string
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are added to the Service.
+                        maxProperties: 64
+                        type: object
+                        x-kubernetes-validations:
+                        - message: keys that start with mysql.risso.dev/ are the operator's
+                          rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
+                      loadBalancerClass:
+                        description: |-
+                          LoadBalancerClass chooses who provides the load balancer. Changing it replaces the load balancer, and so its
+                          address. It needs the type LoadBalancer.
+                        maxLength: 253
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                        type: string
+                      loadBalancerSourceRanges:
+                        description: LoadBalancerSourceRanges lists the CIDRs from
+                          which clients may connect. It needs the type LoadBalancer.
+                        items:
+                          type: string
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      type:
+                        default: ClusterIP
+                        description: 'Type is the Service''s type: ClusterIP (the
+                          default), NodePort or LoadBalancer.'
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .loadBalancerSourceRanges
+                      message: needs type LoadBalancer
+                      rule: '!has(self.loadBalancerSourceRanges) || self.loadBalancerSourceRanges.size()
+                        == 0 || self.type == ''LoadBalancer'''
+                    - fieldPath: .loadBalancerClass
+                      message: needs type LoadBalancer
+                      rule: '!has(self.loadBalancerClass) || self.type == ''LoadBalancer'''
+                    - fieldPath: .externalTrafficPolicy
+                      message: needs type NodePort or LoadBalancer
+                      rule: '!has(self.externalTrafficPolicy) || self.type != ''ClusterIP'''
+                    - fieldPath: .ipFamilies
+                      message: two families need ipFamilyPolicy PreferDualStack or
+                        RequireDualStack
+                      rule: '!has(self.ipFamilies) || self.ipFamilies.size() < 2 ||
+                        has(self.ipFamilyPolicy) && self.ipFamilyPolicy != ''SingleStack'''
                   haproxy:
                     default: {}
                     description: HAProxy configures the Service <name>-mysql-haproxy,
@@ -6396,7 +6589,7 @@ spec:
                 type: object
               components:
                 description: Components gives the image in effect for MySQL, the agent,
-                  HAProxy, the exporter and each tracked sidecar.
+                  HAProxy, the gateway, the exporter and each tracked sidecar.
                 items:
                   description: ComponentStatus gives the image in effect for one component
                     of the cluster.
@@ -6423,8 +6616,8 @@ spec:
                         expected one.
                       type: string
                     name:
-                      description: Name is mysql, agent, haproxy, metrics, or the
-                        name of a sidecar that is listed in spec.upgradeOptions.sidecars.
+                      description: Name is mysql, agent, haproxy, gateway, metrics,
+                        or the name of a sidecar that is listed in spec.upgradeOptions.sidecars.
                       type: string
                     version:
                       description: Version is the version that the running component
@@ -7081,6 +7274,17 @@ spec:
             as Mi or Gi, as in 512Mi
           rule: '[''limits'',''requests''].all(k, !([dyn(self.spec).?haproxy.?resources[?k].?memory.orValue('''')].all(q,
             type(q) in [string] && q.endsWith(''m'') && size(q) < 8)) || ([dyn(oldSelf.spec).?haproxy.?resources[?k].?memory.orValue('''')].all(q,
+            type(q) in [string] && q.endsWith(''m'') && size(q) < 8)))'
+        - fieldPath: .spec.gateway.resources
+          message: a lower-case m is a thousandth of a byte. Write the memory's unit
+            as Mi or Gi, as in 512Mi
+          rule: has(self.status) || ['limits','requests'].all(k, !([dyn(self.spec).?gateway.?resources[?k].?memory.orValue('')].all(q,
+            type(q) in [string] && q.endsWith('m') && size(q) < 8)))
+        - fieldPath: .spec.gateway.resources
+          message: a lower-case m is a thousandth of a byte. Write the memory's unit
+            as Mi or Gi, as in 512Mi
+          rule: '[''limits'',''requests''].all(k, !([dyn(self.spec).?gateway.?resources[?k].?memory.orValue('''')].all(q,
+            type(q) in [string] && q.endsWith(''m'') && size(q) < 8)) || ([dyn(oldSelf.spec).?gateway.?resources[?k].?memory.orValue('''')].all(q,
             type(q) in [string] && q.endsWith(''m'') && size(q) < 8)))'
         - fieldPath: .spec.backup.resources
           message: a lower-case m is a thousandth of a byte. Write the memory's unit

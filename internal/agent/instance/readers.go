@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"context"
 	"time"
 
 	"risso.dev/mysql-operator/internal/agent/journal"
@@ -24,7 +25,8 @@ type readerWatch struct {
 // Readers returns the clients of a server that does not lead.
 func (in *Instance) Readers() []protocol.ClientID { return in.readers.clients }
 
-func (in *Instance) refreshReaders() {
+// refreshReaders leaves the gateways out. They move their readers themselves, and their writers have the same address.
+func (in *Instance) refreshReaders(gateways []string) {
 	watch := &in.readers
 	if in.View.Leading != nil || in.View.Offline {
 		watch.task.Abandon()
@@ -36,6 +38,8 @@ func (in *Instance) refreshReaders() {
 		in.journal.Outcome(in.ctx, listingReaders, result.Err)
 	}
 	if watch.task.Due(readersInterval) {
-		watch.task.Start(in.ctx, time.Minute, nil, in.Client.Sessions.Clients)
+		watch.task.Start(in.ctx, time.Minute, nil, func(ctx context.Context) ([]protocol.ClientID, error) {
+			return in.Client.Sessions.Clients(ctx, gateways)
+		})
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"risso.dev/mysql-operator/internal/applied"
 	"risso.dev/mysql-operator/internal/condition"
+	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/pipeline/render"
 	"risso.dev/mysql-operator/internal/pipeline/topology"
@@ -33,6 +34,9 @@ type Deployment struct {
 func newDeployment(cluster *observed.Cluster, stored topology.Deployment, image string, members applied.Template) Deployment {
 	agent := cmp.Or(cluster.Spec.PodPolicy.AgentImage, members.AgentImage, cluster.Defaults.AgentImage)
 	d := Deployment{Deployment: stored, Template: render.DeploymentPod(cluster, stored, render.DeploymentImages{Main: image, Agent: agent})}
+	if d.keepsImage(cluster) {
+		d.Template = d.Applied
+	}
 	if mustWithholdDeployment(cluster, d, members) {
 		d.Template, d.Withheld = d.Applied, true
 	}
@@ -40,6 +44,20 @@ func newDeployment(cluster *observed.Cluster, stored topology.Deployment, image 
 		d.Awaited, d.Blocked = d.awaited(), d.blocked(cluster)
 	}
 	return d
+}
+
+// keepsImage reports whether pods that run Risso's own binary would be replaced for nothing but a new default image.
+// They get that along with the next change that replaces them anyway, or if they do not work.
+func (d Deployment) keepsImage(cluster *observed.Cluster) bool {
+	last := d.Applied.Annotations[names.ImageAnnotation]
+	if d.Tracked() || d.SpecImage != "" || last == "" {
+		return false
+	}
+	counts := d.Stored.Status
+	if len(d.PodsWithIssues()) > 0 && (counts.AvailableReplicas == 0 || counts.Replicas > counts.UpdatedReplicas) {
+		return false
+	}
+	return equality.Semantic.DeepEqual(d.Applied, render.DeploymentPod(cluster, d.Deployment, render.DeploymentImages{Main: last}))
 }
 
 // statusIsCurrent reports whether Kubernetes has seen the Deployment's newest spec.
@@ -76,7 +94,7 @@ func (d Deployment) blocked(cluster *observed.Cluster) *condition.Cause {
 	for _, c := range d.Stored.Status.Conditions {
 		if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue && podhealth.IsAdmissionFailure(c.Message) {
 			return condition.Causef(podhealth.ReasonPodRefused, "a pod of the Deployment %s cannot be created: %s. "+
-				"Check %[3]s.resources, %[3]s.sidecarResources, spec.podPolicy and the namespace's quota.", d.Stored.Name, condition.Sentence(c.Message), d.Field())
+				"Check %s, spec.podPolicy and the namespace's quota.", d.Stored.Name, condition.Sentence(c.Message), d.ResourceFields())
 		}
 	}
 	return nil

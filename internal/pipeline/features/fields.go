@@ -23,6 +23,7 @@ func fieldsBeyond(spec v1alpha1.MysqlClusterSpec, supported Set) []string {
 		{"spec.failover.minCopies", spec.Failover.MinCopies != nil, protocol.MinCopies},
 		{"spec.metricsOpts.collectors", spec.MetricsOpts.Enabled && len(spec.MetricsOpts.Collectors) > 0, protocol.ExporterGrants},
 		{"spec.persistence.autoGrow", spec.Persistence.AutoGrow != nil, protocol.DiskUsage},
+		{"spec.gateway.enabled", spec.Gateway.Enabled, protocol.Gateway},
 	} {
 		if field.isSet && !slices.Contains(supported, field.needs) {
 			fields = append(fields, field.path)

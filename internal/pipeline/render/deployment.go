@@ -25,6 +25,7 @@ type DeploymentImages struct {
 // deploymentParts adds each managed Deployment's own containers and volumes to its pod, by component.
 var deploymentParts = map[string]func(*observed.Cluster, *corev1.PodTemplateSpec, DeploymentImages){
 	names.HAProxyContainer: addHAProxy,
+	names.GatewayContainer: addGateway,
 }
 
 // DeploymentPod returns the pod template of a managed Deployment.

@@ -49,6 +49,10 @@ func proxyResources(cluster *observed.Cluster) (haproxy, sidecar corev1.Resource
 	return both[1], both[0]
 }
 
+func gatewayResources(cluster *observed.Cluster) corev1.ResourceRequirements {
+	return fitAlone(cluster, cluster.Spec.Gateway.Resources, limitedLikeMembers(cluster, bounded("100m", "128Mi", "2", "1Gi")))
+}
+
 // FittedExporter returns the exporter's default resources if the namespace's LimitRanges call for others than the
 // usual ones, and otherwise nil. The applied template keeps them, so that a change to a LimitRange restarts no member.
 func FittedExporter(cluster *observed.Cluster) *corev1.ResourceRequirements {

@@ -18,8 +18,9 @@ import (
 // These defaults are not in the CRD. There they would set the fields in every cluster, which would then look as if it
 // had asked for agents that support them.
 const (
-	defaultMaxBacklog   v1alpha1.Duration = "1s"
-	defaultHandoverWait v1alpha1.Duration = "10m"
+	defaultMaxBacklog    v1alpha1.Duration = "1s"
+	defaultHandoverWait  v1alpha1.Duration = "10m"
+	defaultHandoverGrace v1alpha1.Duration = "2s"
 )
 
 // Encode returns the settings' text. It needs no valid my.cnf or pod template, so that cordons and requests still reach
@@ -46,6 +47,7 @@ func Encode(plan *pipeline.Plan) (string, error) {
 		MinCopies:   int(ptr.Deref(spec.Failover.MinCopies, topology.DefaultMinCopies)),
 	}
 	next.ReleaseEvents = plan.Requests.ReleasesEvents()
+	var grace time.Duration
 	if step.Reconfigure != "" {
 		next.Reconfigure = protocol.Reconfiguration{
 			Pod: step.Reconfigure, Config: plan.Spec.Config.Hash(), MemoryLimit: spec.MysqlOpts.Resources.Limits.Memory().Value(),
@@ -61,12 +63,16 @@ func Encode(plan *pipeline.Plan) (string, error) {
 		{"spec.failover.maxBacklog", cmp.Or(spec.Failover.MaxBacklog, defaultMaxBacklog), &next.MaxBacklog},
 		{"spec.failover.handoverWait", cmp.Or(spec.Failover.HandoverWait, defaultHandoverWait), &next.HandoverWait},
 		{"spec.services.follower.maxLag", spec.Services.Follower.MaxLag, &next.MaxLag},
+		{"spec.gateway.handoverGrace", cmp.Or(spec.Gateway.HandoverGrace, defaultHandoverGrace), &grace},
 	} {
 		value, err := time.ParseDuration(string(duration.text))
 		if err != nil {
 			return "", condition.Causef(condition.ReasonInvalidSpec, "%s: %v.", duration.field, err)
 		}
 		*duration.value = value
+	}
+	if spec.Gateway.Enabled {
+		next.Gateway = protocol.GatewaySettings{Enabled: true, HandoverGrace: grace, RSALogin: spec.Gateway.RSALogin}
 	}
 	return protocol.Encode(next)
 }

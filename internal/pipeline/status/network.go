@@ -49,6 +49,8 @@ func exposedService(spec v1alpha1.MysqlClusterSpec) string {
 		return "follower"
 	case isExposed(spec.Services.HAProxy) && spec.HAProxy.Enabled:
 		return "haproxy"
+	case isExposed(spec.Services.Gateway) && spec.Gateway.Enabled:
+		return "gateway"
 	}
 	return ""
 }

@@ -15,6 +15,7 @@ import (
 	"risso.dev/mysql-operator/internal/condition"
 	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/pipeline"
+	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/pipeline/topology"
 	"risso.dev/mysql-operator/internal/pipeline/upgrade"
 )
@@ -108,9 +109,23 @@ func componentStatuses(plan *pipeline.Plan) []v1alpha1.ComponentStatus {
 	if cluster.Spec.MetricsOpts.Enabled {
 		statuses = append(statuses, v1alpha1.ComponentStatus{Name: names.ExporterContainer, Image: applied.ImageOf(pod.Containers, names.ExporterContainer)})
 	}
+	for _, d := range plan.Topology.EnabledDeployments() {
+		if !d.Tracked() {
+			statuses = append(statuses, ownDeploymentStatus(cluster, d))
+		}
+	}
 	agent := v1alpha1.ComponentStatus{Name: topology.AgentComponent, Image: applied.ImageOf(pod.InitContainers, names.InstallContainer)}
 	if cluster.Spec.PodPolicy.AgentImage == "" && agent.Image != cluster.WithRegistry(cluster.Defaults.AgentImage) {
 		agent.Message = "the operator's own image comes with the next restart, or change of the pod template"
 	}
 	return append(statuses, agent)
+}
+
+// ownDeploymentStatus is for a Deployment that runs Risso's own binary.
+func ownDeploymentStatus(cluster *observed.Cluster, d topology.Deployment) v1alpha1.ComponentStatus {
+	status := v1alpha1.ComponentStatus{Name: d.Component, Image: applied.ImageOf(d.Applied.Spec.Containers, d.Component)}
+	if d.SpecImage == "" && status.Image != "" && status.Image != cluster.WithRegistry(d.DefaultImage) {
+		status.Message = condition.Message(d.DefaultImage + " comes with the next change that replaces the " + d.PodNoun + ", or set " + d.Field() + ".image")
+	}
+	return status
 }

@@ -31,7 +31,7 @@ type Deployment struct {
 	Selector map[string]string
 	// Component names its main container, its entry in status.components, and its field in the spec.
 	Component string
-	// OfferedAs is the version service's name for it.
+	// OfferedAs is the version service's name for it. It is empty if the main container runs Risso's own binary.
 	OfferedAs string
 	// PodNoun is what messages call its pods.
 	PodNoun string
@@ -58,6 +58,25 @@ type DeploymentPod struct {
 
 // Field returns the path of its part of the spec.
 func (d Deployment) Field() string { return "spec." + d.Component }
+
+// Tracked reports whether the version check may choose its image.
+func (d Deployment) Tracked() bool { return d.OfferedAs != "" }
+
+// agentContainer names the container that runs Risso's own binary, and follows the agents.
+func (d Deployment) agentContainer() string {
+	if d.Tracked() {
+		return names.ProxySidecarContainer
+	}
+	return d.Component
+}
+
+// ResourceFields names the fields that size its containers.
+func (d Deployment) ResourceFields() string {
+	if d.Tracked() {
+		return d.Field() + ".resources, " + d.Field() + ".sidecarResources"
+	}
+	return d.Field() + ".resources"
+}
 
 // PodsWithIssues returns the pods that Kubernetes cannot run, or that do not become ready.
 func (d Deployment) PodsWithIssues() []DeploymentPod {
@@ -102,7 +121,7 @@ func (d Deployment) notReadyIssue(cluster *observed.Cluster, pod podhealth.Pod) 
 		return nil
 	}
 	issue := podhealth.Issuef(ReasonProxyNotReady, "its pod is not ready. If that lasts, see `kubectl logs %s -c %s`, and check that it may reach the members on port %d",
-		pod.Object.Name, names.ProxySidecarContainer, protocol.ProbePort)
+		pod.Object.Name, d.agentContainer(), protocol.ProbePort)
 	issue.Container = d.Component
 	// It gets more time than other issues, because DNS may take half a minute to name the first member.
 	since := slices.MaxFunc([]time.Time{available.LastTransitionTime.Time, pod.Condition(corev1.ContainersReady).LastTransitionTime.Time}, time.Time.Compare)

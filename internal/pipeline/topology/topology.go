@@ -43,7 +43,7 @@ type Topology struct {
 
 // New interprets an observation.
 func New(cluster *observed.Cluster) *Topology {
-	t := &Topology{Deployments: []Deployment{haproxy(cluster)}}
+	t := &Topology{Deployments: []Deployment{haproxy(cluster), gateway(cluster)}}
 	t.builtIn = builtInComponents(cluster, t.EnabledDeployments())
 	if cluster.Lease != nil {
 		t.Record, t.RecordErr = decode[protocol.Record](cluster.Lease.Annotations[protocol.RecordAnnotation])

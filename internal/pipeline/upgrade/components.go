@@ -55,6 +55,9 @@ func (c chooser) components(mysql Choice) []Component {
 		}
 	}
 	for _, d := range c.top.EnabledDeployments() {
+		if !d.Tracked() {
+			continue
+		}
 		all = append(all, Component{
 			Name: d.Component, Kind: Deployment, OfferedAs: d.OfferedAs, Path: "/spec/" + d.Component + "/image", InSpec: d.SpecImage,
 			InEffect: applied.ImageOf(d.Applied.Spec.Containers, d.Component), Chosen: c.deployment(d),

@@ -33,6 +33,9 @@ func (s subject) sizings() []sizing {
 		all = append(all, sizing{field: "spec.haproxy.resources", ResourceRequirements: spec.HAProxy.Resources},
 			sizing{field: "spec.haproxy.sidecarResources", ResourceRequirements: spec.HAProxy.SidecarResources})
 	}
+	if spec.Gateway.Enabled {
+		all = append(all, sizing{field: "spec.gateway.resources", ResourceRequirements: spec.Gateway.Resources})
+	}
 	if spec.Backup.Storage != nil {
 		all = append(all, sizing{field: backupResources, ResourceRequirements: spec.Backup.Resources})
 	}

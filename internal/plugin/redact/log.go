@@ -33,7 +33,7 @@ func LogFilter(cluster *v1alpha1.MysqlCluster, container string) func(log string
 		return keepLines(func(line string) bool {
 			return !strings.Contains(line, `"namespace":`) || strings.Contains(line, `"namespace":"`+cluster.Namespace+`"`)
 		})
-	case "install-agent", "metrics", "haproxy", "guide":
+	case "install-agent", "metrics", "haproxy", "guide", "gateway":
 		return func(log string) string { return log }
 	}
 	return nil

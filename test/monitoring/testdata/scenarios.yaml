@@ -149,3 +149,13 @@
   series:
     risso_member_agent_failures{member="0"}: 1x15 0x5
   firing: {9m: [], 11m: [RissoAgentFailing], 18m: []}
+- name: a gateway is full for a moment, and a scanner sends it rubbish throughout
+  series:
+    risso_gateway_refusals_total{gateway="a",limit="Sessions"}: 0x9 7x20
+    risso_gateway_refusals_total{gateway="a",limit="LoginTime"}: 0+1x30
+  firing: {8m: [], 11m: [RissoGatewayRefusingClients], 20m: []}
+- name: a few of the gateway's sessions are pinned, and later most
+  series:
+    risso_gateway_sessions{gateway="a",port="write"}: 100x160
+    risso_gateway_pinned_sessions{gateway="a",reason="NoTLS"}: 5x79 80x80
+  firing: {75m: [], 130m: [], 145m: [RissoGatewaySessionsPinned]}

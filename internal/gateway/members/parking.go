@@ -1,0 +1,93 @@
+package members
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/sleep"
+)
+
+// parking is the gateway's work on the requests of one member's agent.
+type parking struct {
+	// asked and cancel belong to the directory's goroutine.
+	asked  uint64
+	cancel context.CancelFunc
+	done   atomic.Uint64
+}
+
+// followParking starts on a new request, and gives up one that was withdrawn.
+func (m *Member) followParking(view *View) {
+	p, request := &m.parking, view.parking(m)
+	if request.ID == p.asked {
+		return
+	}
+	if p.cancel != nil {
+		p.cancel()
+	}
+	p.asked, p.cancel = request.ID, nil
+	if request.ID == 0 {
+		return
+	}
+	ctx, cancel := context.WithCancel(m.ctx)
+	p.cancel = cancel
+	go func() {
+		var all sync.WaitGroup
+		for _, member := range view.named(request) {
+			all.Go(func() { member.park(ctx, view.Route(m).Settings.HandoverGrace) })
+		}
+		all.Wait()
+		if ctx.Err() == nil {
+			p.done.Store(request.ID)
+			_ = m.agent.checkIn(ctx, request.ID) // keepCheckingIn repeats it
+		}
+	}()
+}
+
+// park waits until every session of the member is between transactions, or the grace is over. The view already keeps
+// them from beginning new ones, so the audit that follows sees all that they will ever hold here.
+func (m *Member) park(ctx context.Context, grace time.Duration) {
+	// A session is waited for at least this long, because the gateway may have a question for the server.
+	const leastGrace, interval = 100 * time.Millisecond, 2 * time.Millisecond
+	links, start := m.allLinks(), time.Now()
+	if len(links) == 0 {
+		return
+	}
+	waiting, stop := context.WithTimeout(ctx, max(grace, leastGrace))
+	defer stop()
+	var busy atomic.Int64
+	busy.Store(int64(len(links)))
+	for _, link := range links {
+		go func() {
+			for !link.occupant.Park() {
+				if sleep.For(waiting, interval) != nil {
+					return
+				}
+			}
+			if busy.Add(-1) == 0 {
+				stop()
+			}
+		}()
+	}
+	<-waiting.Done()
+	if ctx.Err() != nil {
+		return
+	}
+	if err := m.Audit(ctx); err != nil {
+		slog.Warn("the agent's audit failed, so recently used sessions will be closed", "pod", m.Pod, "error", err.Error())
+	}
+	slog.Info("parked the sessions", "pod", m.Pod, "sessions", len(links), "busy", busy.Load(), "seconds", time.Since(start).Seconds())
+}
+
+// keepCheckingIn tells the agent that this gateway is worth waiting for. A stream to a lost node stays open for minutes.
+func (m *Member) keepCheckingIn() {
+	for {
+		_ = m.agent.checkIn(m.ctx, m.parking.done.Load()) // the loss of its route is logged
+		if sleep.For(m.ctx, protocol.CheckInInterval) != nil {
+			return
+		}
+	}
+}
