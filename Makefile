@@ -110,7 +110,7 @@ fleet: build ## Measure the operator with 100 and 1,000 clusters; RUN= picks som
 	@go test -tags sandbox -count=1 -v -run '$(value RUN)' -timeout 60m ./test/fleet
 
 bench: need-root fleet ## That, and then failover, backups and overhead in the sandbox; RUNS= repeats (root)
-	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(MYSQL_VERSIONS:%=mysql-%)
+	@hack/install-tools $(SEAWEEDFS) $(SYSBENCH) $(COMPANIONS) $(SANDBOX_MYSQL_VERSIONS:%=mysql-%) $(call pinned,DRIVERS)
 	@$(SANDBOX_TEST) -timeout 240m ./test/bench -runs=$(RUNS)
 
 chaos: need-go need-root ## Inject FAULTS= random faults under writes, drawn from SEED=, for at most two hours (root)

@@ -20,12 +20,12 @@ type Gateway struct {
 	Image string `json:"image,omitempty"`
 
 	// Resources are each gateway's requests and limits. The memory limit sets how many sessions it takes. Default:
-	// requests of 100m and 128Mi, and a limit of 1Gi.
+	// requests of 100m and 128Mi, and limits of 2 and 1Gi.
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 
 	// HandoverGrace is how long a planned change of leader waits for open transactions. The other sessions pause
 	// meanwhile. Default: 2s.
-	// +kubebuilder:validation:XValidation:rule="duration(self) <= duration('30s')",message="must be at most 30s"
+	// +kubebuilder:validation:XValidation:rule="duration(self) <= duration('10s')",message="must be at most 10s"
 	HandoverGrace Duration `json:"handoverGrace,omitempty"`
 
 	// RSALogin lets the sessions of clients without TLS move. Each such client must then be willing to fetch the

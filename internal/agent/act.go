@@ -14,6 +14,7 @@ import (
 	"risso.dev/mysql-operator/internal/agent/leader"
 	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 // act carries out one action, and logs it. It returns task.ErrNotYet if the action has to wait.
@@ -66,6 +67,15 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 		return "examining the errant transactions " + journal.Clip(action.GTIDs.String()), nil
 	case election.Cover:
 		return "covering the errant transactions " + journal.Clip(action.GTIDs.String()), a.leader.Cover(in, action.GTIDs, s.Settings)
+	case election.CloseToClients:
+		// A member that leaves the voters is in no hurry. Every other cause is a matter of safety.
+		if s.RoleStatus().Role == protocol.Joining {
+			if err := a.parkReaders(s, in); err != nil {
+				return "", err
+			}
+		}
+	case election.Resume:
+		a.probes.gateways.Withdraw()
 	case election.Drain:
 		if err := a.closeToProxies(ctx, s, in); err != nil {
 			return "", err
@@ -142,7 +152,7 @@ func (a *agent) reconcileServer(s election.Snapshot) error {
 		})
 	}
 	if in.View.Leading != nil {
-		a.leader.MoveReaders(in, a.reporter.ReachedByReaders())
+		a.leader.MoveReaders(in, a.reporter.ReachedByReaders(), a.probes.gateways.Hosts())
 		a.leader.KeepEvents(s, in, a.config.Pinned())
 		return a.leader.ReconcileAccounts(s, in, inputs.Accounts, inputs.Declaration)
 	}

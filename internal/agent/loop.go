@@ -84,7 +84,7 @@ func (a *agent) startTasks(ctx context.Context, s election.Snapshot) {
 	a.archiver.Update(ctx, s, credentials)
 	a.gapFiller.Update(ctx, s, credentials)
 	if in := a.supervisor.Instance(); in != nil {
-		in.StartTasks(s, a.probes.gateways.Hosts())
+		in.StartTasks(s)
 	}
 }
 

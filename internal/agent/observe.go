@@ -35,6 +35,7 @@ func (a *agent) observe(ctx context.Context, probeInterval time.Duration) electi
 	a.supervisor.Probe(probeInterval, inputs.Settings.StallTimeout)
 	if in := a.supervisor.Instance(); in != nil {
 		in.CollectTasks()
+		in.View.Vacated, in.View.Parked = a.probes.gateways.Successor(a.self.pod), a.probes.gateways.Parks(a.self.pod)
 		if in.View.Leading != nil {
 			a.leader.CollectTasks(in, inputs.Settings)
 		}

@@ -19,9 +19,6 @@ func (a *agent) publishRoute(s election.Snapshot) {
 		server = &gateways.Server{Run: in.View.Run, Context: in.Context(), Client: in.Client, Term: termOf(in), Offline: in.View.Offline, Draining: in.View.Draining}
 	}
 	a.probes.gateways.Publish(report.Route(s, a.self.namespace, a.pods, a.reporter.OffersReads(s)), server, s.Settings.Gateway)
-	if in != nil {
-		in.View.Vacated = a.probes.gateways.Successor(a.self.pod)
-	}
 }
 
 func termOf(in *instance.Instance) uint64 {
@@ -73,7 +70,7 @@ func (a *agent) closeToHAProxy(ctx context.Context, s election.Snapshot, in *ins
 	return in.Client.Sessions.AwaitNoClients(ctx, min(grace, s.Settings.StallTimeout/4))
 }
 
-// parkReaders comes before a shutdown. It returns task.ErrNotYet while a gateway is still parking.
+// parkReaders comes before a follower stops, or leaves the voters. It returns task.ErrNotYet while a gateway is still parking.
 func (a *agent) parkReaders(s election.Snapshot, in *instance.Instance) error {
 	if in == nil || in.View.Offline || s.OutOfTimeToPark() || a.probes.gateways.Park(termOf(in), a.self.pod) {
 		return nil

@@ -34,6 +34,11 @@ func (h *handover) begin() Action {
 	if stopping && h.timers.Stopping >= handoverTimeout {
 		return Drain{}
 	}
+	// The gateways' clients are already waiting. Turning back for a lag or a write that has come up since would make them
+	// wait again and again.
+	if h.self.mysqld.Parked && !h.mayHoldUnloggedRows() {
+		return Drain{}
+	}
 	if h.longWrites.delayHandover() || h.mayHoldUnloggedRows() {
 		return nil
 	}

@@ -44,7 +44,9 @@ type Mysqld struct {
 	// Draining is true from Drain until Resume or Fence, whether or not the server became Drained.
 	Draining bool
 	// Vacated names the follower that the gateways have taken their readers from, for this leader's handover.
-	Vacated  string
+	Vacated string
+	// Parked is true once the gateways hold back this member's own sessions.
+	Parked   bool
 	Barrier  Barrier
 	Throttle Throttle
 	// Releases counts the Release actions that were carried out on this server.

@@ -92,7 +92,7 @@ func (r *requests) mustRebuildBefore(pod string) string {
 func (r *requests) switchoverObstacle(pod string) string {
 	peer, heard := r.peers.heard(pod)
 	switch {
-	case r.succession.canHandOver() && r.timers.Handover >= r.switchoverTimeout():
+	case r.succession.canHandOver() && r.timers.Handover >= r.switchoverTimeout() && !r.self.mysqld.Parked:
 		return fmt.Sprintf("no successor caught up within %s", r.switchoverTimeout())
 	case r.succession.canHandOver():
 		return ""

@@ -30,6 +30,11 @@ func TestSwitchover(t *testing.T) {
 		{"opens the election once drained", 3, 0, to("m-1", drained), "UpdateRecord: handing over to m-1: … term 6, …) Running"},
 		{"to any member picks one that has caught up", 3, 0, to("", drained, lagging), "UpdateRecord: handing over to m-2: …"},
 		{"takes writes while the successor lags", 3, 0, to("m-1", lagging), "Wait waits to hand over until m-1 has caught up"},
+		{"does not turn back once the gateways wait", 3, 0, to("m-1", lagging, func(c *cluster) {
+			c.mysqld(0).Parked, c.members[0].Timers.Handover = true, time.Minute
+		}), "Drain"},
+		{"to any member keeps to the one without readers", 3, 0, to("", drained, func(c *cluster) { c.mysqld(0).Vacated = "m-2" }),
+			"UpdateRecord: handing over to m-2: …"},
 		{"takes writes again if it falls behind", 3, 0, to("m-1", drained, lagging, func(c *cluster) {
 			c.members[0].Timers.Draining = time.Second
 		}), "Resume"},

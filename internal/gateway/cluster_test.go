@@ -105,7 +105,7 @@ func (c *cluster) awaitCertificateAccounts(exist bool) {
 func (c *cluster) addGateway(edits ...func(*gateway.Limits)) *front {
 	t, f := c.t, &front{tlsDir: c.t.TempDir()}
 	c.issueCertificate(f, "db-mysql-gateway")
-	config := gateway.Config{Pod: "gateway", MysqlPort: uint16(c.port), TLSDir: f.tlsDir, Limits: gateway.LimitsFor(1 << 30), Watcher: route.Watcher{
+	config := gateway.Config{Pod: "gateway", MysqlPort: uint16(c.port), TLSDir: f.tlsDir, Limits: gateway.LimitsFor(1<<30, 1024), Watcher: route.Watcher{
 		Names: clusterName, Namespace: "shop", AgentPort: uint16(c.agentPort), Interval: 100 * time.Millisecond,
 		LookUp: func(context.Context, string) ([]string, error) {
 			return []string{memberHost(0), memberHost(1), memberHost(2)}, nil

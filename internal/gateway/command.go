@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"log/slog"
+	"math"
 	"net"
 	"net/http"
 	"os"
@@ -33,10 +34,15 @@ func Command() *cobra.Command {
 			if cluster == "" || namespace == "" || err != nil {
 				return errors.Errorf("the gateway needs --cluster, $%s, and a number of bytes in $%s", protocol.PodNamespaceEnv, protocol.GatewayMemoryEnv)
 			}
+			var files syscall.Rlimit
+			if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
+				return errors.Wrap(err, "reading the limit of open files")
+			}
 			// Near the container's limit, collecting more often is better than being killed.
 			debug.SetMemoryLimit(memory / 10 * 8)
 			return run(command.Context(), Config{
-				Pod: os.Getenv(protocol.PodNameEnv), MysqlPort: protocol.MysqlPort, TLSDir: protocol.GatewayTLSDir, Limits: LimitsFor(memory),
+				Pod: os.Getenv(protocol.PodNameEnv), MysqlPort: protocol.MysqlPort, TLSDir: protocol.GatewayTLSDir,
+				Limits: LimitsFor(memory, int64(min(files.Cur, math.MaxInt32))),
 				Watcher: route.Watcher{
 					Names: protocol.Names(cluster), Namespace: namespace, AgentPort: protocol.ProbePort, LookUp: net.DefaultResolver.LookupHost, Interval: time.Second,
 				},

@@ -51,7 +51,8 @@ func testDriverSuite(t *testing.T, s *servers) {
 type outcome struct{ action, output string }
 
 func runDriverSuite(t *testing.T, binary, address string) map[string]outcome {
-	command := exec.CommandContext(t.Context(), "go", "tool", "test2json", binary, "-test.v=test2json", "-test.timeout=10m")
+	// The test that is skipped dials an address on the internet, and never the server.
+	command := exec.CommandContext(t.Context(), "go", "tool", "test2json", binary, "-test.v=test2json", "-test.timeout=10m", "-test.skip=^TestConnectorReturnsTimeout$")
 	command.Env = append(os.Environ(), "MYSQL_TEST_USER=suite", "MYSQL_TEST_PASS=pw", "MYSQL_TEST_ADDR="+address, "MYSQL_TEST_CONCURRENT=1")
 	output, _ := command.Output() // each test's outcome is in there
 	outcomes := map[string]outcome{}
@@ -64,6 +65,9 @@ func runDriverSuite(t *testing.T, binary, address string) map[string]outcome {
 			o.action = event.Action
 		}
 		outcomes[event.Test] = o
+	}
+	if ending := outcomes[""].output; !strings.HasSuffix(ending, "PASS\n") && !strings.HasSuffix(ending, "FAIL\n") {
+		t.Fatalf("the suite has not run to its end:\n%s", output[max(len(output)-6000, 0):])
 	}
 	delete(outcomes, "")
 	return outcomes

@@ -59,14 +59,17 @@ type Limits struct {
 	StatementBytes int64
 }
 
-// LimitsFor returns the limits of a gateway with this much memory.
-func LimitsFor(memory int64) Limits {
+// LimitsFor returns the limits of a gateway with this much memory, which may have this many files open.
+func LimitsFor(memory, files int64) Limits {
 	// An idle session takes about a third of this. One that has had large messages keeps larger buffers in TLS.
 	const reserve, perSession = 32 << 20, 80 << 10
+	// A session has two sockets. The other files are for the agents, the probes, and the clients that are turned away.
+	const otherFiles = 128
 	statements := memory / 8
+	sessions := min(max(memory-statements-reserve, reserve)/perSession, (files-otherFiles)/2)
 	return Limits{
 		Limits:   session.Limits{Login: backend.CallTimeout, LoginHold: 30 * time.Second, CommandHold: 2 * time.Minute},
-		Sessions: int(max(memory-statements-reserve, reserve) / perSession), Logins: 1024, StatementBytes: statements,
+		Sessions: int(sessions), Logins: 1024, StatementBytes: statements,
 	}
 }
 
@@ -138,7 +141,7 @@ func (g *Gateway) admit(ctx context.Context, socket *net.TCPConn, port members.P
 	switch {
 	case len(g.sessions) >= g.limits.Sessions:
 		g.host.Metrics.Refused(metrics.LimitSessions)
-		return nil, fmt.Sprintf("this pod's memory allows %d. Raise spec.gateway.replicas, or the limit in spec.gateway.resources", g.limits.Sessions)
+		return nil, fmt.Sprintf("this pod has the memory and the files for %d. Raise spec.gateway.replicas, or the limit in spec.gateway.resources", g.limits.Sessions)
 	case g.logins >= g.limits.Logins:
 		g.host.Metrics.Refused(metrics.LimitLogins)
 		return nil, fmt.Sprintf("the limit is %d that have not logged in", g.limits.Logins)

@@ -36,6 +36,7 @@ func TestGateway(t *testing.T) {
 				{"ClientCertificates", testClientCertificates, false},
 				{"ChangedPassword", testChangedPassword, false},
 				{"FailedLogins", testFailedLogins, false},
+				{"InterruptedLogins", testInterruptedLogins, true},
 				{"Limits", testLimits, false},
 				{"Certificates", testCertificates, false},
 				{"Transactions", testTransactions, false},
@@ -61,8 +62,8 @@ func TestGateway(t *testing.T) {
 							}
 						}()
 						test.run(t, s)
-						if strings.Contains(log.String(), appPassword) {
-							t.Error("the log has a password")
+						if text := log.String()[before:]; strings.Contains(text, appPassword) || strings.Contains(text, "panicked") {
+							t.Error("the log has a password, or a panic")
 						}
 					})
 				}

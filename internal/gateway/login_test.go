@@ -183,6 +183,29 @@ func testChangedPassword(t *testing.T, s *servers) {
 	oneSession(t, c.writes, as("rotated", "new")) // the account is not locked
 }
 
+func testInterruptedLogins(t *testing.T, s *servers) {
+	c := newCluster(t, s)
+	greeted, _ := dial(t, c.writes)
+	asked, _ := dial(t, c.writes)
+	greeted.capabilities, asked.capabilities = modern, modern
+	asked.startTLS(t)
+	testkit.Check(t, asked.write(asked.login("app", appPassword).Encode()))
+	testkit.Must(asked.read())(t)
+	c.crash()
+
+	// One has told the old leader nothing yet, and gets in at the new one.
+	greeted.startTLS(t)
+	testkit.Check(t, greeted.write(greeted.login("app", appPassword).Encode()))
+	testkit.Check(t, greeted.authenticate(appPassword))
+	c.handOver()
+	greeted.exec(t, "DO 1")
+
+	// The other is closed, however far its login has got.
+	if asked.write([]byte(appPassword+"\x00")) == nil && asked.authenticate(appPassword) == nil {
+		asked.expectClosed(t, "DO 1")
+	}
+}
+
 // mysqld counts broken handshakes by address, and all of these come from the gateway's. The servers allow one.
 func testFailedLogins(t *testing.T, s *servers) {
 	c := newCluster(t, s)
@@ -205,7 +228,7 @@ func testLimits(t *testing.T, s *servers) {
 	first, _ := dial(t, c.writes)
 	second, _ := dial(t, c.writes)
 	_, refusal := dial(t, c.writes)
-	expectError(t, wire.ParseError(refusal), 1040, "memory allows 3")
+	expectError(t, wire.ParseError(refusal), 1040, "the files for 3")
 	testkit.Check(t, open.socket.Close())
 	eventually(t, "only the logins are limited", func() bool {
 		_, refusal = dial(t, c.writes)
@@ -232,7 +255,7 @@ func testLimits(t *testing.T, s *servers) {
 }
 
 func testCertificates(t *testing.T, s *servers) {
-	c := newCluster(t, s)
+	c := newCluster(t, s, func(limits *gateway.Limits) { limits.Login = 3 * time.Second })
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(s.members.Authorities)
 	named := func(name string) func(*driver.Config) {

@@ -58,7 +58,7 @@ func NewGateway(namespace, cluster, pod string, sample func() GatewaySample) *Ga
 	const gatewayLabel = "gateway"
 	g := &Gateway{family: family{labels: []string{namespaceLabel, clusterLabel, gatewayLabel}}, identity: []string{namespace, cluster, pod}, sample: sample}
 	g.sessions = g.add("risso_gateway_sessions", "The sessions that have logged in.", "port")
-	g.maxSessions = g.add("risso_gateway_max_sessions", "How many connections the gateway accepts, going by its memory limit.")
+	g.maxSessions = g.add("risso_gateway_max_sessions", "How many connections the gateway accepts, going by its limits of memory and open files.")
 	g.pinned = g.add("risso_gateway_pinned_sessions", "The sessions that a change of their member would close.", "reason")
 	labels := prometheus.Labels{namespaceLabel: namespace, clusterLabel: cluster, gatewayLabel: pod}
 	g.moved = prometheus.NewCounter(prometheus.CounterOpts{

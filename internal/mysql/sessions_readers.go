@@ -3,7 +3,6 @@ package mysql
 import (
 	"context"
 	"database/sql"
-	"slices"
 
 	"github.com/pkg/errors"
 
@@ -20,15 +19,13 @@ const (
 		AND NOT EXISTS (SELECT * FROM performance_schema.metadata_locks WHERE OWNER_THREAD_ID = client.THREAD_ID)`
 )
 
-// Clients returns who has a session from another host than this one and those that are ignored, in a fixed order.
-func (s *Sessions) Clients(ctx context.Context, ignored []string) ([]protocol.ClientID, error) {
+// Clients returns who has a session from another host, in a fixed order.
+func (s *Sessions) Clients(ctx context.Context) ([]protocol.ClientID, error) {
 	sessions, err := query(ctx, s.conn.background, sessionColumns,
 		"SELECT DISTINCT 0, PROCESSLIST_USER, PROCESSLIST_HOST"+remoteClients+" ORDER BY 2, 3 LIMIT ?", protocol.MaxReaders)
 	var clients []protocol.ClientID
 	for _, session := range sessions {
-		if !slices.Contains(ignored, session.Host) {
-			clients = append(clients, session.Client())
-		}
+		clients = append(clients, session.Client())
 	}
 	return clients, errors.Wrap(err, "listing the clients")
 }

@@ -1,4 +1,4 @@
-"""Writes a row through Django for each line of input, as test/e2e/drivers_long_test.go asks."""
+"""Writes a row through Django for each line of input, as test/internal/harness/drivers.go asks."""
 
 import os
 import sys
@@ -7,12 +7,14 @@ from pathlib import Path
 import dj_database_url
 import django
 from django.conf import settings
-from django.db import close_old_connections, connection, models
+from django.db import close_old_connections, connection, models, transaction
 from django.utils import timezone
 
 binding = Path(os.environ["BINDING"])
 DATABASES = {"default": dj_database_url.parse((binding / "uri").read_text(), conn_max_age=600)}
-DATABASES["default"]["OPTIONS"] = {"ssl": {"ca": str(binding / "ca.crt")}, "connect_timeout": 5, "read_timeout": 30}
+DATABASES["default"]["OPTIONS"] = {"connect_timeout": 5, "read_timeout": 30}
+if (binding / "ca.crt").exists():
+    DATABASES["default"]["OPTIONS"]["ssl"] = {"ca": str(binding / "ca.crt")}
 
 settings.configure(DATABASES=DATABASES, USE_TZ=True, TIME_ZONE="Asia/Tokyo")
 django.setup()
@@ -26,7 +28,19 @@ class Visit(models.Model):
         db_table = "visits"
 
 
+class Order(models.Model):
+    note = models.TextField()
+
+    class Meta:
+        app_label = "app"
+        db_table = "orders"
+
+
 def run(statement):
+    if statement.strip() == "transact":
+        with transaction.atomic():
+            order = Order.objects.create(note="django")
+            return "ok" if Order.objects.get(pk=order.pk).note == "django" else "it read another row"
     if statement.strip() == "filter by date":
         # Without the time zone tables, this finds nothing and gives no error.
         return "ok" if Visit.objects.filter(at__date__lte=timezone.localdate()).exists() else "no row was found"

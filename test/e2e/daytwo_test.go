@@ -12,11 +12,12 @@ import (
 	"risso.dev/mysql-operator/test/internal/harness"
 )
 
-// TestDayTwo does what people do in their first week, on one cluster with HAProxy and the exporter.
+// TestDayTwo does what people do in their first week, on one cluster with HAProxy, the gateway and the exporter.
 func TestDayTwo(t *testing.T) {
 	namespace := harness.NewNamespace(t)
 	cluster := namespace.NewCluster(t, "shop", fmt.Sprintf(`
 haproxy: {enabled: true, image: %q}
+gateway: {enabled: true, replicas: 1}
 metricsOpts: {enabled: true, image: %q}
 mysqlOpts: {mysqlConf: {slow_query_log: ON, long_query_time: 0.5}}
 podPolicy: {env: [{name: API_KEY, value: %s}], annotations: {vault: %[3]s}}
@@ -28,7 +29,8 @@ podPolicy: {env: [{name: API_KEY, value: %s}], annotations: {vault: %[3]s}}
 		run  func(*testing.T, *harness.Cluster)
 	}{
 		{"HAProxy routes", checkProxyRoutes},
-		{"no connection is refused in a switchover", checkProxyHoldsThroughSwitchovers},
+		{"the gateway routes", checkGatewayRoutes},
+		{"no connection is refused in a switchover", keepingSessions(checkProxyHoldsThroughSwitchovers)},
 		{"metrics", checkMetrics},
 		{"users and databases", checkUsersAndDatabases},
 		{"sessions with a deposed leader are closed", checkProxyClosesDeposedLeader},
@@ -42,7 +44,7 @@ podPolicy: {env: [{name: API_KEY, value: %s}], annotations: {vault: %[3]s}}
 		{"slips change nothing", checkSlipsChangeNothing},
 		{"the other verbs", checkVerbs},
 		{"report", checkReport},
-		{"no connection is refused in a restart", checkProxyHoldsThroughRestart},
+		{"no connection is refused in a restart", keepingSessions(checkProxyHoldsThroughRestart)},
 		{"a certificate from an intermediate CA", checkChainedCertificate},
 		{"HAProxy's image", checkProxyImage},
 		{"one log format", checkOneLogFormat},

@@ -12,7 +12,7 @@ import (
 	"risso.dev/mysql-operator/test/internal/harness"
 )
 
-// checkOneLogFormat needs HAProxy, and the slow log with a long_query_time below its sleep.
+// checkOneLogFormat needs HAProxy, the gateway, and the slow log with a long_query_time below its sleep.
 func checkOneLogFormat(t *testing.T, cluster *harness.Cluster) {
 	statement := "DO SLEEP(0.6),\n'\"" + strings.Repeat("long ", 5000) + "'"
 	cluster.Writer(t).Run(t, statement)
@@ -23,7 +23,7 @@ func checkOneLogFormat(t *testing.T, cluster *harness.Cluster) {
 		return nil
 	})
 	records := cluster.LogRecords(t)
-	for _, container := range []string{"operator", "guide"} {
+	for _, container := range []string{"operator", "guide", "gateway"} {
 		if len(records[container]) == 0 {
 			t.Errorf("%s has no record", container)
 		}

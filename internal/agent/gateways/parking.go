@@ -15,6 +15,9 @@ const (
 	// forgetTime is how long a parking stands after the loop has last asked for it. The election rules do not say when
 	// they give a handover up: they just stop asking.
 	forgetTime = 500 * time.Millisecond
+	// successorTime takes its place while only the successor's readers are concerned. They lose nothing by staying away,
+	// and a handover that has paused for a long write need not start over.
+	successorTime = 10 * time.Second
 	// electionTime is how long a leader's parking stands after its vote. Its successor has yet to close its readers.
 	electionTime = 5 * time.Second
 )
@@ -60,6 +63,9 @@ func (h *Hub) Park(term uint64, pods ...string) bool {
 	return true
 }
 
+// Withdraw lets the sessions go on.
+func (h *Hub) Withdraw() { h.parking = parking{} }
+
 // Parks reports whether the gateways have been asked to park the sessions of this member.
 func (h *Hub) Parks(pod string) bool { return slices.Contains(h.parking.request.Pods, pod) }
 
@@ -75,7 +81,7 @@ func containsAll(all, some []string) bool {
 	return !slices.ContainsFunc(some, func(pod string) bool { return !slices.Contains(all, pod) })
 }
 
-func (p *parking) keepOrWithdraw(server *Server) {
+func (p *parking) keepOrWithdraw(self string, server *Server) {
 	limit := forgetTime
 	switch {
 	case server == nil, server.Term != 0 && server.Term != p.request.Term:
@@ -84,6 +90,8 @@ func (p *parking) keepOrWithdraw(server *Server) {
 		p.wanted = time.Now()
 	case p.request.Term != 0 && server.Term == 0:
 		limit = electionTime
+	case !slices.Contains(p.request.Pods, self):
+		limit = successorTime
 	}
 	if time.Since(p.wanted) >= limit {
 		*p = parking{}

@@ -24,7 +24,7 @@ type Server struct {
 // Publish completes a route with what the gateways need, and sends it. server is nil unless mysqld is up.
 func (h *Hub) Publish(route protocol.Route, server *Server, settings protocol.GatewaySettings) {
 	h.auditor.server.Store(server)
-	h.parking.keepOrWithdraw(server)
+	h.parking.keepOrWithdraw(route.Pod, server)
 	route.Gateway = &protocol.GatewayRoute{Settings: settings}
 	if server != nil {
 		route.Gateway.Run, route.Gateway.Online = server.Run, !server.Offline && !server.Draining

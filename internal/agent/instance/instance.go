@@ -92,14 +92,13 @@ func (in *Instance) IsClone() bool { return in.isClone }
 // HasChannel reports whether the server had a replication channel at the last probe.
 func (in *Instance) HasChannel() bool { return in.state.Replica != nil }
 
-// StartTasks starts the periodic tasks that are due, and that the snapshot's decisions may need. gateways holds
-// the gateways' addresses.
-func (in *Instance) StartTasks(s election.Snapshot, gateways []string) {
+// StartTasks starts the periodic tasks that are due, and that the snapshot's decisions may need.
+func (in *Instance) StartTasks(s election.Snapshot) {
 	in.refreshInventory(s.Volume.Emptied)
 	in.refreshActivity(s)
 	in.refreshUsage()
 	in.retryZone(s)
-	in.refreshReaders(gateways)
+	in.refreshReaders()
 }
 
 // CollectTasks puts into the view what the tasks have found.

@@ -1,7 +1,6 @@
 package instance
 
 import (
-	"context"
 	"time"
 
 	"risso.dev/mysql-operator/internal/agent/journal"
@@ -25,8 +24,7 @@ type readerWatch struct {
 // Readers returns the clients of a server that does not lead.
 func (in *Instance) Readers() []protocol.ClientID { return in.readers.clients }
 
-// refreshReaders leaves the gateways out. They move their readers themselves, and their writers have the same address.
-func (in *Instance) refreshReaders(gateways []string) {
+func (in *Instance) refreshReaders() {
 	watch := &in.readers
 	if in.View.Leading != nil || in.View.Offline {
 		watch.task.Abandon()
@@ -38,8 +36,6 @@ func (in *Instance) refreshReaders(gateways []string) {
 		in.journal.Outcome(in.ctx, listingReaders, result.Err)
 	}
 	if watch.task.Due(readersInterval) {
-		watch.task.Start(in.ctx, time.Minute, nil, func(ctx context.Context) ([]protocol.ClientID, error) {
-			return in.Client.Sessions.Clients(ctx, gateways)
-		})
+		watch.task.Start(in.ctx, time.Minute, nil, in.Client.Sessions.Clients)
 	}
 }

@@ -3,6 +3,7 @@ package leader
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"risso.dev/mysql-operator/internal/agent/instance"
@@ -86,8 +87,8 @@ type strays struct {
 }
 
 // MoveReaders collects and starts the tasks that send readers back to the followers. reached says whether the follower
-// Service may lead here.
-func (l *Leader) MoveReaders(in *instance.Instance, reached bool) {
+// Service may lead here. gateways holds the gateways' addresses: they move their own readers, and their writers look the same.
+func (l *Leader) MoveReaders(in *instance.Instance, reached bool, gateways []string) {
 	m, sessions := &l.term.mover, in.Client.Sessions
 	if result, ended := m.task.Collect(); ended {
 		l.deps.Journal.Outcome(l.term.ctx, movingReaders, result.Err)
@@ -117,12 +118,12 @@ func (l *Leader) MoveReaders(in *instance.Instance, reached bool) {
 		m.active = false
 	case m.active && m.task.Due(max(moveInterval, 20*m.task.Took())):
 		readers := maps.Clone(l.readers.seen)
-		start(func(ctx context.Context, s strays) (strays, error) { return s.close(ctx, sessions, readers) })
+		start(func(ctx context.Context, s strays) (strays, error) { return s.close(ctx, sessions, readers, gateways) })
 	}
 	m.begun = true
 }
 
-func (s strays) close(ctx context.Context, sessions *mysql.Sessions, readers map[protocol.ClientID]time.Time) (_ strays, err error) {
+func (s strays) close(ctx context.Context, sessions *mysql.Sessions, readers map[protocol.ClientID]time.Time, gateways []string) (_ strays, err error) {
 	if s.upTo == 0 {
 		s.upTo, err = sessions.NewestID(ctx)
 	}
@@ -131,7 +132,7 @@ func (s strays) close(ctx context.Context, sessions *mysql.Sessions, readers map
 	}
 	idle, err := sessions.Idle(ctx, s.after, s.upTo)
 	for _, session := range idle {
-		if _, reads := readers[session.Client()]; err == nil && reads && !s.writers[session.ID] {
+		if _, reads := readers[session.Client()]; err == nil && reads && !s.writers[session.ID] && !slices.Contains(gateways, session.Host) {
 			s.writers[session.ID], err = sessions.CloseIdleReader(ctx, session.ID)
 		}
 	}

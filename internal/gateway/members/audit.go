@@ -40,6 +40,9 @@ func (l *Link) NoteUse() {
 
 // Hidden returns what the newest audit found the session to hold, and whether that audit came after its last statement.
 func (l *Link) Hidden() (pin protocol.Pin, current bool) {
+	if l.Member.run == "" {
+		return protocol.PinOldAgent, false
+	}
 	latest := l.Member.auditor.latest.Load()
 	if latest == nil {
 		return "", !l.used.after(0)

@@ -26,8 +26,12 @@ type Member struct {
 
 	// interrupted is when the member was last seen to be closing its sessions, or silent. parked is when it was last parked.
 	interrupted, parked moment
-	auditor             auditor
-	parking             parking
+	// greets is true if mysqld has just greeted a connection, although its agent does not answer.
+	greets atomic.Bool
+	// drained is true from the end of a parking until the member is in use again.
+	drained atomic.Bool
+	auditor auditor
+	parking parking
 
 	lock  sync.Mutex
 	links map[*Link]bool
@@ -96,6 +100,8 @@ func (m *Member) allLinks() []*Link {
 func (m *Member) note(c condition) {
 	if c.parked {
 		m.parked.mark()
+	} else {
+		m.drained.Store(false)
 	}
 	if c.parked || c.silent() || !c.online() {
 		m.interrupted.mark()

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"risso.dev/mysql-operator/internal/gateway/backend"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/sleep"
 )
@@ -53,7 +54,8 @@ func (m *Member) park(ctx context.Context, grace time.Duration) {
 	// A session is waited for at least this long, because the gateway may have a question for the server.
 	const leastGrace, interval = 100 * time.Millisecond, 2 * time.Millisecond
 	links, start := m.allLinks(), time.Now()
-	if len(links) == 0 {
+	// A handover names its successor twice. Those readers have had their grace, and the writers are waiting now.
+	if len(links) == 0 || m.drained.Load() {
 		return
 	}
 	waiting, stop := context.WithTimeout(ctx, max(grace, leastGrace))
@@ -79,15 +81,27 @@ func (m *Member) park(ctx context.Context, grace time.Duration) {
 	if err := m.Audit(ctx); err != nil {
 		slog.Warn("the agent's audit failed, so recently used sessions will be closed", "pod", m.Pod, "error", err.Error())
 	}
+	m.drained.Store(ctx.Err() == nil)
 	slog.Info("parked the sessions", "pod", m.Pod, "sessions", len(links), "busy", busy.Load(), "seconds", time.Since(start).Seconds())
 }
 
 // keepCheckingIn tells the agent that this gateway is worth waiting for. A stream to a lost node stays open for minutes.
 func (m *Member) keepCheckingIn() {
 	for {
-		_ = m.agent.checkIn(m.ctx, m.parking.done.Load()) // the loss of its route is logged
+		err := m.agent.checkIn(m.ctx, m.parking.done.Load()) // the loss of its route is logged
+		m.greets.Store(err != nil && m.serverGreets())
 		if sleep.For(m.ctx, protocol.CheckInInterval) != nil {
 			return
 		}
 	}
+}
+
+func (m *Member) serverGreets() bool {
+	ctx, cancel := context.WithTimeout(m.ctx, time.Second)
+	defer cancel()
+	server, err := backend.Dial(ctx, m.Server)
+	if err == nil {
+		server.Close()
+	}
+	return err == nil
 }

@@ -24,8 +24,8 @@ const (
 	Read  Port = "read"
 )
 
-// silenceHold is how long sessions are held back from a member whose agent has fallen silent. If its node is lost, the
-// others have elected a leader by then. If not, it is probably only the agent that is out of reach.
+// silenceHold is how long sessions are held back from a member whose agent has fallen silent. After that they go on if
+// mysqld still answers, since it is then only the agent that is out of reach.
 const silenceHold = 5 * time.Second
 
 // View is the cluster at one moment. It is never changed.
@@ -98,18 +98,21 @@ func (v *View) chooseTargets(byAddress map[netip.Addr]*Member) {
 		}
 	}
 	v.leader, v.term = byAddress[routes.Leader()], routes[routes.Leader()].Term
+	followerParked := false
 	for member := range v.members {
 		for _, parked := range v.named(v.parking(member)) {
 			c := v.members[parked]
 			c.parked = true
-			v.members[parked] = c
+			v.members[parked], followerParked = c, followerParked || parked != v.leader
 		}
 	}
 	for address, r := range routes {
+		// The leader offers reads only once it hears that no follower takes them. It does not count one that is parked.
+		r.Readable = r.Readable || r.Writable && followerParked
 		if c := v.members[byAddress[address]]; c.parked || c.silent() || !c.online() {
 			r.Writable, r.Readable = false, false
-			routes[address] = r
 		}
+		routes[address] = r
 	}
 	v.targets = map[Port][]*Member{}
 	if writer := routes.Writer(); writer.IsValid() {
@@ -187,7 +190,7 @@ func (v *View) Advise(link *Link) Advice {
 		return Lost
 	case c.overdue && link.port == Read && len(v.targets[Read]) > 0:
 		return Lost
-	case c.overdue:
+	case c.overdue && link.Member.greets.Load():
 		return Use
 	case c.silent() || !c.online():
 		return Unreachable

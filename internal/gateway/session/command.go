@@ -46,9 +46,10 @@ func (s *Session) serveCommand() error {
 	if err != nil {
 		return err
 	}
+	return s.locked(func() error { return s.handle(message, start) })
+}
 
-	s.lock.Lock()
-	defer s.lock.Unlock()
+func (s *Session) handle(message wire.Message, start []byte) error {
 	if message.Sequence != 0 {
 		return s.refuse(gatewayError(errPacketsOutOfOrder, connectionError, "Got packets out of order"))
 	}
@@ -67,7 +68,7 @@ func (s *Session) serveCommand() error {
 		return err
 	}
 	s.betweenCommands = false
-	err = s.run(&c)
+	err := s.run(&c)
 	s.betweenCommands = err == nil
 	s.awaitsReply.Store(false)
 	s.lastActive = time.Now()

@@ -11,6 +11,7 @@ import (
 	"risso.dev/mysql-operator/internal/gateway/wire"
 	"risso.dev/mysql-operator/internal/metrics"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/sleep"
 )
 
 // The gateway adds these to each connection's attributes, which performance_schema shows.
@@ -43,14 +44,11 @@ func (s *Session) serverTLS() *tls.Config {
 // logIn lets the client log in to a member. It passes on the member's greeting, so that every plugin works as it would
 // without the gateway.
 func (s *Session) logIn(loggedIn func()) error {
-	s.lock.Lock()
-	defer s.lock.Unlock()
 	route, err := s.connect()
 	if err != nil {
 		return err
 	}
-	server := s.server.Load()
-	greeting := server.Greeting
+	greeting := s.server.Load().Greeting
 	if pin := opaquePin(route); pin != "" {
 		loggedIn() // The gateway cannot see the login end. mysqld limits it.
 		if err := s.client.Say(greeting.Encode()); err != nil {
@@ -65,18 +63,43 @@ func (s *Session) logIn(loggedIn func()) error {
 	if err := s.readLogin(greeting); err != nil {
 		return s.refuseLogin(err)
 	}
-	if err := server.Open(s.serverLogin(), s.serverTLS()); err != nil {
-		return s.refuse(gatewayError(errBadHandshake, connectionError, "cannot log in to %s: %v", server.link.Member.Pod, err))
-	}
-	login := s.identity.login
-	if err := s.authenticate(answer{plugin: login.Plugin, nonce: greeting.Nonce, data: login.Answer}); err != nil {
+	first, err := s.open(greeting.Nonce)
+	if err != nil {
 		return err
 	}
-	s.client.Compress(login.Capabilities)
+	if err := s.authenticate(first); err != nil {
+		return err
+	}
+	s.client.Compress(s.identity.login.Capabilities)
 	loggedIn()
 	err = s.startFollowing()
 	s.betweenCommands = err == nil
 	return err
+}
+
+// open sends the client's login to a member, and returns the answer that it holds.
+//
+// The member may have gone since its greeting, or may have a new certificate that the gateway is about to learn of. Then
+// the login goes to another connection, with no plugin named, so that the server sends the client a new nonce.
+func (s *Session) open(nonce []byte) (answer, error) {
+	const backoff = 100 * time.Millisecond
+	login := s.serverLogin()
+	for giveUp := s.loginDeadline.Add(-s.host.Limits.Login / 2); ; {
+		server := s.server.Load()
+		err := server.Open(login, s.serverTLS())
+		if err == nil {
+			return answer{plugin: login.Plugin, nonce: nonce, data: login.Answer}, nil
+		}
+		s.dropServer()
+		if !login.Capabilities.Has(wire.PluginAuth) || time.Now().After(giveUp) || sleep.For(s.ctx, backoff) != nil {
+			return answer{}, s.refuse(gatewayError(errBadHandshake, connectionError, "cannot log in to %s: %v", server.link.Member.Pod, err))
+		}
+		if _, err := s.connect(); err != nil {
+			return answer{}, err
+		}
+		s.limitLogin()
+		login.Plugin, login.Answer, s.moved = "", nil, true
+	}
 }
 
 func (s *Session) limitLogin() {

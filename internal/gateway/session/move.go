@@ -66,7 +66,10 @@ func (s *Session) stayOrLeave(view *members.View, reads lexer.Results) (stays bo
 	case advice != members.Unreachable && reads&lexer.Diagnostics != 0 && !server.parked:
 		// Only this server has the answer.
 		return true, nil
-	case view.Pick(s.port) == nil || s.Pin() != "":
+	case s.Pin() != "":
+		// A reader will be closed whether or not it waits, and the handover may be some time off.
+		return advice == members.Leave || advice == members.Parked && s.port == members.Read, nil
+	case view.Pick(s.port) == nil:
 		return advice == members.Leave, nil
 	case advice == members.Unreachable:
 		if s.obstacle() == nil {

@@ -13,9 +13,12 @@ import (
 	"context"
 	"crypto/rsa"
 	"crypto/tls"
+	"fmt"
+	"io"
 	"log/slog"
 	"math/rand/v2"
 	"net"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -112,19 +115,39 @@ func New(ctx context.Context, host *Host, port members.Port, socket *net.TCPConn
 func (s *Session) Serve(loggedIn func()) {
 	loggedIn = sync.OnceFunc(loggedIn)
 	defer loggedIn()
+	defer s.release()
 	unwatch, err := s.host.Hangups.Watch(s.socket, s.clientHungUp)
 	if err == nil {
 		defer unwatch()
-		err = s.logIn(loggedIn)
+		err = s.locked(func() error { return s.logIn(loggedIn) })
 	}
 	for err == nil {
 		err = s.serveCommand()
 	}
+}
 
+// locked runs a step under the session's lock. If that fails, the session has ended before anyone else gets the lock, so
+// nobody finds it half logged in, or in the middle of a command.
+func (s *Session) locked(step func() error) (err error) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	s.dropServer()
-	s.end(err)
+	defer func() {
+		// One session's bug must not take the others with it.
+		if cause := recover(); cause != nil {
+			slog.Error("a session has panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err, s.betweenCommands = io.EOF, false
+		}
+		if err != nil {
+			s.end(err)
+		}
+	}()
+	return step()
+}
+
+func (s *Session) release() {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.end(io.EOF)
 	s.state.Statements.Clear()
 	s.stopExpiry()
 	clear(s.identity.password)
@@ -154,8 +177,7 @@ func (s *Session) CloseIfIdle(idle time.Duration) {
 	}
 	defer s.lock.Unlock()
 	if s.LoggedIn() && !s.held && !s.state.Busy() && time.Since(s.lastActive) >= idle {
-		s.dropServer()
-		s.Close()
+		s.end(io.EOF)
 	}
 }
 
@@ -200,5 +222,6 @@ func (s *Session) end(err error) {
 		slog.Info("closed a session", "reason", string(closed.reason), "detail", closed.detail,
 			"user", s.identity.login.User, "client", s.socket.RemoteAddr().String())
 	}
+	s.dropServer()
 	s.Close()
 }

@@ -50,7 +50,7 @@ func proxyResources(cluster *observed.Cluster) (haproxy, sidecar corev1.Resource
 }
 
 func gatewayResources(cluster *observed.Cluster) corev1.ResourceRequirements {
-	return fitAlone(cluster, cluster.Spec.Gateway.Resources, limitedLikeMembers(cluster, bounded("100m", "128Mi", "2", "1Gi")))
+	return fitAlone(cluster, cluster.Spec.Gateway.Resources, bounded("100m", "128Mi", "2", "1Gi"))
 }
 
 // FittedExporter returns the exporter's default resources if the namespace's LimitRanges call for others than the

@@ -1,4 +1,4 @@
-// This program writes a row through database/sql's pool for each line of input, as test/e2e/drivers_long_test.go asks.
+// This program writes a row through database/sql's pool for each line of input, as test/internal/harness/drivers.go asks.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"database/sql"
+	"errors"
 	"fmt"
 	"log"
 	"net"
@@ -23,7 +24,7 @@ func main() {
 		log.Fatal(err)
 	}
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		if _, err := pool.ExecContext(context.Background(), lines.Text()); err != nil {
+		if err := run(context.Background(), pool, lines.Text()); err != nil {
 			fmt.Printf("%q\n", err)
 		} else {
 			fmt.Println("ok")
@@ -31,11 +32,26 @@ func main() {
 	}
 }
 
+func run(ctx context.Context, pool *sql.DB, statement string) error {
+	if statement != "transact" {
+		_, err := pool.ExecContext(ctx, statement)
+		return err
+	}
+	transaction, err := pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if _, err := transaction.ExecContext(ctx, "INSERT INTO orders (note) VALUES (?)", "go"); err != nil {
+		return errors.Join(err, transaction.Rollback())
+	}
+	return transaction.Commit()
+}
+
 func open() (*sql.DB, error) {
 	binding := map[string]string{}
 	for _, key := range []string{"host", "port", "database", "username", "password", "ca.crt"} {
 		value, err := os.ReadFile(filepath.Join(os.Getenv("BINDING"), key))
-		if err != nil {
+		if err != nil && key != "ca.crt" {
 			return nil, err
 		}
 		binding[key] = string(value)
@@ -44,8 +60,10 @@ func open() (*sql.DB, error) {
 	config.Net, config.Addr = "tcp", net.JoinHostPort(binding["host"], binding["port"])
 	config.User, config.Passwd, config.DBName = binding["username"], binding["password"], binding["database"]
 	config.Timeout, config.ReadTimeout = 5*time.Second, 30*time.Second
-	config.TLS = &tls.Config{ServerName: binding["host"], RootCAs: x509.NewCertPool()}
-	config.TLS.RootCAs.AppendCertsFromPEM([]byte(binding["ca.crt"]))
+	if binding["ca.crt"] != "" {
+		config.TLS = &tls.Config{ServerName: binding["host"], RootCAs: x509.NewCertPool()}
+		config.TLS.RootCAs.AppendCertsFromPEM([]byte(binding["ca.crt"]))
+	}
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, err

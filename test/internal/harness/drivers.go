@@ -114,21 +114,31 @@ func (d Driver) Start(t *testing.T, binding map[string][]byte) *Application {
 	return a
 }
 
-// Exec has the application run a statement of one line, once.
+// Exec has the application run a statement of one line, once. For "transact", it runs a transaction in its own way.
 func (a *Application) Exec(t *testing.T, statement string) error {
 	t.Helper()
-	_, err := fmt.Fprintln(a.statements, statement)
-	Must(t, err)
+	err := a.try(statement)
+	if errors.Is(err, errNoAnswer) {
+		t.Fatal(err)
+	}
+	return err
+}
+
+var errNoAnswer = errors.New("it has ended, or does not answer")
+
+func (a *Application) try(statement string) error {
+	if _, err := fmt.Fprintln(a.statements, statement); err != nil {
+		return errors.Wrap(errNoAnswer, a.Name)
+	}
 	select {
 	case answer, running := <-a.answers:
-		if !running {
-			t.Fatalf("%s has ended", a.Name)
+		if answer == "ok" {
+			return nil
 		}
-		if answer != "ok" {
+		if running {
 			return errors.Errorf("%s: %s", a.Name, answer)
 		}
 	case <-time.After(statementTimeout):
-		t.Fatalf("%s does not answer", a.Name)
 	}
-	return nil
+	return errors.Wrap(errNoAnswer, a.Name)
 }

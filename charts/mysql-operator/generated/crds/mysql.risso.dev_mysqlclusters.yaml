@@ -333,8 +333,8 @@ spec:
                     maxLength: 20
                     type: string
                     x-kubernetes-validations:
-                    - message: must be at most 30s
-                      rule: duration(self) <= duration('30s')
+                    - message: must be at most 10s
+                      rule: duration(self) <= duration('10s')
                     - message: must be a duration in ms, s, m or h, such as 1m30s
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
                   image:
@@ -352,9 +352,8 @@ spec:
                     minimum: 0
                     type: integer
                   resources:
-                    description: |-
-                      Resources are each gateway's requests and limits. The memory limit sets how many sessions it takes. Default:
-                      requests of 100m and 128Mi, and a limit of 1Gi.
+                    description: Resources are each gateway's requests and limits.
+                      The memory limit sets how many sessions it takes.
                     properties:
                       claims:
                         description: |-
