@@ -70,6 +70,8 @@ linters:
             - ${base-path}/internal/election/**
             - ${base-path}/internal/privilege/**
             - ${base-path}/internal/sqlscript/**
+            - ${base-path}/internal/gateway/lexer/**
+            - ${base-path}/internal/gateway/state/**
             - ${base-path}/internal/declaration/**
             - ${base-path}/internal/applied/**
             - ${base-path}/internal/condition/**
@@ -216,6 +218,19 @@ linters:
             - risso.dev/mysql-operator/internal/binlog$
             - risso.dev/mysql-operator/internal/storage$
             - risso.dev/mysql-operator/internal/backup$
+          deny: *module
+        gateway:
+          list-mode: lax
+          files:
+            - ${base-path}/internal/gateway/**
+            - "!$test"
+          allow:
+            - risso.dev/mysql-operator/internal/gateway/
+            - risso.dev/mysql-operator/internal/metrics$
+            - risso.dev/mysql-operator/internal/pki$
+            - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/route$
+            - risso.dev/mysql-operator/internal/sleep$
           deny: *module
         pod:
           list-mode: lax

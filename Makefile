@@ -48,12 +48,12 @@ SANDBOX := $(CURDIR)/test/sandbox/sandbox
 SANDBOX_TEST := "$(SANDBOX)" run go test -tags sandbox -exec '"$(SANDBOX)" exec' -count=1 -v -run '$(value RUN)'
 SCRIPTS := .ci/run hack/check hack/check-api hack/demo hack/dist hack/first-release hack/generate hack/install-tools test/sandbox/sandbox test/sandbox/vm-init
 
-.PHONY: help demo tutorial demo-down check test certificates race e2e e2e-long platforms cgroup2 scenario-tools fleet bench chaos simulate lint check-api renew-api generate build plugin image dist push need-go need-root
+.PHONY: help demo tutorial demo-down check test certificates gateway race e2e e2e-long platforms cgroup2 scenario-tools fleet bench chaos simulate lint check-api renew-api generate build plugin image dist push need-go need-root
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
 
-demo: need-go need-root ## Start the sandbox, create a cluster, and write and read a row (root)
+demo: need-go need-root ## Start the sandbox, create a cluster, and write through its upgrade on one open session (root)
 	@hack/demo
 
 # The shell reads no start-up file, which might point kubectl at another cluster.
@@ -77,9 +77,16 @@ certificates: need-go ## Restart and clone each series of mysqld with each shape
 	@hack/install-tools $(MYSQL_VERSIONS:%=mysql-%)
 	go test -timeout 60m -run 'TestLifeOfAPair/$(value RUN)' ./internal/mysqld -restart-for-each-certificate
 
-race: need-go ## Run the agent's tests and the simulation under the race detector, which needs a C compiler
+gateway: need-go ## Prove the gateway at length: Go's driver's own tests, 40 seeds of random sessions from SEED=, and fuzzing
+	@hack/install-tools $(MYSQL_VERSIONS:%=mysql-%)
+	go test -count=1 -v -timeout 40m -run 'TestGateway/$(value RUN)/(Differential|DriverSuite)' ./internal/gateway -driver-suite -seed=$(SEED) -seeds=40 -steps=250
+	go test -run '^$$' -fuzz FuzzLexer -fuzztime 1m ./internal/gateway/lexer
+	go test -run '^$$' -fuzz FuzzMessages -fuzztime 1m ./internal/gateway/wire
+	go test -run '^$$' -fuzz FuzzPackets -fuzztime 1m ./internal/gateway/wire
+
+race: need-go ## Run the agent's and the gateway's tests and the simulation under the race detector, which needs a C compiler
 	@hack/install-tools $(KUBERNETES) $(MYSQL_VERSIONS:%=mysql-%)
-	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/agent/...
+	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/agent/... ./internal/gateway/...
 	CGO_ENABLED=1 go test -race -timeout 30m -run '$(value RUN)' ./internal/election
 
 e2e: scenario-tools ## Run the scenarios that CI runs, in the sandbox; RUN= picks some (root)
@@ -99,7 +106,7 @@ platforms: ## Run one scenario on the oldest Kubernetes and Helm, and again on I
 
 cgroup2: need-go need-root ## Run the demo and the scenario about cgroups in an emulated machine that has cgroup v2 (root)
 	@go test -c -tags sandbox,long -o dist/e2e.test ./test/e2e
-	@"$(SANDBOX)" vm bash -c 'hack/demo && test/sandbox/sandbox exec kubectl delete mysql/sample --cascade=foreground && \
+	@"$(SANDBOX)" vm bash -c 'hack/demo --no-upgrade && test/sandbox/sandbox exec kubectl delete mysql/sample --cascade=foreground && \
 		cd test/e2e && ../sandbox/sandbox exec ../../dist/e2e.test -test.v -test.run TestCgroups'
 
 scenario-tools: need-root dist

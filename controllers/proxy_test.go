@@ -11,15 +11,19 @@ import (
 	"risso.dev/mysql-operator/api/v1alpha1"
 )
 
-// startProxies plays the kubelets until the cluster is ready.
-func (w *world) startProxies() {
+func (w *world) podsOf(component string) []corev1.Pod {
+	var pods corev1.PodList
+	w.must(admin.List(w.Context(), &pods, client.InNamespace(w.namespace), client.MatchingLabels{"app.kubernetes.io/component": component}))
+	return pods.Items
+}
+
+// startPodsOf plays the kubelets of a Deployment's pods until the cluster is ready.
+func (w *world) startPodsOf(component string) {
 	w.Helper()
-	w.eventually("the proxies to be rolled out", func() bool {
-		var pods corev1.PodList
-		w.must(admin.List(w.Context(), &pods, client.InNamespace(w.namespace), client.MatchingLabels{"app.kubernetes.io/component": "proxy"}))
-		for i, pod := range pods.Items {
+	w.eventually("the pods to be rolled out", func() bool {
+		for _, pod := range w.podsOf(component) {
 			if pod.Status.Phase != corev1.PodRunning {
-				w.patchStatus(&pods.Items[i], pod.Name, `{phase: Running, conditions: [{type: Ready, status: "True"}]}`)
+				w.patchStatus(&pod, pod.Name, `{phase: Running, conditions: [{type: Ready, status: "True"}]}`)
 			}
 		}
 		return w.cluster().Status.State == v1alpha1.StateReady
@@ -32,7 +36,7 @@ func TestHAProxyAndTheExporter(t *testing.T) {
 	w.bringUp()
 	w.edit("{haproxy: {enabled: true}}")
 	w.expectCondition(v1alpha1.ConditionReady, "ProxyNotReady", "0 are ready")
-	w.startProxies()
+	w.startPodsOf("proxy")
 
 	deployment, set := get(w, &appsv1.Deployment{}, "db-mysql-haproxy"), get(w, &appsv1.StatefulSet{}, "db-mysql")
 	for _, container := range append(deployment.Spec.Template.Spec.Containers, set.Spec.Template.Spec.Containers...) {

@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [e2e-long, platforms, chaos, simulate, certificates, race]
+        target: [e2e-long, platforms, chaos, simulate, certificates, gateway, race]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5

@@ -137,6 +137,10 @@ func (c *client) do(command []byte) (r reply, err error) {
 	if err := c.send(command); err != nil || command[0] == wire.ComCloseStatement || command[0] == wire.ComSendLongData {
 		return r, err
 	}
+	return c.receive(command[0])
+}
+
+func (c *client) receive(command byte) (r reply, err error) {
 	next := func() []byte {
 		message, readErr := c.read()
 		if err == nil && readErr != nil {
@@ -149,12 +153,12 @@ func (c *client) do(command []byte) (r reply, err error) {
 		return message
 	}
 	for r.status = wire.MoreResults; r.status.Has(wire.MoreResults); {
-		end := c.readResult(command[0], next)
+		end := c.readResult(command, next)
 		if end[0] == wire.HeaderError {
 			r.failure = wire.ParseError(end)
 			break
 		}
-		if command[0] == wire.ComPrepare {
+		if command == wire.ComPrepare {
 			r.status = 0
 			break
 		}

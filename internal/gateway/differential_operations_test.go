@@ -38,6 +38,7 @@ func look(d *differential) {
 		"SELECT @@group_concat_max_len, @@foreign_key_checks, @@max_join_size, @@sql_big_selects, @@optimizer_switch, @@auto_increment_increment, @@wait_timeout",
 		"SELECT 'é', HEX('é'), 'a' = 'A', FROM_UNIXTIME(0), 1 / 3, MONTHNAME('2020-03-01')",
 		"SELECT * FROM t ORDER BY id LIMIT 20",
+		"SELECT /*+ SET_VAR(sort_buffer_size = 1M) */ @@sort_buffer_size FROM t WHERE id = 1",
 		"SELECT /*+ MAX_EXECUTION_TIME(60000) */ COUNT(*) FROM t -- GET_LOCK('a', 0)",
 		"SELECT '@a := GET_LOCK(', `s` /* SET ROLE ALL */ FROM t WHERE id = 1",
 	))
@@ -103,7 +104,7 @@ func write(d *differential) {
 }
 
 func fail(d *differential) {
-	d.query(d.pick("SELEC", "SELECT * FROM missing", "INSERT INTO t (n) VALUES (1), (7), (1)", "DO 1 / 0, CAST('x' AS SIGNED)"))
+	d.query(d.pick("SELEC", "SELECT * FROM missing", "SELECT /*+ SET_VAR(sort_buffer_size = 1M) */ (SELECT id FROM t) FROM t", "INSERT INTO t (n) VALUES (1), (7), (1)", "DO 1 / 0, CAST('x' AS SIGNED)"))
 	d.usedTransaction()
 }
 

@@ -102,11 +102,20 @@ func Start(ctx context.Context, config Config) (*Gateway, error) {
 		RSAKey: sync.OnceValues(func() (*rsa.PrivateKey, error) { return rsa.GenerateKey(rand.Reader, 2048) }),
 	}
 	go g.host.Members.Run(ctx)
+	go g.keepTidying(ctx)
 	context.AfterFunc(ctx, func() {
 		g.closeAll()
 		_ = hangups.Close()
 	})
 	return g, nil
+}
+
+func (g *Gateway) keepTidying(ctx context.Context) {
+	for sleep.For(ctx, session.TidyInterval) == nil {
+		for _, s := range g.all() {
+			s.Tidy()
+		}
+	}
 }
 
 // Serve accepts the clients of one port, until the listener is closed.

@@ -211,6 +211,7 @@ func testLostResults(t *testing.T, s *servers) {
 	if id := again.value(t, "SELECT LAST_INSERT_ID()"); id != "4" {
 		t.Errorf("after another insert the ID is %s", id)
 	}
+	after(c.crash, insert).exec(t, "DO LAST_INSERT_ID(7)", "DO LAST_INSERT_ID()")
 	after(c.handOver, insert).expectClosed(t, "SELECT ROW_COUNT()")
 	after(c.handOver, "DO 1 / 0").expectClosed(t, "SHOW WARNINGS")
 	after(c.handOver, "DO 1").exec(t, "SHOW WARNINGS")
@@ -219,6 +220,73 @@ func testLostResults(t *testing.T, s *servers) {
 	after(c.handOver, insert).expectClosed(t, "INSERT INTO rows_ (n) SELECT LENGTH('"+strings.Repeat("x", 100_000)+"') + ROW_COUNT()")
 	if rows := testkit.Value(t, s.pair.root, "SELECT COUNT(*) FROM rows_ WHERE n > 1"); rows != "0" {
 		t.Error("the statement has run with a wrong row count")
+	}
+}
+
+// testSessionsAtRest waits until the gateway has asked its own questions, of which the client must see no trace.
+func testSessionsAtRest(t *testing.T, s *servers) {
+	testkit.Exec(t, s.pair.root, differentialSchema)
+	c := newCluster(t, s)
+	inserter, watcher, hider := connect(t, c.writes, classic), connect(t, c.writes, classic), connect(t, c.writes, classic)
+	inserter.exec(t, "INSERT INTO t (n) VALUES (100)", "SELECT 1")
+	watcher.exec(t, "INSERT INTO t (n) VALUES (101)", "SELECT 1 UNION SELECT 2")
+	hider.exec(t, "SELECT make_table()")
+	c.awaitPinned(protocol.PinUnknownState, 1)
+	eventually(t, "the IDs have been read", func() bool {
+		return testkit.Value(t, s.pair.root, `SELECT COUNT(*) FROM performance_schema.events_statements_history h JOIN performance_schema.threads USING (THREAD_ID)
+			WHERE h.SQL_TEXT LIKE 'SET SESSION last_insert_id%'`) == "2"
+	})
+	if seen := watcher.value(t, "SELECT CONCAT_WS(' ', ROW_COUNT(), FOUND_ROWS(), LAST_INSERT_ID())"); seen != "-1 2 5" {
+		t.Errorf("the client sees %s", seen)
+	}
+	c.crash()
+	hider.expectClosed(t, "DO 1")
+	if id := inserter.value(t, "SELECT LAST_INSERT_ID()"); id != "4" {
+		t.Errorf("the ID is %s", id)
+	}
+	inserter.exec(t, "CALL two_results()", "SELECT FOUND_ROWS()")
+}
+
+// testFollowUps asks about a statement just as the handover begins, in text and with a prepared statement.
+func testFollowUps(t *testing.T, s *servers) {
+	c := newCluster(t, s)
+	client, blocker := connect(t, c.writes, modern), connect(t, s.pair.address, modern)
+	const waiting = "SELECT SQL_CALC_FOUND_ROWS IS_FREE_LOCK('a') FROM rows_ FOR UPDATE"
+	testkit.Exec(t, s.pair.root, freshTable+"; INSERT INTO app.rows_ (n) VALUES (1), (2)")
+	blocker.exec(t, "BEGIN", "SELECT * FROM rows_ FOR UPDATE")
+	// Sent together, the questions are surely in time.
+	prepare, execute := append([]byte{wire.ComPrepare}, "SELECT FOUND_ROWS()"...), client.execution(1, false, false)
+	for _, command := range [][]byte{wire.EncodeQuery(waiting, modern), prepare, execute} {
+		testkit.Check(t, client.send(command))
+	}
+	s.pair.awaitRunning(t, waiting, 1)
+	c.tryPark(0)
+	blocker.exec(t, "COMMIT")
+	c.park(0)
+	c.crash()
+	var last reply
+	for _, command := range []byte{wire.ComQuery, wire.ComPrepare, wire.ComExecute} {
+		client.sequence = 1
+		last = testkit.Must(client.receive(command))(t)
+	}
+	if row := last.messages[2]; row[2] != 2 {
+		t.Errorf("the row is %q", row)
+	}
+}
+
+func testAbandonedCursor(t *testing.T, s *servers) {
+	c := newCluster(t, s)
+	client := connect(t, c.writes, modern)
+	id := wire.StatementID(testkit.Must(client.do(append([]byte{wire.ComPrepare}, "SELECT 1 UNION SELECT 2"...)))(t).messages[0])
+	fetch := onStatement(wire.ComFetch, id, 1, 0, 0, 0)
+	for range 2 {
+		testkit.Must(client.do(client.execution(id, true, false)))(t)
+		testkit.Must(client.do(fetch))(t)
+		client.exec(t, "COMMIT")
+		c.handOver()
+	}
+	if r, err := client.do(fetch); err == nil {
+		t.Errorf("a cursor that is gone gives %q", r.messages)
 	}
 }
 

@@ -60,7 +60,7 @@ func (c *collector) collect(ctx context.Context, progressf func(format string, a
 	progressf("collecting the objects")
 	snapshot := c.target.snapshot(ctx)
 	c.learnSecrets(ctx, snapshot.Users)
-	c.addText("status.txt", textOf(newStatus(snapshot, c.target.names)))
+	c.addText("status.txt", textOf(c.target.status(ctx, snapshot)))
 	c.addObjects(ctx)
 	for _, message := range snapshot.ReadErrors {
 		c.addMissing("status", errors.New(message))

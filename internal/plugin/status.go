@@ -55,11 +55,14 @@ type endpoint struct {
 func (p *plugin) statusCommand() *cobra.Command {
 	command := &cobra.Command{Use: "status [CLUSTER]", Short: "Show the members and their lag, what is wrong, and what to do", Args: cobra.MaximumNArgs(1)}
 	return p.verb(command, func(ctx context.Context, t *target, _ []string) error {
-		snapshot := t.snapshot(ctx)
-		result := newStatus(snapshot, t.names)
-		result.Gateway = t.gatewaySessions(ctx, snapshot.Pods)
-		return p.print(result)
+		return p.print(t.status(ctx, t.snapshot(ctx)))
 	})
+}
+
+func (t *target) status(ctx context.Context, snapshot diagnosis.Snapshot) status {
+	s := newStatus(snapshot, t.names)
+	s.Gateway = t.gatewaySessions(ctx, snapshot.Pods)
+	return s
 }
 
 func newStatus(snapshot diagnosis.Snapshot, own names.Cluster) status {

@@ -40,7 +40,7 @@ func TestChaos(t *testing.T) {
 	namespace := harness.NewNamespace(t)
 	s3 := namespace.StartS3(t)
 	cluster := namespace.NewCluster(t, "db", fmt.Sprintf(
-		"{persistence: {storageClassName: %s}, failover: {stallTimeout: %s}, backup: {archiveBinlogs: true, storage: %s}}",
+		"{gateway: {enabled: true}, persistence: {storageClassName: %s}, failover: {stallTimeout: %s}, backup: {archiveBinlogs: true, storage: %s}}",
 		disks.Class, stallTimeout, namespace.UseS3(t, s3, s3.Plain())))
 	cluster.AwaitHealthy(t)
 	namespace.Step(t, "a power loss drops only what was not synced", func(t *testing.T) { checkPowerLoss(t, cluster, disks) })

@@ -51,6 +51,8 @@ var allFaults = []fault{
 	{"API server stopped", false, nothing, stopAPIServer},
 	{"operator stopped", true, nothing, stopOperator},
 	{"pod deleted", true, nothing, deletePod},
+	{"gateway killed", true, nothing, onGateway(killGateway)},
+	{"gateway's pod deleted", true, nothing, onGateway(deleteGateway)},
 	{"volume wiped", true, clone, wipeVolume},
 	{"scaled", true, clone, scale},
 	{"rollout", true, nothing, request("restart")},

@@ -53,8 +53,8 @@ func (y *tally) judge(t *testing.T, e *episode, w *work, remediations []remediat
 	if err := checkLinearizable(w.history, w.seen.faults); err != nil {
 		y.run.Errorf("%s: %v", t.Name(), err)
 	}
-	if len(w.wrongSums) > 0 {
-		y.run.Errorf("%s: %d sums were WRONG, first %s", t.Name(), len(w.wrongSums), w.wrongSums[0])
+	if len(w.wrongAnswers) > 0 {
+		y.run.Errorf("%s: %d answers were WRONG, first %s", t.Name(), len(w.wrongAnswers), w.wrongAnswers[0])
 	}
 	for _, c := range remediations {
 		t.Log(c)

@@ -31,6 +31,7 @@ func createTables(t *testing.T, writer harness.Login) {
 	}
 	for _, statement := range []string{
 		"CREATE TABLE registers (id INT PRIMARY KEY, value BIGINT NOT NULL DEFAULT 0)",
+		"CREATE TABLE tokens (id SERIAL, token BIGINT NOT NULL)",
 		"CREATE TABLE accounts (id INT PRIMARY KEY, balance BIGINT NOT NULL)",
 		fmt.Sprintf("INSERT INTO accounts %s n, %d FROM numbers", numbers(accounts), openingBalance),
 		"CREATE TABLE bulk (id INT PRIMARY KEY, version INT NOT NULL, filler VARBINARY(400) NOT NULL)",
@@ -49,10 +50,10 @@ type work struct {
 	firstRegister int
 	lastValue     atomic.Int64
 
-	mutex     sync.Mutex
-	history   []access
-	seen      evidence
-	wrongSums []string
+	mutex        sync.Mutex
+	history      []access
+	seen         evidence
+	wrongAnswers []string
 }
 
 func startWork(t *testing.T, cluster *harness.Cluster, episode int, tally *tally) *work {
@@ -69,6 +70,7 @@ func startWork(t *testing.T, cluster *harness.Cluster, episode int, tally *tally
 		w.light.start(t, writer, job{"transfers", 250 * time.Millisecond, 2 * time.Second, transfer})
 		w.light.start(t, login, job{"sums of the accounts", 250 * time.Millisecond, 2 * time.Second, w.audit})
 	}
+	w.startGatewayClients(t, cluster)
 	w.heavy.start(t, writer, job{"DDL statements", 4 * time.Second, 15 * time.Second, w.alter})
 	w.heavy.start(t, writer, job{"large transactions", 6 * time.Second, 15 * time.Second, updateBulk})
 	for range 2 {
@@ -86,6 +88,7 @@ func (w *work) stopHeavy() {
 // finish reads each register a last time, so that a lost write shows.
 func (w *work) finish(t *testing.T, writer harness.Login) {
 	w.light.stop()
+	checkNothingRanTwice(t, writer)
 	pool := writer.Pool(t)
 	harness.Await(t, harness.ReactionTime, "the last reads", func() error {
 		ctx, cancel := context.WithTimeout(t.Context(), harness.ReactionTime)
@@ -126,8 +129,10 @@ func (w *work) useRegister(ctx context.Context, s session) error {
 
 func (w *work) read(ctx context.Context, s session, register int) (value int64, err error) {
 	start := time.Now()
-	err = s.QueryRowContext(ctx, "SELECT value FROM registers WHERE id = ?", register).Scan(&value)
-	if a := (access{register: register, value: value, member: s.member, start: start, end: time.Now()}); err == nil {
+	// Through the gateway, a session does not stay on one member.
+	var member string
+	err = s.QueryRowContext(ctx, "SELECT value, @@hostname FROM registers WHERE id = ?", register).Scan(&value, &member)
+	if a := (access{register: register, value: value, member: member, start: start, end: time.Now()}); err == nil {
 		w.note(func() { w.history = append(w.history, a) })
 	}
 	return value, err
@@ -154,7 +159,7 @@ func (w *work) audit(ctx context.Context, s session) error {
 		(SELECT MAX(version) - MIN(version) FROM bulk WHERE id IN (0, %d))`, bulkRows-1)).Scan(&sum, &spread)
 	if err == nil && (sum != accounts*openingBalance || spread != 0) {
 		wrong := fmt.Sprintf("at %s on %s the accounts held %d, and the bulk rows were %d versions apart", clock(time.Now()), s.member, sum, spread)
-		w.note(func() { w.wrongSums = append(w.wrongSums, wrong) })
+		w.note(func() { w.wrongAnswers = append(w.wrongAnswers, wrong) })
 	}
 	return err
 }

@@ -236,7 +236,7 @@ func TestGatewayWithOldAgents(t *testing.T) {
 	harness.Await(t, harness.StartTime, "the gateway's Service", func() error { return cluster.Get("shop-mysql-gateway", &corev1.Service{}) })
 	writer := cluster.Gateway(t, protocol.MysqlPort)
 	writer.Run(t, "CREATE TABLE busy_rows (id SERIAL)")
-	holdSession(t, writer, "DO 1")
+	writer.Sessions(t, 1)
 	cluster.Plugin().Expect(t, "status", "OldAgent", "spec.gateway.enabled is not in effect")
 
 	gateways := cluster.PodsOf(t, "gateway")

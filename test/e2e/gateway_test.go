@@ -44,6 +44,7 @@ func checkGatewayRoutes(t *testing.T, cluster *harness.Cluster) {
 	harness.Must(t, writer.Expect("SELECT @@hostname", cluster.Leader(t)))
 	cluster.Gateway(t, protocol.ProxyReadPort).Await(t, "SELECT @@read_only", "1")
 
-	holdSession(t, writer, "SET @pinned = 1")
+	_, err := writer.Sessions(t, 1)[0].ExecContext(t.Context(), "SET @pinned = 1")
+	harness.Must(t, err)
 	cluster.Plugin().Expect(t, "status", "Writes through the gateway", "1 pinned", "UserVariable")
 }

@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"database/sql"
 	"fmt"
+	"net"
 	"regexp"
 	"strings"
 	"testing"
@@ -24,6 +26,7 @@ func TestPrometheusDashboard(t *testing.T) {
 	cluster := namespace.NewCluster(t, "shop", fmt.Sprintf(`
 replicas: 2
 haproxy: {enabled: true, replicas: 1, metrics: true, image: %q}
+gateway: {enabled: true, replicas: 1, resources: {limits: {memory: 64Mi}}}
 metricsOpts: {enabled: true, image: %q, collectors: [auto_increment.columns, perf_schema.eventsstatements]}
 backup: {archiveBinlogs: true, storage: %s}
 upgradeOptions: {apply: recommended, versionServiceEndpoint: %q}
@@ -38,6 +41,9 @@ upgradeOptions: {apply: recommended, versionServiceEndpoint: %q}
 		return err
 	})
 	cluster.AwaitRestorable(t, time.Now())
+	// Too few of the gateway's sessions are pinned for an alert.
+	sessions := cluster.Gateway(t, protocol.MysqlPort).Sessions(t, 20)
+	pinSessions(t, sessions[:1])
 	prometheus := namespace.StartPrometheus(t)
 
 	t.Run("every query has data", func(t *testing.T) { checkDashboardHasData(t, cluster, prometheus) })
@@ -53,10 +59,34 @@ upgradeOptions: {apply: recommended, versionServiceEndpoint: %q}
 		prometheus.Await(t, "min(min_over_time(mysql_up[10s])) == 1") // The old leader was closed to the exporter for a moment.
 		awaitNoAlert(t, prometheus)
 	})
+	t.Run("the gateway's sessions are pinned", func(t *testing.T) {
+		prometheus.ExpectAlerts(t, func() { pinSessions(t, sessions[1:]) }, "RissoGatewaySessionsPinned")
+	})
+	t.Run("the gateway is full", func(t *testing.T) {
+		prometheus.ExpectAlerts(t, func() { floodGateway(t, cluster) }, "RissoGatewayRefusingClients")
+	})
 	t.Run("the storage fails", func(t *testing.T) {
 		prometheus.ExpectAlerts(t, func() { t.Cleanup(s3.Fail()) }, "RissoArchiveBehind")
 	})
 	t.Run("every log has one format, the Job's too", func(t *testing.T) { cluster.LogRecords(t) })
+}
+
+func pinSessions(t *testing.T, sessions []*sql.Conn) {
+	for _, session := range sessions {
+		_, err := session.ExecContext(t.Context(), "SET @pinned = 1")
+		harness.Must(t, err)
+	}
+}
+
+// floodGateway opens more connections than a small gateway takes.
+func floodGateway(t *testing.T, cluster *harness.Cluster) {
+	address := cluster.Gateway(t, protocol.MysqlPort).Address
+	cluster.Root(t, cluster.Leader(t)).Run(t, "SET GLOBAL max_connections = 1000")
+	for range 450 {
+		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
+		harness.Must(t, err)
+		t.Cleanup(func() { _ = connection.Close() })
+	}
 }
 
 func checkDashboardHasData(t *testing.T, cluster *harness.Cluster, prometheus *harness.Prometheus) {

@@ -35,6 +35,8 @@ type statement struct {
 	// depth counts open parentheses, and inValue is true to the right of an assignment's equals sign.
 	depth   int
 	inValue bool
+	// insertIDOpenedAt numbers the token that last opened the arguments of LAST_INSERT_ID.
+	insertIDOpenedAt int
 	// toSavepoint is true for ROLLBACK TO.
 	toSavepoint bool
 	kill        Kill
@@ -255,6 +257,10 @@ func (r *reader) symbol(s byte) {
 		r.function(r.last[:r.lastLength])
 	case ')':
 		r.depth--
+		// With an argument, the function only sets the ID.
+		if r.insertIDOpenedAt == r.tokens-1 && r.insertIDOpenedAt > 0 {
+			r.reads(InsertID)
+		}
 	case ',':
 		r.inValue = r.inValue && r.depth > 0
 	case '=':
@@ -283,8 +289,7 @@ func (r *reader) function(name []byte) {
 	case "CONNECTION_ID", "PS_CURRENT_THREAD_ID":
 		r.pin(protocol.PinConnectionID)
 	case "LAST_INSERT_ID":
-		r.effects.SetsInsertID = true
-		r.reads(InsertID)
+		r.effects.SetsInsertID, r.insertIDOpenedAt = true, r.tokens
 	case "ROW_COUNT":
 		r.reads(RowCount)
 	case "FOUND_ROWS":

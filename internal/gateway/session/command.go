@@ -64,7 +64,11 @@ func (s *Session) handle(message wire.Message, start []byte) error {
 	if err := s.inspect(&c); err != nil {
 		return err
 	}
-	if err := s.awaitServer(c.effects.Reads); err != nil {
+	reads := c.effects.Reads
+	if c.kind == wire.ComPrepare {
+		reads = c.statement.Effects.Reads // Its execution follows at once.
+	}
+	if err := s.awaitServer(reads); err != nil {
 		return err
 	}
 	s.betweenCommands = false
@@ -169,7 +173,7 @@ func (s *Session) run(c *command) error {
 	}
 	if c.kind == wire.ComSendLongData {
 		if c.statement != nil {
-			s.state.Statements.SetOpen(c.statement, true)
+			s.state.Statements.NoteLongData(c.statement)
 		}
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/gateway/lexer"
+	"risso.dev/mysql-operator/internal/gateway/members"
 	"risso.dev/mysql-operator/internal/gateway/state"
 	"risso.dev/mysql-operator/internal/gateway/wire"
 	"risso.dev/mysql-operator/internal/protocol"
@@ -21,7 +22,7 @@ func (s *Session) startFollowing() error {
 	server := s.server.Load()
 	defer func() {
 		s.unparkable.Store(nil)
-		s.lastActive, s.called = time.Now(), false
+		s.lastActive, s.reportsCollected, s.called = time.Now(), time.Now(), false
 		s.showPin()
 		server.Release()
 	}()
@@ -92,13 +93,39 @@ func (s *Session) set(sql string) error {
 	return s.readOK(lexer.OfSetting())
 }
 
-// collectReports fetches what the trackers have not had room to report. Otherwise the next SET would seem to explain it.
+// collectReports fetches what the trackers have not had room to report. Otherwise the next SET would seem to explain it,
+// and a crash would hide it.
 func (s *Session) collectReports() error {
 	if !s.state.Unreported() {
 		return nil
 	}
-	s.state.Overwrite(lexer.RowCount)
-	return s.ping()
+	s.reportsCollected = s.lastActive
+	return s.quietly(s.ping)
+}
+
+// quietly runs commands that leave ROW_COUNT() at zero, and puts it back if it was -1.
+func (s *Session) quietly(ask func() error) error {
+	lost, gaveRows := s.state.Lost(lexer.RowCount), s.state.GaveRows()
+	err := ask()
+	if err == nil && gaveRows {
+		err = s.repeatOption()
+		s.state.NoteReported()
+	}
+	s.state.Regain(lexer.RowCount &^ lost)
+	return err
+}
+
+// repeatOption sets an option to the value that it has. That is the one command whose reply has a status, which keeps the
+// warnings, and which leaves ROW_COUNT() at -1.
+func (s *Session) repeatOption() error {
+	option := []byte{wire.ComSetOption, 1, 0}
+	if s.identity.login.Capabilities.Has(wire.MultiStatements) {
+		option[1] = 0
+	}
+	if err := s.server.Load().Command(option); err != nil {
+		return err
+	}
+	return s.readOK(lexer.Effects{})
 }
 
 func (s *Session) ping() error {
@@ -108,22 +135,14 @@ func (s *Session) ping() error {
 	return s.readOK(lexer.Effects{})
 }
 
-// readStatus follows an error, which says neither whether a transaction is still open nor what has changed. Setting an
-// option to the value that it has is the one command that keeps both the error and ROW_COUNT(). But in the classic
-// protocol its reply has no reports, and those of a procedure are needed.
+// readStatus follows an error, which says neither whether a transaction is still open nor what has changed. A procedure's
+// reports cannot wait.
 func (s *Session) readStatus(called bool) error {
-	server := s.server.Load()
-	if called && !server.Capabilities.Has(wire.DeprecateEOF) {
-		return s.ping()
+	err := s.repeatOption()
+	if err == nil && called {
+		err = s.collectReports()
 	}
-	option := []byte{wire.ComSetOption, 1, 0}
-	if s.identity.login.Capabilities.Has(wire.MultiStatements) {
-		option[1] = 0
-	}
-	if err := server.Command(option); err != nil {
-		return err
-	}
-	if err := s.readOK(lexer.Effects{}); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.tidyUp()
@@ -131,15 +150,47 @@ func (s *Session) readStatus(called bool) error {
 
 // tidyUp follows a command, and asks at once whatever the client cannot tell was asked.
 func (s *Session) tidyUp() error {
-	if s.state.MayBeMistaken() {
-		return s.ping()
+	if s.state.MayBeMistaken() || s.lastActive.Sub(s.reportsCollected) > TidyInterval {
+		if err := s.collectReports(); err != nil {
+			return err
+		}
 	}
 	if s.state.Stale() && !s.state.HasDiagnostics() {
-		lost := s.state.Lost(lexer.RowCount)
-		defer s.state.Regain(lexer.RowCount &^ lost) // It was zero, and the refresh ends with a SET.
-		return s.refresh()
+		return s.quietly(s.refresh)
 	}
 	return nil
+}
+
+// TidyInterval is how long a session rests before Tidy asks anything, and how long a busy one may keep reports back.
+const TidyInterval = time.Second
+
+// Tidy asks what it can of a session that has come to rest, as far as the client cannot tell. A crash leaves no time for
+// that. It does not block.
+func (s *Session) Tidy() {
+	if !s.lock.TryLock() {
+		return
+	}
+	server := s.server.Load()
+	readsID := s.state.InsertIDUnread() && !s.state.HasDiagnostics()
+	if server == nil || !s.betweenCommands || s.held || s.state.Pin() != "" || s.state.Busy() || !readsID && !s.state.Unreported() ||
+		time.Since(s.lastActive) < TidyInterval || server.ended.Load() || s.host.Members.View().Advise(server.link) != members.Use {
+		s.lock.Unlock()
+		return
+	}
+	go func() {
+		defer s.lock.Unlock()
+		defer s.showPin()
+		defer server.Release()
+		err := s.collectReports()
+		if err == nil && readsID {
+			err = s.quietly(s.readInsertID)
+		}
+		if err != nil {
+			// The server is as good as gone, and nothing of the client's was under way.
+			s.state.Overwrite(lexer.Diagnostics)
+			server.Lose()
+		}
+	}()
 }
 
 // catchUp comes before a command, and asks whatever must be known before that runs.

@@ -28,7 +28,7 @@ func (s *Session) relayReply(c *command) (succeeded bool, err error) {
 			return false, err
 		case end.First == wire.HeaderError:
 			if c.statement != nil && c.kind == wire.ComExecute {
-				s.state.Statements.SetOpen(c.statement, false)
+				s.state.Statements.NoteCursor(c.statement, 0)
 			}
 			return false, s.relayError()
 		case c.kind == wire.ComStatistics: // its reply is a bare line of text

@@ -85,6 +85,8 @@ type Session struct {
 	// betweenCommands is true while the server is waiting for the start of a command.
 	betweenCommands bool
 	loginDeadline   time.Time
+	// reportsCollected is when the gateway last asked for reports that a reply had no room for.
+	reportsCollected time.Time
 	// called is true if a procedure has run since the last audit.
 	called bool
 	// moved is true if the server is not the one that greeted the client.

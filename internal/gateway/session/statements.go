@@ -73,6 +73,9 @@ func (s *Session) translateStatement(c *command) (edit wire.Edit, err error) {
 	if statement.ServerID == 0 {
 		return edit, &closure{metrics.ClosedRestoreFailed, "it uses a statement that its new member could not prepare"}
 	}
+	if c.kind == wire.ComFetch && statement.CursorLost {
+		return edit, &closure{metrics.ClosedResultLost, "it fetches from a cursor that stayed on its last member"}
+	}
 	wire.SetStatementID(c.start, statement.ServerID)
 	switch {
 	case c.binding.Types != nil:

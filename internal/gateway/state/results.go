@@ -60,17 +60,18 @@ func (s *State) InsertID() uint64 { return s.results.insertID }
 // MayAskForDiagnostics reports whether the client is likely to follow its last statement with a question about it.
 func (s *State) MayAskForDiagnostics() bool { return s.results.asked || s.results.warnings > 0 }
 
-// HasDiagnostics reports whether the client could tell that the gateway has run a SET since its last statement.
-func (s *State) HasDiagnostics() bool {
-	return s.results.warnings > 0 || s.results.rowCount > 0 || s.results.gaveRows
-}
+// HasDiagnostics reports whether the last statement has left what no other can bring back: warnings, or a count of rows.
+func (s *State) HasDiagnostics() bool { return s.results.warnings > 0 || s.results.rowCount > 0 }
+
+// GaveRows reports whether ROW_COUNT() is -1, as it is after rows.
+func (s *State) GaveRows() bool { return s.results.gaveRows }
 
 // Overwrite notes that the gateway is about to run a statement of its own, which replaces these results.
 func (s *State) Overwrite(results lexer.Results) {
 	if s.results.warnings == 0 {
 		results &^= lexer.Warnings
 	}
-	if !s.HasDiagnostics() && results&lexer.FoundRows == 0 {
+	if s.results.rowCount == 0 && !s.results.gaveRows && results&lexer.FoundRows == 0 {
 		results &^= lexer.RowCount // it is zero, and a SET leaves it so
 	}
 	s.results.lost |= results

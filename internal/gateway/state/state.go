@@ -33,6 +33,8 @@ type State struct {
 	stale    stale
 	// unreported is true if the last result had no room for the trackers' reports, so that the server still holds them.
 	unreported bool
+	// hinted is true if the next report may come from an optimizer hint that has set a variable for one statement.
+	hinted bool
 
 	pin protocol.Pin
 	// role is CURRENT_ROLE() as of the login. A procedure can change that unseen, and then roleUnread is true.
@@ -91,7 +93,7 @@ func (s *State) Restart() {
 // may have had its effects.
 func (s *State) Begin(effects *lexer.Effects) {
 	s.PinFor(effects.Pin)
-	s.roleUnread = s.roleUnread || effects.Calls
+	s.roleUnread, s.hinted = s.roleUnread || effects.Calls, (s.hinted || effects.Hinted) && !effects.Calls
 	s.savepoint = s.savepoint || effects.Savepoint == lexer.SavepointSet
 	s.results.begin(effects)
 	s.stale.begin(effects)
@@ -125,8 +127,12 @@ func (s *State) Observe(ok wire.OK, effects *lexer.Effects, result int) {
 	}
 	s.stale.observe(&edit, effects)
 	s.apply(edit)
-	if changed && !effects.ChangesSettings(result) && (!effects.Hinted || !assigned || effects.Calls) {
+	if changed && !effects.ChangesSettings(result) && (!s.hinted || !assigned) {
 		s.PinFor(protocol.PinUnknownState)
+	}
+	s.hinted = s.hinted && (ok.Classic || ok.Status.Has(wire.MoreResults))
+	if effects.Calls && ok.Header == wire.HeaderEOF {
+		s.results.lost &^= lexer.FoundRows
 	}
 }
 
@@ -134,6 +140,9 @@ func (s *State) Observe(ok wire.OK, effects *lexer.Effects, result int) {
 func (s *State) End(effects *lexer.Effects) {
 	if effects.Savepoint == lexer.SavepointsCleared || s.status.Has(wire.Autocommit) {
 		s.savepoint = false
+	}
+	if effects.Savepoint == lexer.SavepointsCleared {
+		s.Statements.stopAwaitingCursors()
 	}
 	if effects.Selects {
 		s.results.lost &^= lexer.FoundRows
@@ -153,6 +162,9 @@ func (s *State) MayBeMistaken() bool {
 
 // Unreported reports whether the server may hold reports that the gateway has not seen.
 func (s *State) Unreported() bool { return s.unreported }
+
+// NoteReported notes that the server can have found nothing new since its last whole OK.
+func (s *State) NoteReported() { s.unreported = false }
 
 // Settled reports whether the gateway has read all that it can of the session.
 func (s *State) Settled() bool {

@@ -28,6 +28,9 @@ type Statement struct {
 	// Charset is character_set_client as of those types. The server reads text parameters in that, whatever is set later.
 	Charset string
 
+	// CursorLost is true if its cursor stayed on an earlier server.
+	CursorLost, hasCursor bool
+
 	// sql is shared, since the sessions of one application prepare the same statements.
 	sql  unique.Handle[string]
 	size int64
@@ -107,8 +110,13 @@ func (s *Statements) InOrder() []*Statement {
 	return all
 }
 
-// SetOpen notes whether the server holds a cursor or long data for a statement.
-func (s *Statements) SetOpen(statement *Statement, open bool) {
+// NoteLongData notes that the server holds a parameter for the statement's next execution.
+func (s *Statements) NoteLongData(statement *Statement) {
+	statement.hasCursor = false // that execution would close it
+	s.setOpen(statement, true)
+}
+
+func (s *Statements) setOpen(statement *Statement, open bool) {
 	switch {
 	case !open:
 		delete(s.open, statement)
@@ -121,7 +129,14 @@ func (s *Statements) SetOpen(statement *Statement, open bool) {
 
 // NoteCursor takes in the status that ends an execution or a fetch.
 func (s *Statements) NoteCursor(statement *Statement, status wire.Status) {
-	s.SetOpen(statement, status.Has(wire.CursorExists) && !status.Has(wire.LastRowSent))
+	statement.hasCursor, statement.CursorLost = status.Has(wire.CursorExists) && !status.Has(wire.LastRowSent), false
+	s.setOpen(statement, statement.hasCursor)
+}
+
+// stopAwaitingCursors follows the end of a transaction. A driver that caches statements never closes a cursor that the
+// application has given up, and the session would be busy for good.
+func (s *Statements) stopAwaitingCursors() {
+	maps.DeleteFunc(s.open, func(statement *Statement, _ bool) bool { return statement.hasCursor })
 }
 
 func (s *Statements) busy() bool { return len(s.open) > 0 }
@@ -129,5 +144,6 @@ func (s *Statements) busy() bool { return len(s.open) > 0 }
 func (s *Statements) detach() {
 	for _, statement := range s.byID {
 		statement.ServerID, statement.Bound = 0, false
+		statement.CursorLost, statement.hasCursor = statement.CursorLost || statement.hasCursor, false
 	}
 }

@@ -1,0 +1,999 @@
+--- # ConfigMap
+data:
+  init.cnf: |
+    [mysqld]
+  my.cnf: |
+    [mysqld]
+    character_set_server = utf8mb4
+    require_secure_transport = OFF
+    secure_file_priv = NULL
+    loose_mysqlx = OFF
+    loose_log_bin_trust_function_creators = ON
+    innodb_buffer_pool_size = 128M
+    innodb_buffer_pool_instances = 1
+    innodb_redo_log_capacity = 64M
+    innodb_log_writer_threads = OFF
+    temptable_max_ram = 64M
+    max_connections = 151
+    binlog_expire_logs_seconds = 259200
+    max_binlog_size = 128M
+    replica_parallel_workers = 8
+    loose_binlog_transaction_dependency_tracking = WRITESET
+    replica_net_timeout = 10
+  settings.json: '{"format":1,"replicas":3,"pods":3,"database":"app","user":"app","electionTimeout":2000000000,"stallTimeout":15000000000,"maxLag":30000000000,"autoRebuild":true,"gateway":{"enabled":true,"handoverGrace":2000000000},"features":["LeaderLease","CoverErrant","MaxBacklog","HandoverWait","MinCopies","ExporterGrants","TimeZones","DiskUsage","InitSQL","AccountOptions","Gateway"],"maxBacklog":1000000000,"handoverWait":600000000000,"minCopies":1}'
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+--- # Secret
+data:
+  clone-password: null
+  root-password: null
+metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql-system
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+type: Opaque
+--- # Secret
+data:
+  tls.crt: null
+  tls.key: null
+metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql-ca
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+type: kubernetes.io/tls
+--- # Secret
+data:
+  ca.crt: null
+  tls.crt: null
+  tls.key: null
+metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql-tls
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+type: kubernetes.io/tls
+--- # Secret
+data:
+  database: YXBw
+  gateway-host: c2FtcGxlLW15c3FsLWdhdGV3YXkuZGVmYXVsdC5zdmM=
+  gateway-port: MzMwNg==
+  gateway-read-port: MzMwNw==
+  gateway-uri: bXlzcWw6Ly9hcHA6NU9FRVBDX0Q2M1RUSV9ITXIycW9feXcyamhfYnQ1bndAc2FtcGxlLW15c3FsLWdhdGV3YXkuZGVmYXVsdC5zdmM6MzMwNi9hcHA=
+  host: c2FtcGxlLWxlYWRlci5kZWZhdWx0LnN2Yw==
+  password: null
+  port: MzMwNg==
+  provider: cmlzc28=
+  type: bXlzcWw=
+  uri: null
+  username: YXBw
+metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql-app
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+type: Opaque
+--- # ServiceAccount
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+--- # Role
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+rules:
+- apiGroups:
+  - ""
+  resourceNames:
+  - sample-mysql
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resourceNames:
+  - sample-mysql-system
+  - sample-mysql-app
+  - sample-mysql-tls
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - coordination.k8s.io
+  resourceNames:
+  - sample-mysql
+  resources:
+  - leases
+  verbs:
+  - get
+  - list
+  - watch
+  - update
+- apiGroups:
+  - ""
+  resourceNames:
+  - sample-leader
+  resources:
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - ""
+  resourceNames:
+  - sample-mysql-0
+  - sample-mysql-1
+  - sample-mysql-2
+  - sample-mysql-3
+  - sample-mysql-4
+  - sample-mysql-5
+  - sample-mysql-6
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+--- # RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sample-mysql
+subjects:
+- kind: ServiceAccount
+  name: sample-mysql
+  namespace: default
+--- # Lease
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec: {}
+--- # Service
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec:
+  clusterIP: None
+  ports:
+  - appProtocol: tcp
+    name: mysql
+    port: 3306
+    protocol: TCP
+    targetPort: 3306
+  - appProtocol: tcp
+    name: tcp-agent
+    port: 7306
+    protocol: TCP
+    targetPort: 7306
+  - appProtocol: tcp
+    name: tcp-admin
+    port: 7305
+    protocol: TCP
+    targetPort: 7305
+  - appProtocol: tcp
+    name: tcp-probe
+    port: 7307
+    protocol: TCP
+    targetPort: 7307
+  publishNotReadyAddresses: true
+  selector:
+    app.kubernetes.io/component: database
+    mysql.risso.dev/cluster: sample
+  type: ClusterIP
+status:
+  loadBalancer: {}
+--- # Service
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-leader
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec:
+  ports:
+  - appProtocol: tcp
+    name: mysql
+    port: 3306
+    protocol: TCP
+    targetPort: 3306
+  publishNotReadyAddresses: true
+  selector:
+    app.kubernetes.io/component: database
+    mysql.risso.dev/cluster: sample
+    statefulset.kubernetes.io/pod-name: none
+  type: ClusterIP
+status:
+  loadBalancer: {}
+--- # Service
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-follower
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec:
+  ports:
+  - appProtocol: tcp
+    name: mysql
+    port: 3306
+    protocol: TCP
+    targetPort: 3306
+  selector:
+    app.kubernetes.io/component: database
+    mysql.risso.dev/cluster: sample
+    mysql.risso.dev/readable: "true"
+  type: ClusterIP
+status:
+  loadBalancer: {}
+--- # StatefulSet
+metadata:
+  annotations:
+    mysql.risso.dev/applied-template: '{"format":1,"pod":{"metadata":{"labels":{"app.kubernetes.io/component":"database","app.kubernetes.io/instance":"sample","app.kubernetes.io/managed-by":"mysql-operator","app.kubernetes.io/name":"mysql","mysql.risso.dev/cluster":"sample"},"annotations":{"kubectl.kubernetes.io/default-container":"mysql","mysql.risso.dev/image":"mysql:8.4.2"}},"spec":{"volumes":[{"name":"risso-agent","emptyDir":{}},{"name":"risso-run","emptyDir":{"medium":"Memory"}},{"name":"risso-tmp","emptyDir":{}}],"initContainers":[{"name":"install-agent","image":"agent:1","args":["install","/opt/risso"],"resources":{},"volumeMounts":[{"name":"risso-agent","mountPath":"/opt/risso"}],"terminationMessagePolicy":"FallbackToLogsOnError","securityContext":{"capabilities":{"drop":["ALL"]},"readOnlyRootFilesystem":true,"allowPrivilegeEscalation":false}}],"containers":[{"name":"mysql","image":"mysql:8.4.2","command":["/opt/risso/mysql-operator","agent","--cluster=sample"],"ports":[{"name":"mysql","containerPort":3306},{"name":"mysql-admin","containerPort":7305},{"name":"agent-peer","containerPort":7306},{"name":"agent-probe","containerPort":7307}],"env":[{"name":"POD_NAME","valueFrom":{"fieldRef":{"fieldPath":"metadata.name"}}},{"name":"POD_NAMESPACE","valueFrom":{"fieldRef":{"fieldPath":"metadata.namespace"}}},{"name":"POD_IP","valueFrom":{"fieldRef":{"fieldPath":"status.podIP"}}},{"name":"MYSQL_UNIX_PORT","value":"/var/run/mysqld/mysqld.sock"}],"resources":{},"volumeMounts":[{"name":"data","mountPath":"/var/lib/mysql"},{"name":"risso-agent","readOnly":true,"mountPath":"/opt/risso"},{"name":"risso-run","mountPath":"/var/run/mysqld"},{"name":"risso-tmp","mountPath":"/tmp"}],"livenessProbe":{"httpGet":{"path":"/healthz","port":7307},"timeoutSeconds":10,"periodSeconds":10,"failureThreshold":12},"readinessProbe":{"httpGet":{"path":"/readyz","port":7307},"timeoutSeconds":3,"periodSeconds":1,"failureThreshold":3},"terminationMessagePolicy":"FallbackToLogsOnError","securityContext":{"capabilities":{"drop":["ALL"]},"readOnlyRootFilesystem":true,"allowPrivilegeEscalation":false}}],"terminationGracePeriodSeconds":60,"serviceAccountName":"sample-mysql","automountServiceAccountToken":true,"securityContext":{"runAsUser":999,"runAsGroup":999,"runAsNonRoot":true,"fsGroup":999,"fsGroupChangePolicy":"OnRootMismatch","seccompProfile":{"type":"RuntimeDefault"}},"affinity":{"podAntiAffinity":{"preferredDuringSchedulingIgnoredDuringExecution":[{"weight":100,"podAffinityTerm":{"labelSelector":{"matchLabels":{"app.kubernetes.io/component":"database","mysql.risso.dev/cluster":"sample"}},"topologyKey":"kubernetes.io/hostname"}}]}},"enableServiceLinks":false,"topologySpreadConstraints":[{"maxSkew":1,"topologyKey":"topology.kubernetes.io/zone","whenUnsatisfiable":"ScheduleAnyway","labelSelector":{"matchLabels":{"app.kubernetes.io/component":"database","mysql.risso.dev/cluster":"sample"}}}]}},"mysqlImage":"mysql:8.4.2","config":"3519ddc45cdcc728","defaultImage":"mysql:8.4.2","agentImage":"agent:1","exporterImage":"exporter:1","agentFeatures":["LeaderLease","CoverErrant","MaxBacklog","HandoverWait","MinCopies","ExporterGrants","TimeZones","DiskUsage","InitSQL","AccountOptions","Gateway"]}'
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec:
+  persistentVolumeClaimRetentionPolicy:
+    whenDeleted: Retain
+    whenScaled: Retain
+  podManagementPolicy: Parallel
+  replicas: 3
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: database
+      mysql.risso.dev/cluster: sample
+  serviceName: sample-mysql
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: mysql
+        mysql.risso.dev/image: mysql:8.4.2
+      labels:
+        app.kubernetes.io/component: database
+        app.kubernetes.io/instance: sample
+        app.kubernetes.io/managed-by: mysql-operator
+        app.kubernetes.io/name: mysql
+        mysql.risso.dev/cluster: sample
+    spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/component: database
+                  mysql.risso.dev/cluster: sample
+              topologyKey: kubernetes.io/hostname
+            weight: 100
+      automountServiceAccountToken: true
+      containers:
+      - command:
+        - /opt/risso/mysql-operator
+        - agent
+        - --cluster=sample
+        env:
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.name
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.namespace
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        - name: MYSQL_UNIX_PORT
+          value: /var/run/mysqld/mysqld.sock
+        image: mysql:8.4.2
+        livenessProbe:
+          failureThreshold: 12
+          httpGet:
+            path: /healthz
+            port: 7307
+          periodSeconds: 10
+          timeoutSeconds: 10
+        name: mysql
+        ports:
+        - containerPort: 3306
+          name: mysql
+        - containerPort: 7305
+          name: mysql-admin
+        - containerPort: 7306
+          name: agent-peer
+        - containerPort: 7307
+          name: agent-probe
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /readyz
+            port: 7307
+          periodSeconds: 1
+          timeoutSeconds: 3
+        resources: {}
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /var/lib/mysql
+          name: data
+        - mountPath: /opt/risso
+          name: risso-agent
+          readOnly: true
+        - mountPath: /var/run/mysqld
+          name: risso-run
+        - mountPath: /tmp
+          name: risso-tmp
+      enableServiceLinks: false
+      initContainers:
+      - args:
+        - install
+        - /opt/risso
+        image: agent:1
+        name: install-agent
+        resources: {}
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /opt/risso
+          name: risso-agent
+      securityContext:
+        fsGroup: 999
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 999
+        runAsNonRoot: true
+        runAsUser: 999
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: sample-mysql
+      terminationGracePeriodSeconds: 60
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/component: database
+            mysql.risso.dev/cluster: sample
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - emptyDir: {}
+        name: risso-agent
+      - emptyDir:
+          medium: Memory
+        name: risso-run
+      - emptyDir: {}
+        name: risso-tmp
+  updateStrategy:
+    type: OnDelete
+  volumeClaimTemplates:
+  - metadata:
+      annotations:
+        argocd.argoproj.io/compare-options: IgnoreExtraneous
+        argocd.argoproj.io/sync-options: Prune=false,Delete=false
+        helm.sh/resource-policy: keep
+        kustomize.toolkit.fluxcd.io/prune: disabled
+      labels:
+        app.kubernetes.io/component: database
+        app.kubernetes.io/instance: sample
+        app.kubernetes.io/managed-by: mysql-operator
+        app.kubernetes.io/name: mysql
+        mysql.risso.dev/cluster: sample
+      name: data
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 10Gi
+    status: {}
+status:
+  availableReplicas: 0
+  replicas: 0
+--- # PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/component: database
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: database
+      mysql.risso.dev/cluster: sample
+  unhealthyPodEvictionPolicy: AlwaysAllow
+status:
+  currentHealthy: 0
+  desiredHealthy: 0
+  disruptionsAllowed: 0
+  expectedPods: 0
+--- # Secret
+data:
+  ca.crt: null
+  tls.crt: null
+  tls.key: null
+metadata:
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/component: gateway
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql-gateway-tls
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+type: kubernetes.io/tls
+--- # Deployment
+metadata:
+  annotations:
+    mysql.risso.dev/applied-template: '{"metadata":{"labels":{"app.kubernetes.io/component":"gateway","app.kubernetes.io/instance":"sample","app.kubernetes.io/managed-by":"mysql-operator","app.kubernetes.io/name":"mysql","mysql.risso.dev/cluster":"sample"},"annotations":{"kubectl.kubernetes.io/default-container":"gateway","mysql.risso.dev/image":"agent:1"}},"spec":{"volumes":[{"name":"tls","secret":{"secretName":"sample-mysql-gateway-tls"}}],"containers":[{"name":"gateway","image":"agent:1","args":["gateway","--cluster=sample"],"ports":[{"name":"mysql","containerPort":3306},{"name":"mysql-reads","containerPort":3307},{"name":"metrics","containerPort":7307}],"env":[{"name":"POD_NAMESPACE","valueFrom":{"fieldRef":{"fieldPath":"metadata.namespace"}}},{"name":"POD_IP","valueFrom":{"fieldRef":{"fieldPath":"status.podIP"}}},{"name":"POD_NAME","valueFrom":{"fieldRef":{"fieldPath":"metadata.name"}}},{"name":"RISSO_MEMORY_LIMIT","valueFrom":{"resourceFieldRef":{"resource":"limits.memory","divisor":"1"}}}],"resources":{"limits":{"cpu":"2","memory":"1Gi"},"requests":{"cpu":"100m","memory":"128Mi"}},"volumeMounts":[{"name":"tls","mountPath":"/etc/risso/tls"}],"livenessProbe":{"httpGet":{"path":"/healthz","port":7307},"timeoutSeconds":10,"periodSeconds":10,"failureThreshold":6},"readinessProbe":{"httpGet":{"path":"/readyz","port":7307},"timeoutSeconds":3,"periodSeconds":2,"failureThreshold":3},"lifecycle":{"preStop":{"sleep":{"seconds":5}}},"terminationMessagePolicy":"FallbackToLogsOnError","securityContext":{"capabilities":{"drop":["ALL"]},"readOnlyRootFilesystem":true,"allowPrivilegeEscalation":false}}],"terminationGracePeriodSeconds":40,"serviceAccountName":"sample-mysql","automountServiceAccountToken":false,"securityContext":{"runAsUser":999,"runAsGroup":999,"runAsNonRoot":true,"fsGroup":999,"fsGroupChangePolicy":"OnRootMismatch","seccompProfile":{"type":"RuntimeDefault"}},"affinity":{"podAntiAffinity":{"preferredDuringSchedulingIgnoredDuringExecution":[{"weight":100,"podAffinityTerm":{"labelSelector":{"matchLabels":{"app.kubernetes.io/component":"gateway","mysql.risso.dev/cluster":"sample"}},"topologyKey":"kubernetes.io/hostname"}}]}},"enableServiceLinks":false,"topologySpreadConstraints":[{"maxSkew":1,"topologyKey":"topology.kubernetes.io/zone","whenUnsatisfiable":"ScheduleAnyway","labelSelector":{"matchLabels":{"app.kubernetes.io/component":"gateway","mysql.risso.dev/cluster":"sample"}}}]}}'
+  labels:
+    app.kubernetes.io/component: gateway
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql-gateway
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: gateway
+      mysql.risso.dev/cluster: sample
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: gateway
+        mysql.risso.dev/image: agent:1
+      labels:
+        app.kubernetes.io/component: gateway
+        app.kubernetes.io/instance: sample
+        app.kubernetes.io/managed-by: mysql-operator
+        app.kubernetes.io/name: mysql
+        mysql.risso.dev/cluster: sample
+    spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/component: gateway
+                  mysql.risso.dev/cluster: sample
+              topologyKey: kubernetes.io/hostname
+            weight: 100
+      automountServiceAccountToken: false
+      containers:
+      - args:
+        - gateway
+        - --cluster=sample
+        env:
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.namespace
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.name
+        - name: RISSO_MEMORY_LIMIT
+          valueFrom:
+            resourceFieldRef:
+              divisor: "1"
+              resource: limits.memory
+        image: agent:1
+        lifecycle:
+          preStop:
+            sleep:
+              seconds: 5
+        livenessProbe:
+          failureThreshold: 6
+          httpGet:
+            path: /healthz
+            port: 7307
+          periodSeconds: 10
+          timeoutSeconds: 10
+        name: gateway
+        ports:
+        - containerPort: 3306
+          name: mysql
+        - containerPort: 3307
+          name: mysql-reads
+        - containerPort: 7307
+          name: metrics
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /readyz
+            port: 7307
+          periodSeconds: 2
+          timeoutSeconds: 3
+        resources:
+          limits:
+            cpu: "2"
+            memory: 1Gi
+          requests:
+            cpu: 100m
+            memory: 128Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /etc/risso/tls
+          name: tls
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 999
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 999
+        runAsNonRoot: true
+        runAsUser: 999
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: sample-mysql
+      terminationGracePeriodSeconds: 40
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/component: gateway
+            mysql.risso.dev/cluster: sample
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - name: tls
+        secret:
+          secretName: sample-mysql-gateway-tls
+status: {}
+--- # Service
+metadata:
+  labels:
+    app.kubernetes.io/component: gateway
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql-gateway
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec:
+  ports:
+  - appProtocol: tcp
+    name: mysql
+    port: 3306
+    protocol: TCP
+    targetPort: 3306
+  - appProtocol: tcp
+    name: mysql-reads
+    port: 3307
+    protocol: TCP
+    targetPort: 3307
+  selector:
+    app.kubernetes.io/component: gateway
+    mysql.risso.dev/cluster: sample
+  type: ClusterIP
+status:
+  loadBalancer: {}
+--- # PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/component: gateway
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  name: sample-mysql-gateway
+  namespace: default
+  ownerReferences:
+  - apiVersion: mysql.risso.dev/v1alpha1
+    blockOwnerDeletion: true
+    controller: true
+    kind: MysqlCluster
+    name: sample
+    uid: uid
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: gateway
+      mysql.risso.dev/cluster: sample
+  unhealthyPodEvictionPolicy: AlwaysAllow
+status:
+  currentHealthy: 0
+  desiredHealthy: 0
+  disruptionsAllowed: 0
+  expectedPods: 0
+--- # Job
+metadata:
+  annotations:
+    mysql.risso.dev/work: db9c311d92ef51bd
+  labels:
+    app.kubernetes.io/component: check
+    app.kubernetes.io/instance: sample
+    app.kubernetes.io/managed-by: mysql-operator
+    app.kubernetes.io/name: mysql
+    mysql.risso.dev/cluster: sample
+  namespace: default
+spec:
+  activeDeadlineSeconds: 1800
+  backoffLimit: 0
+  template:
+    metadata:
+      annotations:
+        mysql.risso.dev/input: |
+          [mysqld]
+          character_set_server = utf8mb4
+          require_secure_transport = OFF
+          secure_file_priv = NULL
+          loose_mysqlx = OFF
+          loose_log_bin_trust_function_creators = ON
+          innodb_buffer_pool_size = 128M
+          innodb_buffer_pool_instances = 1
+          innodb_redo_log_capacity = 64M
+          innodb_log_writer_threads = OFF
+          temptable_max_ram = 64M
+          max_connections = 151
+          binlog_expire_logs_seconds = 259200
+          max_binlog_size = 128M
+          replica_parallel_workers = 8
+          loose_binlog_transaction_dependency_tracking = WRITESET
+          replica_net_timeout = 10
+      labels:
+        app.kubernetes.io/component: check
+        app.kubernetes.io/instance: sample
+        app.kubernetes.io/managed-by: mysql-operator
+        app.kubernetes.io/name: mysql
+        mysql.risso.dev/cluster: sample
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /opt/risso/mysql-operator
+        - check
+        env:
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.name
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.namespace
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        - name: MYSQL_UNIX_PORT
+          value: /var/run/mysqld/mysqld.sock
+        image: next
+        name: mysql
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 500m
+            memory: 256Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePath: /dev/termination-log
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /opt/risso
+          name: risso-agent
+          readOnly: true
+        - mountPath: /var/run/mysqld
+          name: risso-run
+        - mountPath: /tmp
+          name: risso-tmp
+        - mountPath: /etc/risso
+          name: risso-input
+        - mountPath: /var/lib/mysql
+          name: data
+      enableServiceLinks: false
+      initContainers:
+      - args:
+        - install
+        - /opt/risso
+        image: agent:1
+        name: install-agent
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 500m
+            memory: 256Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /opt/risso
+          name: risso-agent
+      restartPolicy: Never
+      securityContext:
+        fsGroup: 999
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 999
+        runAsNonRoot: true
+        runAsUser: 999
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: sample-mysql
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - emptyDir: {}
+        name: risso-agent
+      - emptyDir:
+          medium: Memory
+        name: risso-run
+      - emptyDir: {}
+        name: risso-tmp
+      - downwardAPI:
+          items:
+          - fieldRef:
+              fieldPath: metadata.annotations['mysql.risso.dev/input']
+            path: my.cnf
+        name: risso-input
+      - emptyDir: {}
+        name: data
+status: {}
