@@ -64,7 +64,7 @@ func TestWhatReplacesTheGateways(t *testing.T) {
 
 	w.defaults.AgentImage = "agent:2"
 	w.startOperator()
-	w.edit("{gateway: {handoverGrace: 5s, rsaLogin: true}, mysqlOpts: {resources: {limits: {cpu: 3, memory: 2Gi}}}}")
+	w.edit("{gateway: {handoverGrace: 5s, rsaLogin: true}, mysqlOpts: {resources: {limits: {cpu: 3}}}}")
 	w.eventually("the members to get the new agent, and the settings", func() bool {
 		settings, err := protocol.Decode[protocol.Settings](get(w, &corev1.ConfigMap{}, "db-mysql").Data[protocol.SettingsKey])
 		return err == nil && settings.Gateway == protocol.GatewaySettings{Enabled: true, HandoverGrace: 5 * time.Second, RSALogin: true} &&

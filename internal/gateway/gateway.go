@@ -12,7 +12,7 @@
 //	state     what a session holds, and whether that can be carried
 //	lexer     what a statement may do that the server does not report
 //	wire      MySQL's protocol
-//	hangup    notices closed sockets
+//	socket    reads and writes cheaply, and notices closed sockets
 package gateway
 
 import (
@@ -30,9 +30,9 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/gateway/backend"
-	"risso.dev/mysql-operator/internal/gateway/hangup"
 	"risso.dev/mysql-operator/internal/gateway/members"
 	"risso.dev/mysql-operator/internal/gateway/session"
+	"risso.dev/mysql-operator/internal/gateway/socket"
 	"risso.dev/mysql-operator/internal/gateway/state"
 	"risso.dev/mysql-operator/internal/metrics"
 	"risso.dev/mysql-operator/internal/protocol"
@@ -89,7 +89,7 @@ func Start(ctx context.Context, config Config) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	hangups, err := hangup.NewWatcher()
+	hangups, err := socket.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (g *Gateway) keepTidying(ctx context.Context) {
 // Serve accepts the clients of one port, until the listener is closed.
 func (g *Gateway) Serve(ctx context.Context, listener *net.TCPListener, port members.Port) {
 	for {
-		socket, err := listener.AcceptTCP()
+		conn, err := listener.AcceptTCP()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
@@ -130,10 +130,10 @@ func (g *Gateway) Serve(ctx context.Context, listener *net.TCPListener, port mem
 			time.Sleep(time.Second)
 			continue
 		}
-		_ = socket.SetKeepAliveConfig(backend.KeepAlive) // it fails only if the client is gone
-		s, limit := g.admit(ctx, socket, port)
+		_ = conn.SetKeepAliveConfig(backend.KeepAlive) // it fails only if the client is gone
+		s, limit := g.admit(ctx, conn, port)
 		if s == nil {
-			session.TurnAway(socket, limit)
+			session.TurnAway(conn, limit)
 			continue
 		}
 		go func() {
@@ -144,7 +144,7 @@ func (g *Gateway) Serve(ctx context.Context, listener *net.TCPListener, port mem
 }
 
 // admit returns a new session, or else names the limit that it would exceed.
-func (g *Gateway) admit(ctx context.Context, socket *net.TCPConn, port members.Port) (*session.Session, string) {
+func (g *Gateway) admit(ctx context.Context, conn *net.TCPConn, port members.Port) (*session.Session, string) {
 	g.lock.Lock()
 	defer g.lock.Unlock()
 	switch {
@@ -155,7 +155,7 @@ func (g *Gateway) admit(ctx context.Context, socket *net.TCPConn, port members.P
 		g.host.Metrics.Refused(metrics.LimitLogins)
 		return nil, fmt.Sprintf("the limit is %d that have not logged in", g.limits.Logins)
 	}
-	s := session.New(ctx, g.host, port, socket)
+	s := session.New(ctx, g.host, port, conn)
 	g.sessions[s] = true
 	g.logins++
 	return s, ""

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/gateway/socket"
 	"risso.dev/mysql-operator/internal/gateway/wire"
 )
 
@@ -41,11 +42,11 @@ type Conn struct {
 // has a deadline, which the caller lifts once it has logged in.
 func Dial(ctx context.Context, address netip.AddrPort) (*Conn, error) {
 	dialer := net.Dialer{Timeout: dialTimeout, KeepAliveConfig: KeepAlive}
-	socket, err := dialer.DialTCP(ctx, "tcp", netip.AddrPort{}, address)
+	conn, err := dialer.DialTCP(ctx, "tcp", netip.AddrPort{}, address)
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}
-	c := &Conn{Conn: wire.NewConn(socket), Socket: socket}
+	c := &Conn{Conn: wire.NewConn(socket.Direct(conn)), Socket: conn}
 	defer context.AfterFunc(ctx, c.Close)()
 	c.Limit(CallTimeout)
 	payload, err := c.Receive(wire.MaxLoginSize)
@@ -97,7 +98,7 @@ func (c *Conn) Open(login wire.Login, secure *tls.Config) error {
 		if err := c.Say(login.TLSRequest()); err != nil {
 			return err
 		}
-		c.Layer(func(socket net.Conn) net.Conn { return tls.Client(socket, secure) })
+		c.Layer(func(plain net.Conn) net.Conn { return tls.Client(plain, secure) })
 	}
 	return c.Say(login.Encode())
 }

@@ -25,9 +25,9 @@ import (
 
 	"github.com/pkg/errors"
 
-	"risso.dev/mysql-operator/internal/gateway/hangup"
 	"risso.dev/mysql-operator/internal/gateway/lexer"
 	"risso.dev/mysql-operator/internal/gateway/members"
+	"risso.dev/mysql-operator/internal/gateway/socket"
 	"risso.dev/mysql-operator/internal/gateway/state"
 	"risso.dev/mysql-operator/internal/gateway/wire"
 	"risso.dev/mysql-operator/internal/metrics"
@@ -37,7 +37,7 @@ import (
 // Host is what all the sessions of a gateway share.
 type Host struct {
 	Members *members.Directory
-	Hangups *hangup.Watcher
+	Hangups *socket.Watcher
 	Budget  *state.Budget
 	Metrics *metrics.Gateway
 	Limits  Limits
@@ -106,8 +106,8 @@ type Session struct {
 const lowestID = 1 << 30
 
 // New returns the session of a client that has just connected.
-func New(ctx context.Context, host *Host, port members.Port, socket *net.TCPConn) *Session {
-	s := &Session{host: host, port: port, id: lowestID + rand.Uint32N(lowestID), socket: socket, client: wire.NewConn(socket)}
+func New(ctx context.Context, host *Host, port members.Port, conn *net.TCPConn) *Session {
+	s := &Session{host: host, port: port, id: lowestID + rand.Uint32N(lowestID), socket: conn, client: wire.NewConn(socket.Direct(conn))}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.state.Statements.Budget = host.Budget
 	return s

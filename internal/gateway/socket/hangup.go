@@ -1,9 +1,4 @@
-// Package hangup tells when the other end has closed a socket that nobody is reading.
-//
-// A session's one goroutine reads from its client or from its server, and must still notice when the other leaves. A
-// second goroutine for each session would double the memory, and add a switch of goroutines to every statement. So one
-// epoll instance watches all sockets for that event alone.
-package hangup
+package socket
 
 import (
 	"net"
@@ -14,7 +9,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Watcher is safe for concurrent use.
+// Watcher tells when the other end has closed a socket that nobody is reading. It is safe for concurrent use.
+//
+// A session's one goroutine reads from its client or from its server, and must still notice when the other leaves. A
+// second goroutine for each session would double the memory, and add a switch of goroutines to every statement. So one
+// epoll instance watches all sockets for that event alone.
 type Watcher struct {
 	epoll *os.File
 	fd    int
