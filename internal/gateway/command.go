@@ -21,6 +21,9 @@ import (
 	"risso.dev/mysql-operator/internal/route"
 )
 
+// gcPercent is low, because the sessions stay and their statements leave little garbage.
+const gcPercent = 35
+
 // Command returns the subcommand that runs a gateway.
 func Command() *cobra.Command {
 	var cluster string
@@ -37,6 +40,9 @@ func Command() *cobra.Command {
 			var files syscall.Rlimit
 			if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
 				return errors.Wrap(err, "reading the limit of open files")
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
 			}
 			// Near the container's limit, collecting more often is better than being killed.
 			debug.SetMemoryLimit(memory / 10 * 8)

@@ -61,7 +61,7 @@ type Limits struct {
 
 // LimitsFor returns the limits of a gateway with this much memory, which may have this many files open.
 func LimitsFor(memory, files int64) Limits {
-	// An idle session takes about a third of this. One that has had large messages keeps larger buffers in TLS.
+	// An idle session takes less than half of this. One that has had large messages keeps larger buffers in TLS.
 	const reserve, perSession = 32 << 20, 80 << 10
 	// A session has two sockets. The other files are for the agents, the probes, and the clients that are turned away.
 	const otherFiles = 128

@@ -46,6 +46,7 @@ func TestGateway(t *testing.T) {
 				{"HiddenState", testHiddenState, false},
 				{"LostResults", testLostResults, false},
 				{"SessionsAtRest", testSessionsAtRest, false},
+				{"Shedding", testShedding, false},
 				{"FollowUps", testFollowUps, false},
 				{"AbandonedCursor", testAbandonedCursor, false},
 				{"Statements", testStatements, false},

@@ -247,6 +247,27 @@ func testSessionsAtRest(t *testing.T, s *servers) {
 	inserter.exec(t, "CALL two_results()", "SELECT FOUND_ROWS()")
 }
 
+// testShedding has the leader name only its successor, as it does while it still takes writes.
+func testShedding(t *testing.T, s *servers) {
+	testkit.Exec(t, s.pair.root, differentialSchema)
+	c := newCluster(t, s)
+	idle, open, holder := connect(t, c.writes, modern), connect(t, c.writes, modern), connect(t, c.writes, modern)
+	open.exec(t, "BEGIN")
+	holder.exec(t, "DO take_lock()")
+	idle.exec(t, "INSERT INTO t (n) VALUES (100)")
+	eventually(t, "only the idle session has left", func() bool {
+		c.change(func() {
+			c.agents[0].hub.Withdraw()
+			c.agents[0].hub.Park(c.term, clusterName.Pod(1))
+		})
+		return testkit.Value(t, s.pair.root, "SELECT COUNT(*) FROM performance_schema.threads WHERE PROCESSLIST_USER = 'app'") == "2"
+	})
+	open.exec(t, "COMMIT")
+	if id, holds := idle.value(t, "SELECT LAST_INSERT_ID()"), holder.value(t, "SELECT RELEASE_LOCK('hidden')"); id != "4" || holds != "1" {
+		t.Errorf("the ID is %s, and releasing the lock gives %s", id, holds)
+	}
+}
+
 // testFollowUps asks about a statement just as the handover begins, in text and with a prepared statement.
 func testFollowUps(t *testing.T, s *servers) {
 	c := newCluster(t, s)

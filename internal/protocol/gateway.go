@@ -43,6 +43,9 @@ type GatewayRoute struct {
 	// Run names the current run of mysqld, and is empty while there is none. A connection's ID means something only
 	// within one run.
 	Run string `json:"run,omitempty"`
+	// Writable and Readable stand in for those of the Route, which a handover takes from HAProxy earlier.
+	Writable bool `json:"writable,omitempty"`
+	Readable bool `json:"readable,omitempty"`
 	// Online is true while mysqld keeps its clients' sessions open.
 	Online bool `json:"online,omitempty"`
 	// ClientCertificates is true if an account may require a client's certificate. Only mysqld can check that, so the

@@ -25,7 +25,7 @@ type Server struct {
 func (h *Hub) Publish(route protocol.Route, server *Server, settings protocol.GatewaySettings) {
 	h.auditor.server.Store(server)
 	h.parking.keepOrWithdraw(route.Pod, server)
-	route.Gateway = &protocol.GatewayRoute{Settings: settings}
+	route.Gateway = &protocol.GatewayRoute{Settings: settings, Writable: route.Writable, Readable: route.Readable}
 	if server != nil {
 		route.Gateway.Run, route.Gateway.Online = server.Run, !server.Offline && !server.Draining
 		route.Gateway.ClientCertificates = h.certificates.required(server, settings, h.journal)

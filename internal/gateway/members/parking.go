@@ -3,6 +3,7 @@ package members
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,8 +38,13 @@ func (m *Member) followParking(view *View) {
 	p.cancel = cancel
 	go func() {
 		var all sync.WaitGroup
+		grace := view.Route(m).Settings.HandoverGrace
 		for _, member := range view.named(request) {
-			all.Go(func() { member.park(ctx, view.Route(m).Settings.HandoverGrace) })
+			all.Go(func() { member.park(ctx, grace) })
+		}
+		// A leader that names only its successor is next.
+		if !slices.Contains(request.Pods, m.Pod) {
+			all.Go(func() { m.shed(ctx, grace) })
 		}
 		all.Wait()
 		if ctx.Err() == nil {
@@ -46,6 +52,22 @@ func (m *Member) followParking(view *View) {
 			_ = m.agent.checkIn(ctx, request.ID) // keepCheckingIn repeats it
 		}
 	}()
+}
+
+// shed ends the connections of idle sessions while the leader still takes writes. It would otherwise have to close them
+// within the pause, and a thousand take it half a second. One at a time, they leave room for the busy sessions.
+func (m *Member) shed(ctx context.Context, limit time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	go func() {
+		defer cancel()
+		for _, link := range m.allLinks() {
+			if ctx.Err() == nil {
+				link.occupant.Rest()
+			}
+		}
+	}()
+	<-ctx.Done()
 }
 
 // park waits until every session of the member is between transactions, or the grace is over. The view already keeps

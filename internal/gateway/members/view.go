@@ -93,6 +93,9 @@ func (v *View) chooseTargets(byAddress map[netip.Addr]*Member) {
 	// A silent leader's term still counts for a while, so that no session goes back to its predecessor.
 	routes := route.Routes{}
 	for member, c := range v.members {
+		if gateway := c.route.Gateway; gateway != nil {
+			c.route.Writable, c.route.Readable = gateway.Writable, gateway.Readable
+		}
 		if !c.overdue {
 			routes[member.address] = c.route
 		}

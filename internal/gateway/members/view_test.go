@@ -32,6 +32,7 @@ func newWorld() *world {
 }
 
 func (w *world) set(ordinal int, r protocol.Route, gateway protocol.GatewayRoute) {
+	gateway.Writable, gateway.Readable = r.Writable, r.Readable
 	r.Pod, r.Gateway, gateway.Run = pod(ordinal), &gateway, gateway.Run+"run"
 	w.routes[address(ordinal)] = r
 	w.wait(0)

@@ -91,6 +91,21 @@ func (a *attachment) Park() bool {
 	return true
 }
 
+// Rest implements members.Occupant. The session logs in again with its next command, wherever the leader is by then.
+func (a *attachment) Rest() {
+	s := a.session
+	if !s.lock.TryLock() {
+		return
+	}
+	defer s.lock.Unlock()
+	if s.server.Load() != a || !s.betweenCommands || s.held || s.state.Busy() || s.Pin() != "" || time.Since(s.lastActive) < TidyInterval {
+		return
+	}
+	if err := s.leave(); err != nil {
+		s.end(err)
+	}
+}
+
 // Lose implements members.Occupant.
 func (a *attachment) Lose() {
 	if a.connected.Load() && !a.ended.Swap(true) {
