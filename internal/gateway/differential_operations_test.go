@@ -270,6 +270,9 @@ func closeStatement(d *differential) {
 
 func fetchFromCursor(d *differential) {
 	p := d.prepare("SELECT id FROM app.t WHERE id BETWEEN 1 AND 3 ORDER BY id")
+	if p == nil {
+		return
+	}
 	for open := d.execute(p, true).failure == nil; open; {
 		d.maybeChangeLeaderHolding(4, true)
 		r := d.onStatement(p, "fetch", func(_ *client, id uint32) []byte { return onStatement(wire.ComFetch, id, 2, 0, 0, 0) })
@@ -281,6 +284,9 @@ func fetchFromCursor(d *differential) {
 
 func sendLongData(d *differential) {
 	p := d.prepare("SELECT LENGTH(?)")
+	if p == nil {
+		return
+	}
 	d.onStatement(p, "long data", func(_ *client, id uint32) []byte { return onStatement(wire.ComSendLongData, id, 0, 0, 'a', 'b') })
 	d.query("DO 1") // Long data has no reply, so only this shows that it has arrived.
 	d.maybeChangeLeaderHolding(2, true)
@@ -301,6 +307,9 @@ func hugePackets(d *differential) {
 		d.query(fmt.Sprintf("SELECT REPEAT('x', %d)", len(filler)+32))
 	default:
 		p := d.prepare("SELECT ?, CRC32(?)")
+		if p == nil {
+			return
+		}
 		d.execute(p, false, integer(1), text("small"))
 		endTransaction(d)
 		d.maybeChangeLeader(1)

@@ -63,6 +63,9 @@ func (s *State) Busy() bool {
 	return s.status.Has(wire.InTransaction) || s.tablesLocked || s.nextTransactionSet || s.savepoint || s.Statements.busy()
 }
 
+// Autocommits reports whether autocommit is on.
+func (s *State) Autocommits() bool { return s.status.Has(wire.Autocommit) }
+
 // Dialect returns how the server will read the next command.
 func (s *State) Dialect() lexer.Dialect {
 	dialect := s.dialect
