@@ -35,6 +35,9 @@ func TestSwitchover(t *testing.T) {
 		}), "Drain"},
 		{"to any member keeps to the one without readers", 3, 0, to("", drained, func(c *cluster) { c.mysqld(0).Vacated = "m-2" }),
 			"UpdateRecord: handing over to m-2: …"},
+		{"and waits for that one once the gateways wait", 3, 0, to("", drained, lagging, func(c *cluster) {
+			c.mysqld(0).Vacated, c.mysqld(0).Parked = "m-1", true
+		}), "Wait"},
 		{"takes writes again if it falls behind", 3, 0, to("m-1", drained, lagging, func(c *cluster) {
 			c.members[0].Timers.Draining = time.Second
 		}), "Resume"},

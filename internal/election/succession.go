@@ -68,10 +68,13 @@ func (s *succession) possibleSuccessors() []protocol.Status {
 		}
 	})
 	slices.SortStableFunc(successors, func(a, b protocol.Status) int {
+		vacated := s.self.mysqld.Vacated
 		return cmp.Or(
+			// Once the writers wait, it is too late to take the readers from another follower.
+			favor(s.self.mysqld.Parked && a.Pod == vacated, s.self.mysqld.Parked && b.Pod == vacated),
 			favor(s.nearlyCaughtUp(a), s.nearlyCaughtUp(b)),
 			s.spec.compareAsLeaders(a, b),
-			favor(a.Pod == s.self.mysqld.Vacated, b.Pod == s.self.mysqld.Vacated),
+			favor(a.Pod == vacated, b.Pod == vacated),
 			cmp.Compare(b.Server.Executed.Count(), a.Server.Executed.Count()),
 		)
 	})

@@ -108,7 +108,7 @@ func (d *differential) fail(format string, arguments ...any) {
 
 func (d *differential) step() {
 	defer func() {
-		if recovered := recover(); recovered == errSessionClosed { //nolint:errorlint // It is the very value.
+		if recovered := recover(); recovered == errSessionClosed {
 			d.closed++
 			d.reconnect()
 		} else if recovered != nil {

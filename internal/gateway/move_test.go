@@ -230,6 +230,8 @@ func testSessionsAtRest(t *testing.T, s *servers) {
 	inserter, watcher, hider := connect(t, c.writes, classic), connect(t, c.writes, classic), connect(t, c.writes, classic)
 	inserter.exec(t, "INSERT INTO t (n) VALUES (100)", "SELECT 1")
 	watcher.exec(t, "INSERT INTO t (n) VALUES (101)", "SELECT 1 UNION SELECT 2")
+	warned := connect(t, c.writes, classic)
+	warned.exec(t, "INSERT IGNORE INTO t (s) VALUES (REPEAT('x', 30))", "SHOW WARNINGS")
 	hider.exec(t, "SELECT make_table()")
 	c.awaitPinned(protocol.PinUnknownState, 1)
 	eventually(t, "the IDs have been read", func() bool {
@@ -238,6 +240,9 @@ func testSessionsAtRest(t *testing.T, s *servers) {
 	})
 	if seen := watcher.value(t, "SELECT CONCAT_WS(' ', ROW_COUNT(), FOUND_ROWS(), LAST_INSERT_ID())"); seen != "-1 2 5" {
 		t.Errorf("the client sees %s", seen)
+	}
+	if level := warned.value(t, "SHOW WARNINGS"); level != "Warning" {
+		t.Errorf("the warnings start with %q", level)
 	}
 	c.crash()
 	hider.expectClosed(t, "DO 1")
@@ -309,6 +314,16 @@ func testAbandonedCursor(t *testing.T, s *servers) {
 	if r, err := client.do(fetch); err == nil {
 		t.Errorf("a cursor that is gone gives %q", r.messages)
 	}
+
+	// A reader does not give a cursor up just because its follower lags.
+	batch, other := connect(t, c.reads, modern), connect(t, c.reads, modern)
+	follower := other.value(t, "SELECT @@server_uuid")
+	testkit.Must(batch.do(append([]byte{wire.ComPrepare}, "SELECT 1 UNION SELECT 2"...)))(t)
+	testkit.Must(batch.do(batch.execution(id, true, false)))(t)
+	batch.exec(t, "COMMIT")
+	c.change(func() { c.agents[2].readable = false })
+	eventually(t, "another reader has left", func() bool { return other.value(t, "SELECT @@server_uuid") != follower })
+	testkit.Must(batch.do(fetch))(t)
 }
 
 func testStatements(t *testing.T, s *servers) {

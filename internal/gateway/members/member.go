@@ -42,7 +42,7 @@ type Occupant interface {
 	// Park reports whether the session is between transactions, and ready to lose its connection. It does not wait for
 	// a statement to end.
 	Park() bool
-	// Rest has a session that is not in use give its connection up, if it loses nothing by that. It may block.
+	// Rest has a session that is not in use give its connection up, if it is free to move. It may block.
 	Rest()
 	// Lose ends the connection. It does not block.
 	Lose()

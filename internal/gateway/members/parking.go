@@ -76,11 +76,15 @@ func (m *Member) park(ctx context.Context, grace time.Duration) {
 	// A session is waited for at least this long, because the gateway may have a question for the server.
 	const leastGrace, interval = 100 * time.Millisecond, 2 * time.Millisecond
 	links, start := m.allLinks(), time.Now()
-	// A handover names its successor twice. Those readers have had their grace, and the writers are waiting now.
-	if len(links) == 0 || m.drained.Load() {
+	if len(links) == 0 {
 		return
 	}
-	waiting, stop := context.WithTimeout(ctx, max(grace, leastGrace))
+	grace = max(grace, leastGrace)
+	// A handover names its successor twice. Those readers have had their grace, and the writers are waiting now.
+	if m.drained.Load() {
+		grace = 5 * interval
+	}
+	waiting, stop := context.WithTimeout(ctx, grace)
 	defer stop()
 	var busy atomic.Int64
 	busy.Store(int64(len(links)))

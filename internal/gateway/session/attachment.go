@@ -98,7 +98,8 @@ func (a *attachment) Rest() {
 		return
 	}
 	defer s.lock.Unlock()
-	if s.server.Load() != a || !s.betweenCommands || s.held || s.state.Busy() || s.Pin() != "" || time.Since(s.lastActive) < TidyInterval {
+	if s.server.Load() != a || !s.betweenCommands || s.held || s.state.Busy() || s.Pin() != "" || s.state.HasWarnings() ||
+		time.Since(s.lastActive) < TidyInterval {
 		return
 	}
 	if err := s.leave(); err != nil {

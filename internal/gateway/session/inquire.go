@@ -153,6 +153,7 @@ func (s *Session) refresh() error {
 		return err
 	}
 	// A value that is deprecated has left a warning, which is not the client's.
+	s.state.DropWarnings()
 	if err := s.server.Load().Query("DO 0"); err != nil {
 		return err
 	}

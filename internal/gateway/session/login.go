@@ -84,11 +84,12 @@ func (s *Session) logIn(loggedIn func()) error {
 func (s *Session) open(nonce []byte) (answer, error) {
 	const backoff = 100 * time.Millisecond
 	login := s.serverLogin()
+	first := answer{plugin: login.Plugin, nonce: nonce, data: login.Answer}
 	for giveUp := s.loginDeadline.Add(-s.host.Limits.Login / 2); ; {
 		server := s.server.Load()
 		err := server.Open(login, s.serverTLS())
 		if err == nil {
-			return answer{plugin: login.Plugin, nonce: nonce, data: login.Answer}, nil
+			return first, nil
 		}
 		s.dropServer()
 		if !login.Capabilities.Has(wire.PluginAuth) || time.Now().After(giveUp) || sleep.For(s.ctx, backoff) != nil {

@@ -84,7 +84,7 @@ func (s *Session) stayOrLeave(view *members.View, reads lexer.Results) (stays bo
 // leave detaches the session from a member that still works, if it proves to be free to go.
 func (s *Session) leave() error {
 	const backoff = 5 * time.Second
-	if time.Now().Before(s.leaveAfter) {
+	if time.Now().Before(s.leaveAfter) || s.state.Statements.HasCursor() {
 		return nil
 	}
 	if err := s.settle(); err != nil {

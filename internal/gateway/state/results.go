@@ -25,12 +25,16 @@ type results struct {
 
 func (r *results) begin(effects *lexer.Effects) {
 	r.lost &^= lexer.Warnings | lexer.RowCount
+	// SHOW WARNINGS keeps the list, although its own reply counts none.
+	if effects.Reads&lexer.Warnings == 0 {
+		r.warnings = 0
+	}
 	r.insertIDUnread = r.insertIDUnread || effects.SetsInsertID
 	r.asked = r.asked || effects.Reads&lexer.Diagnostics != 0
 }
 
 func (r *results) observe(ok wire.OK) {
-	r.warnings, r.rowCount, r.gaveRows = ok.Warnings, ok.AffectedRows, ok.Header == wire.HeaderEOF
+	r.warnings, r.rowCount, r.gaveRows = max(r.warnings, ok.Warnings), ok.AffectedRows, ok.Header == wire.HeaderEOF
 	r.insertIDUnread = r.insertIDUnread || ok.InsertID != 0
 }
 
@@ -75,7 +79,16 @@ func (s *State) Overwrite(results lexer.Results) {
 		results &^= lexer.RowCount // it is zero, and a SET leaves it so
 	}
 	s.results.lost |= results
+	if results&lexer.Warnings != 0 {
+		s.DropWarnings()
+	}
 }
+
+// HasWarnings reports whether the server has warnings or an error to show.
+func (s *State) HasWarnings() bool { return s.results.warnings > 0 }
+
+// DropWarnings notes that the next statement replaces warnings that are not the client's.
+func (s *State) DropWarnings() { s.results.warnings = 0 }
 
 // Regain notes that the gateway's statements have left these results as they were after all.
 func (s *State) Regain(results lexer.Results) { s.results.lost &^= results }

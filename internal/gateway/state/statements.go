@@ -139,6 +139,16 @@ func (s *Statements) stopAwaitingCursors() {
 	maps.DeleteFunc(s.open, func(statement *Statement, _ bool) bool { return statement.hasCursor })
 }
 
+// HasCursor reports whether the server has a cursor, whether or not the client will fetch from it again.
+func (s *Statements) HasCursor() bool {
+	for _, statement := range s.byID {
+		if statement.hasCursor {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *Statements) busy() bool { return len(s.open) > 0 }
 
 func (s *Statements) detach() {
