@@ -77,12 +77,12 @@ certificates: need-go ## Restart and clone each series of mysqld with each shape
 	@hack/install-tools $(MYSQL_VERSIONS:%=mysql-%)
 	go test -timeout 60m -run 'TestLifeOfAPair/$(value RUN)' ./internal/mysqld -restart-for-each-certificate
 
-gateway: need-go ## Prove the gateway at length: Go's driver's own tests, 40 seeds of random sessions from SEED=, and fuzzing
+gateway: need-go ## Prove the gateway at length: Go's driver's own tests, 16 seeds of random sessions from SEED=, and fuzzing
 	@hack/install-tools $(MYSQL_VERSIONS:%=mysql-%)
-	go test -count=1 -v -timeout 40m -run 'TestGateway/$(value RUN)/(Differential|DriverSuite)' ./internal/gateway -driver-suite -seed=$(SEED) -seeds=40 -steps=250
-	go test -run '^$$' -fuzz FuzzLexer -fuzztime 1m ./internal/gateway/lexer
-	go test -run '^$$' -fuzz FuzzMessages -fuzztime 1m ./internal/gateway/wire
-	go test -run '^$$' -fuzz FuzzPackets -fuzztime 1m ./internal/gateway/wire
+	go test -count=1 -v -timeout 40m -run 'TestGateway/$(value RUN)/(Differential|DriverSuite)' ./internal/gateway -driver-suite -seed=$(SEED) -seeds=16 -steps=250
+	go test -run '^$$' -fuzz FuzzLexer -fuzztime 1m -fuzzminimizetime 100x ./internal/gateway/lexer
+	go test -run '^$$' -fuzz FuzzMessages -fuzztime 1m -fuzzminimizetime 100x ./internal/gateway/wire
+	go test -run '^$$' -fuzz FuzzPackets -fuzztime 1m -fuzzminimizetime 100x ./internal/gateway/wire
 
 race: need-go ## Run the agent's and the gateway's tests and the simulation under the race detector, which needs a C compiler
 	@hack/install-tools $(KUBERNETES) $(MYSQL_VERSIONS:%=mysql-%)

@@ -46,11 +46,8 @@ func (r *results) readInsertID(id uint64) {
 	}
 }
 
-// Prepared notes that the server has prepared a statement, which replaces the warnings.
-func (s *State) Prepared(warnings uint16) {
-	// Whether it also does so when it has none is not worth relying on.
-	s.results.warnings = max(s.results.warnings, warnings)
-}
+// Prepared notes the warnings with which the server has prepared a statement.
+func (s *State) Prepared(warnings uint16) { s.results.warnings = max(s.results.warnings, warnings) }
 
 // Lost returns those of these results that the session can no longer be given.
 func (s *State) Lost(results lexer.Results) lexer.Results { return s.results.lost & results }
