@@ -203,7 +203,7 @@ func (r *rendering) add(object client.Object) {
 	}
 	if secret, ok := object.DeepCopyObject().(*corev1.Secret); ok {
 		for key := range secret.Data {
-			if strings.HasPrefix(key, "uri") || strings.Contains(key, "password") || strings.Contains(key, ".") || strings.HasSuffix(key, "_CA") {
+			if strings.Contains(key, "uri") || strings.Contains(key, "password") || strings.Contains(key, ".") || strings.HasSuffix(key, "_CA") {
 				secret.Data[key] = nil
 			}
 		}

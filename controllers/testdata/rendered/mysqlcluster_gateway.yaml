@@ -122,7 +122,7 @@ data:
   gateway-host: c2FtcGxlLW15c3FsLWdhdGV3YXkuZGVmYXVsdC5zdmM=
   gateway-port: MzMwNg==
   gateway-read-port: MzMwNw==
-  gateway-uri: bXlzcWw6Ly9hcHA6NU9FRVBDX0Q2M1RUSV9ITXIycW9feXcyamhfYnQ1bndAc2FtcGxlLW15c3FsLWdhdGV3YXkuZGVmYXVsdC5zdmM6MzMwNi9hcHA=
+  gateway-uri: null
   host: c2FtcGxlLWxlYWRlci5kZWZhdWx0LnN2Yw==
   password: null
   port: MzMwNg==
