@@ -12,9 +12,9 @@ from django.utils import timezone
 
 binding = Path(os.environ["BINDING"])
 DATABASES = {"default": dj_database_url.parse((binding / "uri").read_text(), conn_max_age=600)}
-DATABASES["default"]["OPTIONS"] = {"connect_timeout": 5, "read_timeout": 30}
-if (binding / "ca.crt").exists():
-    DATABASES["default"]["OPTIONS"]["ssl"] = {"ca": str(binding / "ca.crt")}
+DATABASES["default"]["OPTIONS"] = {"ssl": {"ca": str(binding / "ca.crt")}, "connect_timeout": 5, "read_timeout": 30}
+if not (binding / "ca.crt").exists():
+    del DATABASES["default"]["OPTIONS"]["ssl"]
 
 settings.configure(DATABASES=DATABASES, USE_TZ=True, TIME_ZONE="Asia/Tokyo")
 django.setup()

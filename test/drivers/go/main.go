@@ -56,14 +56,16 @@ func open() (*sql.DB, error) {
 		}
 		binding[key] = string(value)
 	}
+	if binding["ca.crt"] == "" {
+		address := net.JoinHostPort(binding["host"], binding["port"])
+		return sql.Open("mysql", fmt.Sprintf("%s:%s@tcp(%s)/%s?timeout=5s&readTimeout=30s", binding["username"], binding["password"], address, binding["database"]))
+	}
 	config := mysql.NewConfig()
 	config.Net, config.Addr = "tcp", net.JoinHostPort(binding["host"], binding["port"])
 	config.User, config.Passwd, config.DBName = binding["username"], binding["password"], binding["database"]
 	config.Timeout, config.ReadTimeout = 5*time.Second, 30*time.Second
-	if binding["ca.crt"] != "" {
-		config.TLS = &tls.Config{ServerName: binding["host"], RootCAs: x509.NewCertPool()}
-		config.TLS.RootCAs.AppendCertsFromPEM([]byte(binding["ca.crt"]))
-	}
+	config.TLS = &tls.Config{ServerName: binding["host"], RootCAs: x509.NewCertPool()}
+	config.TLS.RootCAs.AppendCertsFromPEM([]byte(binding["ca.crt"]))
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, err
