@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"reflect"
-	"runtime"
 	"slices"
 	"testing"
 	"testing/iotest"
@@ -53,15 +52,26 @@ func TestForwardMovesThePacketsBoundaries(t *testing.T) {
 	}
 }
 
+// lagMeter is an output that notes how far it ever is behind an input.
+type lagMeter struct {
+	input         *bytes.Reader
+	written, most int
+}
+
+func (m *lagMeter) Write(part []byte) (int, error) {
+	m.most = max(m.most, int(m.input.Size())-m.input.Len()-m.written)
+	m.written += len(part)
+	return len(part), nil
+}
+
 func TestForwardHoldsNoMessage(t *testing.T) {
-	from, to := NewConn(stream{in: bytes.NewReader(packets(make([]byte, 3*MaxPayload)))}), NewConn(stream{out: io.Discard})
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	meter := &lagMeter{input: bytes.NewReader(packets(make([]byte, 3*MaxPayload)))}
+	from, to := NewConn(stream{in: meter.input}), NewConn(stream{out: meter})
 	testkit.Must(from.Next(nil))(t)
 	testkit.Check(t, from.Forward(to, Edit{}))
-	runtime.ReadMemStats(&after)
-	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 1<<20 {
-		t.Errorf("it allocated %d bytes", allocated)
+	testkit.Check(t, to.Flush())
+	if meter.most > 2*bufferSize || meter.written != int(meter.input.Size()) {
+		t.Errorf("it held %d bytes, and wrote %d", meter.most, meter.written)
 	}
 }
 
