@@ -23,7 +23,7 @@ func (n *Namespace) LogRecords(t *testing.T) map[string][]LogRecord {
 	records := map[string][]LogRecord{}
 	for name, log := range n.Logs(t) {
 		container := path.Base(path.Dir(name))
-		if !slices.Contains([]string{"operator", "install-agent", "mysql", "guide", "version-service"}, container) {
+		if !slices.Contains([]string{"operator", "install-agent", "mysql", "guide", "gateway", "version-service"}, container) {
 			continue
 		}
 		for _, line := range wholeLines(log) {
