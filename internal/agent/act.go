@@ -12,6 +12,7 @@ import (
 	"risso.dev/mysql-operator/internal/agent/instance"
 	"risso.dev/mysql-operator/internal/agent/journal"
 	"risso.dev/mysql-operator/internal/agent/leader"
+	"risso.dev/mysql-operator/internal/agent/ownaccounts"
 	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/protocol"
@@ -62,6 +63,18 @@ func (a *agent) dispatch(ctx context.Context, s election.Snapshot, action electi
 	case election.PassBarrier:
 		in.StartBarrier(s.Settings)
 		return "committing a barrier", nil
+	case election.MarkBarrier:
+		in.View.Barrier, in.View.Mark = election.BarrierMarked, action.GTIDs
+		return "", nil
+	case election.Pull:
+		return "", a.source.Pull(ctx, in)
+	case election.StopPulling:
+		a.source.StopPulling(in)
+		return "dropping what it has received of the source", nil
+	case election.FollowRelay:
+		return a.supervisor.Change(s.StallTimeout(), func(bounded context.Context, in *instance.Instance) (string, error) {
+			return fmt.Sprintf("following the leader with a delay of %s", action.Delay), a.source.FollowRelay(bounded, ctx, in, action)
+		})
 	case election.Examine:
 		in.Examine(a.server.Volume, action.GTIDs)
 		return "examining the errant transactions " + journal.Clip(action.GTIDs.String()), nil
@@ -121,10 +134,12 @@ func (a *agent) dispatchSQL(ctx context.Context, s election.Snapshot, in *instan
 		return "made the server read-only again", in.Client.Leader.MakeReadOnly(ctx)
 	case election.SetIdempotent:
 		return fmt.Sprintf("the applier passes over missing rows: %t", action.On), follower.SetIdempotent(ctx, in, action.On)
+	case election.ShowSign:
+		return "", leader.ShowSign(ctx, in, action.Sign)
 	case election.Drain:
-		return "stopped writes to hand over", leader.Drain(ctx, in)
+		return "stopped writes to hand over", leader.Drain(ctx, in, a.source.Drain)
 	case election.Resume:
-		return "is writable again", leader.Resume(ctx, in)
+		return "has called the handover off", leader.Resume(ctx, in)
 	default:
 		return "", errors.Errorf("%T is not an action that the agent knows", action)
 	}
@@ -151,11 +166,16 @@ func (a *agent) reconcileServer(s election.Snapshot) error {
 			})
 		})
 	}
-	if in.View.Leading != nil {
+	a.ownAccounts.Update(s, in, ownaccounts.Wanted{Accounts: inputs.Accounts, Declaration: inputs.Declared, Revision: inputs.Declaration})
+	if in.View.Leading != nil && !in.View.Leading.ReadOnly {
 		a.leader.MoveReaders(in, a.reporter.ReachedByReaders(), a.probes.gateways.Hosts())
 		a.leader.KeepEvents(s, in, a.config.Pinned())
-		return a.leader.ReconcileAccounts(s, in, inputs.Accounts, inputs.Declaration)
+		return a.leader.ReconcileAccounts(s, in, inputs.Accounts, inputs.Declaration, inputs.Declared.Users)
 	}
-	in.CloseMisroutedWriters(s.Settings)
+	if in.View.Leading != nil {
+		a.leader.MoveReaders(in, a.reporter.ReachedByReaders(), a.probes.gateways.Hosts())
+	} else {
+		in.CloseMisroutedWriters(s.Settings)
+	}
 	return nil
 }

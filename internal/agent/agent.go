@@ -12,9 +12,11 @@ import (
 	"risso.dev/mysql-operator/internal/agent/kube"
 	"risso.dev/mysql-operator/internal/agent/leader"
 	"risso.dev/mysql-operator/internal/agent/lease"
+	"risso.dev/mysql-operator/internal/agent/ownaccounts"
 	"risso.dev/mysql-operator/internal/agent/peers"
 	"risso.dev/mysql-operator/internal/agent/rebuild"
 	"risso.dev/mysql-operator/internal/agent/report"
+	"risso.dev/mysql-operator/internal/agent/standby"
 	"risso.dev/mysql-operator/internal/agent/supervisor"
 	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/agent/volume"
@@ -26,6 +28,8 @@ import (
 type identity struct {
 	names              protocol.Names
 	namespace, pod, ip string
+	// pool is empty unless the member is a read replica.
+	pool string
 }
 
 // agent connects the parts of one member. Only the loop's goroutine uses it.
@@ -59,6 +63,8 @@ type agent struct {
 	follower     follower.Follower
 	leader       *leader.Leader
 	latest       *leader.Latest
+	source       *standby.Follower
+	ownAccounts  *ownaccounts.Keeper
 	archiver     *archiving.Archiver
 	gapFiller    *archiving.GapFiller
 	reporter     *report.Reporter
@@ -91,6 +97,8 @@ func (a *agent) assemble() {
 		Names: names, Pod: pod, Latest: a.latest, Journal: a.journal, Wake: wake, StillDeclared: a.cluster.Declares,
 		BinlogIndex: a.server.Volume.BinlogIndex(), InitFiles: a.cluster.InitFiles,
 	})
+	a.source = standby.New(standby.Deps{Cluster: a.self.namespace + "/" + string(names), TempDir: a.server.TempDir, Journal: a.journal, Wake: wake})
+	a.ownAccounts = &ownaccounts.Keeper{Journal: a.journal, Wake: wake, StillDeclared: a.cluster.Declares}
 	paths := archiving.Paths{BinlogIndex: a.server.Volume.BinlogIndex(), TempDir: a.server.TempDir}
 	a.archiver, a.gapFiller = archiving.NewArchiver(paths), archiving.NewGapFiller(paths, a.journal)
 	a.reporter = report.NewReporter(pod, a.journal, a.probes.metrics)

@@ -17,7 +17,7 @@ import (
 
 // Command returns the subcommand that is each member's first process.
 func Command() *cobra.Command {
-	var cluster string
+	var cluster, pool string
 	command := &cobra.Command{
 		Use:   "agent --cluster=NAME",
 		Short: "Run one member of a cluster, in its pod",
@@ -34,11 +34,12 @@ func Command() *cobra.Command {
 			}
 			stop, release := signal.NotifyContext(command.Context(), syscall.SIGTERM, syscall.SIGINT)
 			defer release()
-			a := newAgent(stop, identity{names: protocol.Names(cluster), namespace: namespace, pod: pod, ip: ip})
+			a := newAgent(stop, identity{names: protocol.Names(cluster), namespace: namespace, pod: pod, ip: ip, pool: pool})
 			return a.run(command.Context(), config)
 		},
 	}
 	command.Flags().StringVar(&cluster, "cluster", "", "name of the MysqlCluster")
+	command.Flags().StringVar(&pool, "pool", "", "name of the pool, if the member is a read replica")
 	return command
 }
 

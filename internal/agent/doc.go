@@ -23,6 +23,9 @@
 //	rebuild     initialising the data directory, cloning, and truncating the binlog
 //	supervisor  mysqld's process: starting, killing and shutting down
 //	leader      the term state, replication credentials, handover, accounts, and the guard of the leader lease
+//	standby     following a source: the relay's life, and mysqld's channel from it
+//	relay       passing a source's committed transactions to mysqld
+//	ownaccounts a member's accounts while the cluster is read-only
 //	follower    fencing the server for a vote, and following a leader
 //	config      validating and choosing my.cnf, and applying a new one online
 //	instance    one run of mysqld: its view, its role, and the probes that keep the view current
@@ -58,5 +61,6 @@
 //	unlogged's watcher          reads leader.Latest, and publishes a Finding (atomic)
 //	leader's init files         the name of the file that is running (atomic)
 //	archiving's tasks           read what they may copy, and publish how far they are (atomic)
+//	the relay                   reads its orders, and publishes what it knows of the source (under its lock)
 //	exporter.Relay              nothing
 package agent

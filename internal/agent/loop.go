@@ -7,8 +7,10 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/agent/leader"
+	"risso.dev/mysql-operator/internal/agent/standby"
 	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 const (
@@ -83,9 +85,21 @@ func (a *agent) startTasks(ctx context.Context, s election.Snapshot) {
 	credentials := a.inputs.Current().Storage
 	a.archiver.Update(ctx, s, credentials)
 	a.gapFiller.Update(ctx, s, credentials)
+	a.source.Update(ctx, s, a.supervisor.Instance(), a.sourceOf(s), a.inputs.Current().ManagedUsers)
 	if in := a.supervisor.Instance(); in != nil {
 		in.StartTasks(s)
 	}
+}
+
+// sourceOf returns what the member's relay is to follow, if it has one. It is nil if that is not known.
+func (a *agent) sourceOf(s election.Snapshot) *protocol.Source {
+	inputs := a.inputs.Current()
+	if s.Pool == "" || s.Volume.Record == nil {
+		return inputs.Source
+	}
+	// During an election the replica stays with the last leader, so that its lag goes on counting.
+	address, _ := a.pods.AddressOf(s.Volume.Record.LastLeader) // without one there is no source
+	return standby.LeaderAsSource(address, inputs.Accounts.ClonePassword, inputs.Certificate.Authorities)
 }
 
 // sleep waits for a wake-up, or until the next probe is due. After a failure it first pauses whatever happens, so that
@@ -121,6 +135,10 @@ func writesAwaitProbe(s election.Snapshot, sinceChange time.Duration) bool {
 	switch {
 	case server == nil:
 		return false
+	case s.Pool != "":
+		return false
+	case s.Timers.Switching > 0 && server.Source.State != nil && server.Source.State.ReadOnly && server.Source.Quiet < hurryTimeout && s.Timers.Switching < time.Minute: // a cut-over
+		return true
 	case led && leader.Server.Leading.Drained: // a handover waits for a follower to catch up
 		return true
 	case sinceChange > hurryTimeout:

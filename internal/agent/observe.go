@@ -32,6 +32,9 @@ func (a *agent) observe(ctx context.Context, probeInterval time.Duration) electi
 	}
 	a.supervisor.Collect()
 	a.watchDisk()
+	if in := a.supervisor.Instance(); in != nil {
+		a.source.Collect(in)
+	}
 	a.supervisor.Probe(probeInterval, inputs.Settings.StallTimeout)
 	if in := a.supervisor.Instance(); in != nil {
 		in.CollectTasks()
@@ -39,6 +42,7 @@ func (a *agent) observe(ctx context.Context, probeInterval time.Duration) electi
 		if in.View.Leading != nil {
 			a.leader.CollectTasks(in, inputs.Settings)
 		}
+		a.source.Observe(in)
 		a.reconfigurer.Update(in, inputs.Settings.Reconfigure, inputs.MyCnf)
 	}
 	lease := a.lease.Observe()
@@ -46,6 +50,7 @@ func (a *agent) observe(ctx context.Context, probeInterval time.Duration) electi
 
 	s := election.Snapshot{
 		Pod:      a.self.pod,
+		Pool:     a.self.pool,
 		Settings: inputs.Settings,
 		Stopping: a.stop.Err() != nil,
 		Volume:   a.volume.Current(),

@@ -114,7 +114,7 @@ func (a *agent) prepare(ctx context.Context) error {
 			Binary: "mysqld", Volume: files, RunDir: protocol.RunDir, TempDir: protocol.TempDir,
 			BindAddress: "*", Port: protocol.MysqlPort, AdminAddress: a.self.ip, AdminPort: protocol.AdminPort, Log: logs.ErrorLog{Logger: slog.Default()},
 		}
-		a.inputs = inputs.NewReader(a.self.names, a.cluster, a.hub, a.server.WriteCertificate)
+		a.inputs = inputs.NewReader(a.self.names, a.self.pool, a.cluster, a.hub, a.server.WriteCertificate)
 		// Starts that failed on data that has been given up must not hold up the rebuild.
 		a.volume = volume.New(files, a.starts.Reset)
 	}

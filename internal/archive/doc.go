@@ -23,5 +23,5 @@
 //
 // [Locate] joins the segments into chains (timeline.go), matches them with the backups (window.go) and returns a
 // [Plan] (plan.go). A [Reader] turns the plan's segments into relay logs. [Prune] deletes the segments that no backup
-// needs.
+// needs. A standby's [Follower] reads the segments as they arrive (follow.go).
 package archive

@@ -76,8 +76,8 @@ func (r *Reader) read(ctx context.Context, to io.Writer) error {
 	case err != nil:
 		return backup.Damagedf("the archived binlog %s is damaged: %v", key, err)
 	case positionOf(r.reached.Union(found.all)) != segment.To:
-		return backup.Damagedf("the backup %s and the archived binlog %s do not add up to the transactions that its name gives. "+
-			"If a leader was forced, the backup may hold some that were abandoned: name an earlier backup", r.plan.Backup.Path, key)
+		return otherBranch{backup.Damagedf("the backup %s and the archived binlog %s do not add up to the transactions that its name gives. "+
+			"If a leader was forced, the backup may hold some that were abandoned: name an earlier backup", r.plan.Backup.Path, key)}
 	case found.backupTooNew:
 		return unrestorablef("the backup %s already holds a transaction from after %s: name an earlier backup",
 			r.plan.Backup.Path, formatTime(r.plan.Until))
@@ -88,6 +88,11 @@ func (r *Reader) read(ctx context.Context, to io.Writer) error {
 	}
 	return nil
 }
+
+// otherBranch is the error for a segment that does not lead on from the data.
+type otherBranch struct{ error }
+
+func (o otherBranch) Unwrap() error { return o.error }
 
 // segmentContent is what decode found in a segment.
 type segmentContent struct {

@@ -95,13 +95,17 @@ func listSegments(ctx context.Context, store storage.Store, history string) ([]S
 	if err != nil {
 		return nil, errors.Wrap(err, "listing the archived binlogs")
 	}
+	return segmentsAmong(objects, dir), nil
+}
+
+func segmentsAmong(objects []storage.Object, dir string) []Segment {
 	segments := make([]Segment, 0, len(objects))
 	for _, object := range objects {
 		if segment, ok := parseSegment(strings.TrimPrefix(object.Key, dir+"/")); ok {
 			segments = append(segments, segment)
 		}
 	}
-	return segments, nil
+	return segments
 }
 
 func earlier(a, b time.Time) time.Time {

@@ -16,6 +16,7 @@ const (
 	xidEvent               eventType = 16
 	tableMapEvent          eventType = 19
 	incidentEvent          eventType = 26
+	heartbeatEvent         eventType = 27
 	rowsQueryEvent         eventType = 29
 	writeRowsEvent         eventType = 30
 	updateRowsEvent        eventType = 31
@@ -23,8 +24,10 @@ const (
 	gtidEvent              eventType = 33
 	anonymousGTIDEvent     eventType = 34
 	previousGTIDsEvent     eventType = 35
+	xaPrepareEvent         eventType = 38
 	partialUpdateRowsEvent eventType = 39
 	compressedEvent        eventType = 40
+	secondHeartbeatEvent   eventType = 41
 	taggedGTIDEvent        eventType = 42
 
 	newestKnownEvent = taggedGTIDEvent
@@ -33,6 +36,7 @@ const (
 // Every event starts with a header: time (4 bytes), type (1), server id (4), size (4), end (4), flags (2).
 const (
 	typeAt       = 4
+	serverAt     = 5
 	sizeAt       = 9
 	endAt        = 13
 	flagsAt      = 17

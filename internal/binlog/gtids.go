@@ -106,7 +106,6 @@ func (f *fields) tag() (tag [32]byte) {
 func (e *event) previousGTIDs() ([]gtid.Set, bool) {
 	body := fields{rest: e.body}
 	// The top byte of the number of origins names the encoding. The tagged encoding repeats it in the bottom byte.
-	const taggedEncoding = 1
 	origins := body.uint64()
 	tagged := origins>>56 == taggedEncoding
 	if tagged {

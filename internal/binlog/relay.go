@@ -3,7 +3,6 @@ package binlog
 import (
 	"bytes"
 	"encoding/binary"
-	"hash/crc32"
 	"io"
 	"slices"
 
@@ -59,13 +58,6 @@ func (w *RelayWriter) put(part []byte) error {
 
 // rotation returns a rotate event that has the format description's time, server ID and end position.
 func (f format) rotation() []byte {
-	event := append(slices.Clone(f.preamble[len(magic):][:flagsAt]), 0, 0)
-	event[typeAt] = byte(rotateEvent)
-	event = append(binary.LittleEndian.AppendUint64(event, uint64(len(magic))), "archive.000001"...)
-	if !f.checksummed {
-		binary.LittleEndian.PutUint32(event[sizeAt:], uint32(len(event)))
-		return event
-	}
-	binary.LittleEndian.PutUint32(event[sizeAt:], uint32(len(event)+checksumSize))
-	return binary.LittleEndian.AppendUint32(event, crc32.ChecksumIEEE(event))
+	body := append(binary.LittleEndian.AppendUint64(nil, uint64(len(magic))), "archive.000001"...)
+	return newEvent(f.preamble[len(magic):], rotateEvent, 0, body, f.checksummed)
 }

@@ -60,3 +60,53 @@ func (e *event) mayBeAtomicDDL() bool {
 	}
 	return status.malformed
 }
+
+// describeStatement decodes a query event.
+func (e *event) describeStatement() (Statement, error) {
+	text, err := e.statement()
+	if err != nil {
+		return Statement{}, err
+	}
+	body := fields{rest: e.body[queryFixedSize:]}
+	status := fields{rest: body.take(uint64(binary.LittleEndian.Uint16(e.body[queryStatusSizeAt:])))}
+	return Statement{Text: text, Database: string(body.take(uint64(e.body[querySchemaSizeAt]))), Changes: status.changedDatabases()}, nil
+}
+
+// changedDatabases reads a query event's status variables, up to the list of the databases that it changes.
+func (f *fields) changedDatabases() (names []string) {
+	const timeZone, catalog, invoker, databases, tooMany = 5, 6, 11, 12, 254
+	fixedSizes := map[uint8]uint64{0: 4, 1: 8, 3: 4, 4: 6, 7: 2, 8: 2, 9: 8, 10: 4}
+	for len(f.rest) > 0 {
+		switch code := f.uint8(); {
+		case fixedSizes[code] > 0:
+			f.take(fixedSizes[code])
+		case code == timeZone || code == catalog:
+			f.take(uint64(f.uint8()))
+		case code == invoker:
+			f.take(uint64(f.uint8()))
+			f.take(uint64(f.uint8()))
+		case code == databases:
+			for count := f.uint8(); count > 0 && count != tooMany; count-- {
+				var name []byte
+				if name, f.rest, _ = bytes.Cut(f.rest, []byte{0}); len(name) > 0 {
+					names = append(names, string(name))
+				}
+			}
+			return names
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+// Words returns the statement from its first word on, without the comments before that.
+func (s Statement) Words() []byte {
+	for text := s.Text; ; {
+		match := filler.Find(text)
+		if match == nil {
+			return text
+		}
+		text = text[len(match):]
+	}
+}

@@ -1,6 +1,8 @@
 package election
 
 import (
+	"time"
+
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 )
@@ -127,6 +129,16 @@ type (
 		Term       uint64
 		Acks       int
 		Admissions []Admission
+		// ReadOnly leaves the server read-only, and makes it show Sign.
+		ReadOnly bool
+		Sign     protocol.Sign
+	}
+	// FollowRelay has a read replica receive from its relay, and apply with this delay. It sets Server.Following and
+	// Mysqld.Delay. The relay log is kept, unless Afresh is set.
+	FollowRelay struct {
+		action
+		Delay  time.Duration
+		Afresh bool
 	}
 )
 
@@ -151,11 +163,12 @@ type (
 	// PassBarrier starts to commit an empty transaction.
 	PassBarrier struct{ action }
 	// Drain sets Mysqld.Draining, does what CloseToClients does, ends the Throttle, and then tries for a short while to make the
-	// server read-only.
+	// server read-only, or to remove the Channel of one that is.
 	Drain struct{ action }
 	// Resume undoes Drain, but leaves the server closed to clients.
 	Resume struct{ action }
 	// Release closes the clients' sessions, and then lets the waiting commits end with only this many acknowledgements.
+	// A read-only leader keeps its clients, since none of them waits for a commit.
 	Release struct {
 		action
 		Acks int
@@ -174,6 +187,24 @@ type (
 	SetThrottle struct {
 		action
 		Throttle Throttle
+	}
+)
+
+// Actions on a read-only leader.
+type (
+	// Pull starts whichever part of the Channel does not run.
+	Pull struct{ action }
+	// StopPulling removes the Channel, with its relay log.
+	StopPulling struct{ action }
+	// ShowSign sets Mysqld.Sign.
+	ShowSign struct {
+		action
+		Sign protocol.Sign
+	}
+	// MarkBarrier takes the place of PassBarrier, and commits nothing. It sets Mysqld.Barrier to BarrierMarked, and Mysqld.Mark.
+	MarkBarrier struct {
+		action
+		GTIDs gtid.Set
 	}
 )
 

@@ -37,6 +37,7 @@ func Advance(previous, s Snapshot, elapsed time.Duration) Timers {
 	t.advanceReplication(st, now, s.VolumeFull)
 	t.advanceRebuild(st, before, now)
 	t.advanceHandover(st, before, now)
+	t.advanceStandby(st, now)
 	t.advanceRouting(st, s.Routed || now.self.record.LastLeader == s.Pod, s.APIFailing)
 	t.applier.advance(st)
 	goal, hasGoal := now.throttler.goal()
@@ -123,6 +124,19 @@ func (t *Timers) advanceHandover(st step, before, now *groups) {
 	}
 	if is.Draining {
 		t.Cooldown = min(handoverCooldown<<min(max(t.drains-1, 0), 10), longestCooldown)
+	}
+}
+
+func (t *Timers) advanceStandby(st step, now *groups) {
+	leads, channel := st.is.Leading != nil, st.is.Channel
+	_, switching := now.promotion.wanted()
+	_, forcing := now.promotion.forced()
+	st.run(&t.Switching, leads && switching)
+	st.run(&t.Forcing, leads && forcing)
+	st.run(&t.ChannelStopped, channel.Exists && !channel.Busy && (!channel.Applying || !channel.Receiving) && t.ChannelStopped < threadBackoff)
+	st.run(&t.SourceTrouble, now.standby.leads() && now.standby.stalled())
+	if leads && st.was.Leading == nil && st.was.Run != "" && now.self.record.Election.Preferred == now.self.pod {
+		t.Cooldown = 0 // the last drain has led to this term, so it did not fail
 	}
 }
 

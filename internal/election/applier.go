@@ -58,7 +58,7 @@ func (a *applier) unblock() Action {
 		why = "the new leader must apply its backlog"
 	case server.ApplierError != "":
 		why = "the applier has failed on it"
-	case led && leader.Server.Leading.AwaitsAppliers && a.timers.Blocked >= blockedGrace:
+	case led && leader.Server.Leading.AwaitsAppliers && a.self.pool == "" && a.timers.Blocked >= blockedGrace:
 		why = "the leader has no successor that is current"
 	case a.timers.Blocked >= max(a.spec.MaxLag, a.spec.StallTimeout):
 		why = "it has done so for longer than spec.services.follower.maxLag"

@@ -79,6 +79,8 @@ func (c *clientGate) reconcileNonLeader(status RoleStatus) Action {
 		return SetAcks{Acks: 0}
 	case server.Offline && status.Role == protocol.Follower && status.Working && c.timers.Unrouted >= unrouteDelay && !c.timers.routingLags:
 		return OpenToClients{}
+	case server.Offline && status.Role == protocol.Replica:
+		return OpenToClients{}
 	case !server.Offline && (status.Role == protocol.Diverged || status.Role == protocol.Joining):
 		return CloseToClients{Why: "its rows are not the cluster's"}
 	default:

@@ -53,6 +53,12 @@
 //	  credentials    credentials.go  * who may replicate and acknowledge
 //	  clientGate     clients.go      * when a server lets clients in
 //	  stalls         stall.go          commits that do not return
+//	Standbys, read-only clusters and read replicas
+//	  upstream       upstream.go       comparing this server with its source
+//	  standby        standby.go      * applying a source's transactions
+//	  promotion      promotion.go    * when a cluster may take writes, and ceding the right to
+//	  modeChanges    modes.go        * the election that changes who writes
+//	  readReplica    replica.go      * a member of a pool
 //	Handing over
 //	  succession     succession.go     why a leader would hand over, and to whom
 //	  longWrites     longwrites.go     writes that a handover waits for

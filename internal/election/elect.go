@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -23,6 +24,7 @@ type elector struct {
 	peers      *roster
 	quorum     *quorum
 	applier    *applier
+	modes      *modeChanges
 	candidates *candidates
 }
 
@@ -48,7 +50,8 @@ func (e *elector) elect(own protocol.Status) Action {
 		return Wait{}
 	}
 	// Nobody holds more than the last leader, so once that has voted, the successor that it chose need wait for no other vote.
-	appointed := record.Election.Preferred == e.self.pod && includesPod(ballot, record.LastLeader)
+	// That is not so in a standby, where an earlier leader may have had more of the source's transactions.
+	appointed := record.Election.Preferred == e.self.pod && includesPod(ballot, record.LastLeader) && record.Lineage.Expected.IsEmpty()
 	if !appointed && inGrace && e.votesOutstanding() {
 		return Wait{}
 	}
@@ -73,8 +76,11 @@ func (e *elector) claimWin() Action {
 	}
 	record := nextRevision(e.self.record)
 	record.Leader, record.LastLeader = e.self.pod, e.self.pod
-	record.Lineage = protocol.Lineage{GTIDs: server.Vote.Held, ServerUUID: server.UUID}
-	return UpdateRecord{Record: record, Why: "winning the election"}
+	record.Lineage.GTIDs, record.Lineage.ServerUUID = server.Vote.Held, server.UUID
+	if record.Access.Mode != protocol.Standby {
+		record.Lineage.Expected, record.Lineage.SourceUUID = gtid.Set{}, ""
+	}
+	return UpdateRecord{Record: e.modes.tightened(record), Why: "winning the election"}
 }
 
 // votesOutstanding reports whether a running voter is about to vote. A leader that has not drained is not, because its

@@ -35,8 +35,13 @@ func (e *errantGTIDs) all() gtid.Set {
 		errant = errant.Minus(leader.Server.Executed)
 	}
 	if followsIn(&server.Server, record.Term) {
-		// The relay log was checked before the member began to follow, and all that has arrived since is the leader's.
-		errant = errant.Minus(server.Received)
+		// The relay log was checked before the member began to follow, and all that has arrived since is the leader's. A
+		// standby's lineage can shrink within a term, so what the member had before is checked again.
+		arrived := server.Received
+		if record.Access.Mode == protocol.Standby {
+			arrived = arrived.Minus(server.HeldAtVote)
+		}
+		errant = errant.Minus(arrived)
 	}
 	return errant
 }

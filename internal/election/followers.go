@@ -3,6 +3,7 @@ package election
 import (
 	"slices"
 
+	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -35,6 +36,11 @@ func (f *followerSet) acknowledgers() []protocol.Status {
 // replicating returns the acknowledgers that also apply what they receive, are not stopping and need no rebuild.
 func (f *followerSet) replicating() []protocol.Status {
 	return slices.DeleteFunc(f.acknowledgers(), func(peer protocol.Status) bool { return !replicates(peer, f.self.record.Term) })
+}
+
+// holding counts the acknowledgers that say that they hold these transactions.
+func (f *followerSet) holding(set gtid.Set) int {
+	return count(f.acknowledgers(), func(peer protocol.Status) bool { return peer.Server.Held().Contains(set) })
 }
 
 // canCommit reports whether this member leads, and has as many acknowledgers as its commits wait for.

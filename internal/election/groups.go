@@ -42,6 +42,13 @@ type groups struct {
 	clients     clientGate
 	stalls      stalls
 
+	// Standbys, read-only clusters and read replicas.
+	upstream  upstream
+	standby   standby
+	promotion promotion
+	modes     modeChanges
+	replica   readReplica
+
 	// Handing over.
 	succession succession
 	longWrites longWrites
@@ -92,19 +99,25 @@ func newGroups(s Snapshot) *groups {
 	g.clients = clientGate{self, spec, timers, peers, lease, &g.followers, &g.leaderLease}
 	g.stalls = stalls{self, spec, timers, timeouts, peers, &g.followers}
 
+	g.upstream = upstream{self, spec}
+	g.standby = standby{self, spec, timers, lease, &g.upstream}
+	g.promotion = promotion{self, spec, timers, peers, lease, &g.upstream, &g.standby}
+	g.modes = modeChanges{self, spec, timers, peers, lease, &g.followers, &g.errant, &g.promotion, s.Nonce}
+	g.replica = readReplica{self, spec, timers, peers, &g.tables, &g.joiner, &g.upstream}
+
 	g.succession = succession{self, spec, timers, peers, lease, &g.followers, &g.errant}
 	g.longWrites = longWrites{self, spec, timers}
 	g.handover = handover{self, spec, timers, lease, &g.succession, &g.longWrites}
 	g.throttler = throttler{self, spec, timers, &g.followers, &g.succession}
-	g.requests = requests{self, spec, timers, peers, &g.followers, &g.errant, &g.succession, &g.longWrites}
+	g.requests = requests{self, spec, timers, peers, &g.followers, &g.errant, &g.promotion, &g.succession, &g.longWrites}
 	g.stopper = stopper{self, spec, timers, timeouts, peers, lease, &g.succession}
 
 	g.candidates = candidates{self, spec}
-	g.elector = elector{self, spec, timers, peers, &g.quorum, &g.applier, &g.candidates}
+	g.elector = elector{self, spec, timers, peers, &g.quorum, &g.applier, &g.modes, &g.candidates}
 	g.winner = winner{self, spec, timers, peers, lease, &g.followers, &g.applier, &g.credentials}
 
 	g.reporter = reporter{
-		self, timers, timeouts, lease, &g.followers, &g.leaderLease, &g.errant, &g.fitness, &g.rebuilder, &g.detector, &g.throttler,
+		self, timers, timeouts, lease, &g.followers, &g.leaderLease, &g.errant, &g.fitness, &g.rebuilder, &g.detector, &g.replica, &g.throttler,
 	}
 	return g
 }

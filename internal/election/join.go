@@ -50,6 +50,14 @@ func (j *joiner) prepareVolume() Action {
 	}
 }
 
+// awaitRecord keeps a read replica that has no data waiting until there is a cluster to clone.
+func (j *joiner) awaitRecord() Action {
+	if j.lease.Record == nil && j.self.volume.Data != Member {
+		return waitf("has no data, and waits for a leader to clone from")
+	}
+	return nil
+}
+
 // clone copies a donor's data to a blank member. The volume is marked first, so that a half-made clone is recognised.
 func (j *joiner) clone() Action {
 	volume := j.self.volume
@@ -108,11 +116,13 @@ func canDonate(follower, leader protocol.Status, record protocol.Record) bool {
 
 // awaitLeader says that a member cannot be cloned because no leader serves.
 func (j *joiner) awaitLeader(record protocol.Record) Wait {
-	if j.recovery.allBlank(record) {
+	if j.self.pool == "" && j.recovery.allBlank(record) {
 		return waitf("every member's volume is new, but the Lease records earlier data. Bring the old volumes back, " +
 			"or ask for force-leader to start again with an empty database").needsAdministrator(protocol.ReasonQuorumLost)
 	}
 	wait := waitf("has no data, and waits for a leader to clone from")
-	wait.Needs = record.VoterPods()
+	if j.self.pool == "" {
+		wait.Needs = record.VoterPods()
+	}
 	return wait
 }

@@ -85,6 +85,9 @@ func (l *leaseView) afterRead(version string, record *protocol.Record) Lease {
 
 // saveRecord puts a record on the volume before the member acts on it, so that the record outlives the Lease.
 func (l *leaseView) saveRecord() Action {
+	if l.Record == nil {
+		return nil
+	}
 	record, volume := *l.Record, l.self.volume
 	founder := volume.Data == Blank && record.HasVoter(l.self.voter)
 	if !founder && (volume.Record == nil || !record.Stamp().After(volume.Record.Stamp())) {
@@ -115,6 +118,14 @@ func (l *leaseView) afterConfirming(action Action) Action {
 		return action
 	}
 	return UpdateRecord{Record: nextRevision(l.self.record), Why: "confirming the record"}
+}
+
+// unlessBackingOff holds back an update that can wait, so that the rules after it run while the API server is away.
+func (l *leaseView) unlessBackingOff(update UpdateRecord) Action {
+	if l.BackingOff {
+		return nil
+	}
+	return update
 }
 
 // newestRecord returns the newest record of the member's history that is on its own volume or on a peer's.

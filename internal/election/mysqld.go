@@ -65,6 +65,22 @@ type Mysqld struct {
 	Unwatched time.Duration
 
 	Activity
+
+	// Source is zero unless the member leads a standby, or is a read replica.
+	Source  Source
+	Channel Channel
+	// Sign is what a read-only leader shows, and Claims is what its standbys ask of it.
+	Sign   protocol.Sign
+	Claims []protocol.Claim
+	// Mark is what the followers must hold for a barrier that is BarrierMarked to have passed.
+	Mark gtid.Set
+	// AccountsLogged is true once this leader has logged the accounts that were kept with the binlog off.
+	AccountsLogged bool
+	// HeldAtVote is what the server held when it was last fenced.
+	HeldAtVote gtid.Set
+	// Delay is that of a read replica's applier. RelayLogDamaged is true if that applier cannot read its relay log.
+	Delay           time.Duration
+	RelayLogDamaged bool
 }
 
 // failing reports whether replication has an error.
@@ -128,4 +144,6 @@ const (
 	NoBarrier Barrier = iota
 	BarrierPending
 	BarrierPassed
+	// BarrierMarked is a read-only leader's barrier, which is no transaction.
+	BarrierMarked
 )

@@ -10,7 +10,15 @@ type rule func() Action
 // rule may rely on the rules above it having nothing to do.
 func Next(s Snapshot) Action {
 	g := newGroups(s)
-	action := firstOrWait(
+	if s.Pool != "" {
+		return g.withUpkeep(g.runReplica())
+	}
+	return g.withUpkeep(g.runMember())
+}
+
+// runMember orders the rules of a member that may vote.
+func (g *groups) runMember() Action {
+	return firstOrWait(
 		g.stopper.killIfUnsafe,
 		g.credentials.shutOutOutsideReplicas,
 		g.stopper.exit,
@@ -28,6 +36,33 @@ func Next(s Snapshot) Action {
 		// From here on, mysqld is up.
 		g.takePart,
 	)
+}
+
+// runReplica orders the rules of a read replica. It never writes the record, and goes on with its own copy of a lost one.
+func (g *groups) runReplica() Action {
+	return firstOrWait(
+		g.stopper.killIfUnsafe,
+		g.stopper.exit,
+		g.lease.read,
+		g.joiner.prepareVolume,
+		g.joiner.awaitRecord,
+		g.lease.saveRecord,
+		g.joiner.clone,
+		g.replica.giveUpData,
+		g.replica.start,
+		// From here on, mysqld is up on the cluster's data.
+		g.upstream.examine,
+		g.replica.noteHarmless,
+		g.replica.follow,
+		g.applier.keepRunning,
+		g.applier.unblock,
+		g.replica.explain,
+		g.applier.explain,
+	)
+}
+
+// withUpkeep puts upkeep in the place of a Wait.
+func (g *groups) withUpkeep(action Action) Action {
 	if _, waits := action.(Wait); waits {
 		return cmp.Or(g.upkeep(), action)
 	}
@@ -55,7 +90,7 @@ func (g *groups) lead() Action {
 	case !leadsIn(&g.self.mysqld.Server, g.self.record.Term):
 		return g.winner.takeOver()
 	case g.self.mysqld.Draining:
-		return g.handover.finish()
+		return first(g.modes.finish, g.handover.finish)
 	}
 	return firstOrWait(
 		// The throttle comes first. While it holds a client's statement on accounts, every change to the followers'
@@ -68,14 +103,23 @@ func (g *groups) lead() Action {
 		g.stalls.promptAcknowledgement,
 		g.marks.updateOnLeader,
 		g.requests.recordOutcomes,
+		g.promotion.showSign,
+		g.promotion.cede,
+		g.modes.begin,
+		g.modes.noteAccountsLogged,
 		g.handover.begin,
 		g.errant.cover,
+		// A change of the voters can wait for the followers to receive what the source has yet to send.
+		g.standby.pull,
 		g.voters.change,
 
 		// The leader has nothing to do. The remaining rules only choose the message of its Wait.
 		g.errant.explainForeign,
 		g.followers.explain,
 		g.tables.explainUnlogged,
+		g.standby.explain,
+		g.promotion.explain,
+		g.modes.explain,
 		g.handover.explain,
 		g.locks.explain,
 		g.clients.explainClosed,
@@ -120,6 +164,8 @@ func (g *groups) upkeep() Action {
 		if action := g.clients.reconcileNonLeader(g.reporter.role()); action != nil {
 			return action
 		}
+	} else if server.Leading.ReadOnly && server.Writable {
+		return MakeReadOnly{}
 	}
 	return g.tables.trackEmptied()
 }

@@ -65,6 +65,52 @@ func (s Snapshot) BinlogsLeaderLacks() (purged gtid.Set, ok bool) {
 	return newGroups(s).archiving.binlogsLeaderLacks()
 }
 
+// Gate returns what the member's relay may pass on. It returns false if the member is to have no relay.
+func (s Snapshot) Gate() (protocol.Gate, bool) {
+	switch g := newGroups(s); {
+	case g.standby.leads():
+		return g.standby.gate(), true
+	case s.Pool != "" && s.Mysqld != nil && s.Volume.Data == Member:
+		return g.replica.gate(), true
+	default:
+		return protocol.Gate{}, false
+	}
+}
+
+// Claims reports whether the member should ask its source for the right to write.
+func (s Snapshot) Claims() bool { return newGroups(s).promotion.claims() }
+
+// AwaitsSource reports whether a promotion is waiting for what the next look at the source may show.
+func (s Snapshot) AwaitsSource() bool {
+	g := newGroups(s)
+	return g.standby.leads() && g.promotion.asked()
+}
+
+// Standby returns how replication from the source goes, or nil unless the member leads a standby.
+func (s Snapshot) Standby() *protocol.StandbyReport {
+	g := newGroups(s)
+	if !g.standby.leads() {
+		return nil
+	}
+	report := g.standby.trouble()
+	if state := s.Mysqld.Source.State; state != nil {
+		report.SourceVersion = state.Version
+	}
+	return &report
+}
+
+// KeepsOwnAccounts reports whether the member must keep its accounts by itself, with the binlog off. A read-only cluster
+// logs nothing of its own, so that it holds no transaction that its source or its successor lacks.
+func (s Snapshot) KeepsOwnAccounts() bool {
+	if s.Mysqld != nil && s.Mysqld.Leading != nil {
+		return s.Mysqld.Leading.ReadOnly
+	}
+	// The logged changes come first, or the applier would find them made already.
+	record := s.Volume.Record
+	return s.Mysqld != nil && s.Volume.Data == Member && record.Access.Mode != protocol.Writable && record.Leader != "" &&
+		s.Mysqld.Executed.Contains(record.Lineage.GTIDs)
+}
+
 // MayProvision reports whether the leader should check its accounts. A leader whose commits wait for a clone must do so
 // although it is not working, because no clone begins until then. The check writes nothing if the accounts are in place.
 func (s Snapshot) MayProvision() bool {
@@ -78,7 +124,8 @@ func (s Snapshot) Concerns() Concerns {
 		return Concerns{}
 	}
 	return Concerns{
-		Blockers:   s.Mysqld.Applying && s.Timers.applier.behind,
+		Blockers: s.Mysqld.Applying && s.Timers.applier.behind ||
+			s.Mysqld.Channel.Applying && s.Mysqld.Source.Lag >= recentPeriod && !s.Mysqld.Executed.Contains(s.Mysqld.Channel.Received),
 		Locks:      s.Mysqld.Leading != nil,
 		LongWrites: newGroups(s).succession.cause() != "" && s.Settings.Enables(protocol.HandoverWait),
 	}

@@ -8,7 +8,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// requests has the leader accept or refuse an administrator's switchover, rebuild or force-leader, and record the outcome.
+// requests has the leader accept or refuse an administrator's requests, and record the outcome.
 // The record is what keeps a request from being carried out twice. Other groups do the work itself.
 type requests struct {
 	self       *self
@@ -17,6 +17,7 @@ type requests struct {
 	peers      *roster
 	followers  *followerSet
 	errant     *errantGTIDs
+	promotion  *promotion
 	succession *succession
 	longWrites *longWrites
 }
@@ -67,6 +68,8 @@ func (r *requests) replyTo(request protocol.Request) protocol.Outcome {
 		default:
 			outcome.State, outcome.Message = protocol.Failed, request.Pod+" cannot be reached, or its volume is not this cluster's"
 		}
+	case protocol.ForcePromote:
+		outcome.State, outcome.Message = r.promotion.replyToForce()
 	case protocol.ForceLeader:
 		if r.followers.canCommit() {
 			outcome.State, outcome.Message = protocol.Failed, pod+" is serving as the leader. Ask for a switchover instead"

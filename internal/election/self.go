@@ -5,6 +5,8 @@ import "risso.dev/mysql-operator/internal/protocol"
 // self is what the member knows first-hand: its pod, its volume and its mysqld.
 type self struct {
 	pod string
+	// pool is empty unless the member is a read replica.
+	pool string
 	// voter identifies the copy of the data on the volume, whether or not the record lists it as a voter.
 	voter protocol.Voter
 	// record is the copy on the volume, or zero if there is none. A member takes part only under a record that it has saved.
@@ -18,7 +20,7 @@ type self struct {
 
 func newSelf(s Snapshot) self {
 	own := self{
-		pod: s.Pod, voter: protocol.Voter{Pod: s.Pod, ID: s.Volume.VoterID},
+		pod: s.Pod, pool: s.Pool, voter: protocol.Voter{Pod: s.Pod, ID: s.Volume.VoterID},
 		volume: s.Volume, process: s.Process, mysqld: s.Mysqld, stopping: s.Stopping,
 	}
 	if s.Volume.Record != nil {

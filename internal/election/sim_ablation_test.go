@@ -1,6 +1,7 @@
 package election_test
 
 import (
+	"io"
 	"os"
 	"testing"
 	"time"
@@ -18,6 +19,7 @@ type ablation struct {
 
 	// Each of these has the simulated agent leave out a part of its work.
 	keepsPasswords, skipsFenceSync, forgetsReboots, keepsVoterID, keepsNoLease bool
+	passesUnacknowledged, trustsClosedSource, expectsEverything                bool
 }
 
 // searchLimit is how many seeds are tried for a run that shows the violation.
@@ -25,12 +27,7 @@ const searchLimit = 400
 
 // TestSimulationMissesNoRule shows that each rule is needed, and that the simulation can tell.
 func TestSimulationMissesNoRule(t *testing.T) {
-	for _, test := range []struct {
-		rule    string
-		without ablation
-		mix     mix
-		want    breach
-	}{
+	checkAblations(t, simulate, []ablated{
 		{
 			"a new server_uuid before the binlog is truncated", ablation{decide: truncateUnderOldIdentity},
 			mix{replicas: []int{5}, faults: []fault{strandedTail}, aim: leadAgainAfterRewind}, reusedGTID,
@@ -84,7 +81,19 @@ func TestSimulationMissesNoRule(t *testing.T) {
 			"an outside replica is shut out", ablation{see: hideOutsiders},
 			mix{replicas: []int{3}, faults: []fault{outsideReplica}}, tooFewHolders,
 		},
-	} {
+	})
+}
+
+// ablated is a rule, the way to take it out, and the faults that then lead to a violation.
+type ablated struct {
+	rule    string
+	without ablation
+	mix     mix
+	want    breach
+}
+
+func checkAblations(t *testing.T, simulate func(uint64, mix, ablation, io.Writer) *world, tests []ablated) {
+	for _, test := range tests {
 		t.Run(test.rule, func(t *testing.T) {
 			if *onlySeed != 0 {
 				t.Log(simulate(*onlySeed, test.mix, test.without, os.Stdout).violation)

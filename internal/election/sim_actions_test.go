@@ -39,6 +39,9 @@ func (a *agent) carryOut(s election.Snapshot, action election.Action) {
 		}
 		if d.volume.Data == election.Member && action.Volume.Data == election.NoData {
 			w.counts["rebuilds"]++
+			if a.pool == "delayed" {
+				w.violate(delayErased, "%s is cloned: %s", a.pod, action.Why)
+			}
 			if slices.ContainsFunc(w.running(), func(m *member) bool { return m.disk.volume.Data != election.Member }) {
 				w.counts["rebuilds during another"]++
 			}
@@ -114,17 +117,19 @@ func (a *agent) runSQL(action election.Action) {
 		server.setDrained(false)
 	case election.Drain:
 		server.draining, server.throttle = true, election.Throttle{}
+		server.channel.applying = false
 		server.closeClients()
 		server.release()
 		a.after(w.between(5*ms, 15*ms), func() {
 			if server.responsive() && !server.disk.waiting() && w.now >= server.clients.rollbackUntil {
+				server.channel = channel{}
 				server.setDrained(true)
 			}
 			a.step()
 		})
 		return
 	default:
-		server.dealWithClients(action)
+		server.followSource(action)
 	}
 	a.after(w.between(ms, 4*ms), a.step)
 }

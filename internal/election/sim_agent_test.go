@@ -3,6 +3,7 @@ package election_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +31,7 @@ type agent struct {
 	events       []leaseEvent
 	lastRead     time.Duration
 	backoffUntil time.Duration
-	peers        [maxMembers]peerView
+	peers        [maxPods]peerView
 	published    *protocol.Status
 
 	previous election.Snapshot
@@ -124,6 +125,10 @@ func (a *agent) step() {
 	if a.mysqld != nil && a.mysqld.leading != nil && s.MayProvision() {
 		a.mysqld.provision()
 	}
+	if a.mysqld != nil {
+		a.mysqld.updateRelay(s)
+	}
+
 	action := election.Next(s)
 	if w.ablation.decide != nil {
 		action = w.ablation.decide(s, action)
@@ -174,7 +179,7 @@ func (a *agent) observe() election.Snapshot {
 	a.events = nil
 	a.lease.SinceRead, a.lease.BackingOff = a.w.now-a.lastRead, a.w.now < a.backoffUntil
 	s := election.Snapshot{
-		Pod: a.pod, Settings: a.settings, Stopping: a.stopping, Volume: a.disk.volume, Lease: a.lease,
+		Pod: a.pod, Pool: a.pool, Settings: a.settings, Stopping: a.stopping, Volume: a.disk.volume, Lease: a.lease,
 		Nonce: a.w.newID(a.name()), Peers: a.peerViews(), Routed: a.w.routed == a.member,
 	}
 	switch {
@@ -213,7 +218,9 @@ func (a *agent) guardLease() {
 }
 
 // name is the prefix of the member's ids, so that a trace shows whose GTIDs are whose.
-func (m *member) name() string { return "abcdefg"[m.ordinal : m.ordinal+1] }
+func (m *member) name() string {
+	return "abcdefgrsjklmnopuv"[slices.Index(m.w.worlds, m.w)*maxPods+m.ordinal:][:1]
+}
 
 func describe(action election.Action) string {
 	name := strings.TrimPrefix(fmt.Sprintf("%T", action), "election.")

@@ -159,7 +159,12 @@ func (s *server) dealWithClients(action election.Action) {
 		s.release()
 	case election.Release:
 		acks := s.leading.Acks
-		s.closeClients()
+		if !s.leading.ReadOnly {
+			s.closeClients()
+		} else {
+			s.w.counts["releases on a standby"]++
+			s.w.ledger.unawaited = s.w.ledger.unawaited.Union(gtidsOf(s.disk.binlog[s.disk.committed:]).Minus(s.agent.previous.Mysqld.Pending))
+		}
 		s.setAcks(action.Acks)
 		s.setAcks(acks)
 		s.releases++
@@ -186,7 +191,7 @@ func (s *server) cover(action election.Cover) {
 
 func (l *ledger) harmless(ids gtid.Set) (found []*transaction) {
 	for id := range ids.All() {
-		if txn := l.byGTID[id.String()]; txn.harmless {
+		if txn := l.w.byGTID[id.String()]; txn.harmless {
 			found = append(found, txn)
 		} else {
 			l.w.violate(misstep, "%s changed data, and is covered with an empty transaction", id)

@@ -19,6 +19,8 @@ type transaction struct {
 	errant bool
 	// harmless is true if it changed no data.
 	harmless bool
+	// committedAt is when it was first logged.
+	committedAt time.Duration
 	// applyCost is how long it takes an applier.
 	applyCost time.Duration
 }

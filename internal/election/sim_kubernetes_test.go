@@ -29,7 +29,7 @@ func (api *apiServer) compareAndSwap(version string, record protocol.Record) str
 func (api *apiServer) set(version string, record *protocol.Record) {
 	w := api.w
 	api.version, api.record = version, record
-	for _, m := range w.members {
+	for _, m := range w.pods() {
 		if a := m.agent; a != nil {
 			arrival := max(w.now, m.apiDownUntil, m.watchLateUntil) + w.between(ms, 8*ms)
 			a.lastEvent = max(a.lastEvent, arrival)
@@ -64,8 +64,8 @@ func (o *operator) reconcile() {
 		o.settings = settings
 		o.send(settings)
 	}
-	for _, m := range w.members {
-		switch wanted := m.ordinal < settings.Pods; {
+	for _, m := range w.pods() {
+		switch wanted := m.ordinal < settings.Pods || m.pool != ""; {
 		case wanted && m.agent == nil && w.now >= m.downUntil:
 			m.startAgent(settings)
 		case !wanted:
@@ -94,7 +94,10 @@ func (o *operator) pods() int {
 
 func (o *operator) send(settings protocol.Settings) {
 	w := o.w
-	for _, m := range w.running() {
+	for _, m := range w.pods() {
+		if m.agent == nil {
+			continue
+		}
 		a, delay := m.agent, w.between(ms, 20*ms)
 		if w.injectingFaults && w.chance(30) {
 			delay = w.between(0, 2*time.Second)

@@ -13,16 +13,19 @@ import (
 type breach string
 
 const (
-	outsideLineage   breach = "an acknowledged write is outside the lineage"
-	tooFewHolders    breach = "too few voters hold an acknowledged write"
-	leaderLacksWrite breach = "a serving leader lacks an acknowledged write"
-	staleLeader      breach = "a replaced leader is open to clients"
-	reusedGTID       breach = "one GTID names two transactions"
-	divergedFollower breach = "a diverged member follows"
-	misstep          breach = "an action was unsafe or late"
-	falseAlarm       breach = "the quorum is said to be lost, and is not"
-	hotLoop          breach = "a hot loop"
-	noRecovery       breach = "no recovery"
+	outsideLineage     breach = "an acknowledged write is outside the lineage"
+	tooFewHolders      breach = "too few voters hold an acknowledged write"
+	leaderLacksWrite   breach = "a serving leader lacks an acknowledged write"
+	staleLeader        breach = "a replaced leader is open to clients"
+	reusedGTID         breach = "one GTID names two transactions"
+	divergedFollower   breach = "a diverged member follows"
+	lostAcrossClusters breach = "a cluster takes a write, and lacks one that another has acknowledged"
+	ownGTID            breach = "a read-only cluster makes a transaction"
+	delayErased        breach = "a delayed replica loses its delay"
+	misstep            breach = "an action was unsafe or late"
+	falseAlarm         breach = "the quorum is said to be lost, and is not"
+	hotLoop            breach = "a hot loop"
+	noRecovery         breach = "no recovery"
 )
 
 type violation struct {
@@ -46,10 +49,10 @@ type ledger struct {
 	record       protocol.Record
 	acknowledged []*transaction
 	archived     gtid.Set
+	// unawaited holds what a standby has committed during a Release, and so promises no copies of.
+	unawaited gtid.Set
 
-	payloads int
-	byGTID   map[string]*transaction
-	twins    [][2]*transaction
+	twins [][2]*transaction
 	// lost is what each voter id held when a wipe, a rebuild or a reboot took it.
 	lost map[string]*transactions
 	// wiped lists the copies that a fault destroyed.
@@ -59,23 +62,47 @@ type ledger struct {
 }
 
 func (l *ledger) newTransaction(uuid string, number int64) *transaction {
-	txn := &transaction{payload: l.payloads, uuid: uuid, gtid: gtid.Of(uuid, "", number)}
-	l.payloads++
-	if twin, ok := l.byGTID[txn.gtid.String()]; ok {
+	txn := &transaction{payload: l.w.payloads, uuid: uuid, gtid: gtid.Of(uuid, "", number), committedAt: l.w.now}
+	l.w.payloads++
+	if twin, ok := l.w.byGTID[txn.gtid.String()]; ok {
 		l.twins = append(l.twins, [2]*transaction{twin, txn})
 	}
-	l.byGTID[txn.gtid.String()] = txn
+	l.w.byGTID[txn.gtid.String()] = txn
 	return txn
 }
 
 // acknowledge notes that a client saw a write succeed. A deposed leader may acknowledge only what its successor holds.
 func (l *ledger) acknowledge(by *server, txn *transaction) {
+	if l.unawaited.Contains(txn.gtid) {
+		return
+	}
 	l.w.counts["acknowledged writes"]++
 	l.w.logf("%s acknowledges %s", by.pod, txn.gtid)
 	l.acknowledged = append(l.acknowledged, txn)
+	if !by.leading.ReadOnly && l.w.source != nil {
+		l.checkOtherClusters(by, txn)
+	}
 	if !l.record.Lineage.Errant(txn.gtid).IsEmpty() {
 		l.w.violate(outsideLineage, "%s acknowledged %s in term %d, and %s was chosen without it",
 			by.pod, txn.gtid, by.leading.Term, l.record.LastLeader)
+	}
+}
+
+// checkOtherClusters fails a write that does not come after every write that any cluster has acknowledged. That is how two
+// writable clusters show, and a switch that loses a write.
+func (l *ledger) checkOtherClusters(by *server, txn *transaction) {
+	for _, earlier := range l.w.clientWrites {
+		if !l.w.forced && by.leading.Term == l.record.Term && !by.disk.holds.has(earlier) {
+			l.w.violate(lostAcrossClusters, "%s acknowledged %s without %s", by.pod, txn.gtid, earlier.gtid)
+		}
+	}
+	l.w.clientWrites = append(l.w.clientWrites, txn)
+}
+
+// passOn counts what a relay has taken from this cluster as acknowledged, because no failover may undo it either.
+func (l *ledger) passOn(txn *transaction) {
+	if !slices.Contains(l.acknowledged, txn) && !l.unawaited.Contains(txn.gtid) {
+		l.acknowledged = append(l.acknowledged, txn)
 	}
 }
 
@@ -85,7 +112,7 @@ func (l *ledger) read(on *server) {
 		return
 	}
 	for _, txn := range on.disk.binlog[on.clients.read:on.disk.committed] {
-		if !txn.harmless && !slices.Contains(l.acknowledged, txn) {
+		if !txn.harmless && !slices.Contains(l.acknowledged, txn) && !l.unawaited.Contains(txn.gtid) {
 			l.w.counts["rows read that no client saw succeed"]++
 			l.acknowledged = append(l.acknowledged, txn)
 		}
@@ -97,12 +124,12 @@ func (l *ledger) read(on *server) {
 // that an administrator has overruled.
 func (l *ledger) checkOpenLeaders() {
 	successor := l.w.leader()
-	if successor == nil || successor.server() == nil || !successor.server().takesWrites() || successor.server().leading.Term != l.record.Term {
+	if successor == nil || successor.server() == nil || !successor.server().leadsOpenly() || successor.server().leading.Term != l.record.Term {
 		return
 	}
 	for _, m := range l.w.members {
 		old := m.server()
-		if m == successor || old == nil || !old.takesWrites() || l.w.counts["forced leaders"]+l.w.counts["new histories"] > 0 {
+		if m == successor || old == nil || !old.leadsOpenly() || l.w.counts["forced leaders"]+l.w.counts["new histories"] > 0 {
 			continue
 		}
 		if l.w.now > max(m.agent.pausedUntil, old.frozenUntil)+tick && m.agent.settings.Enables(protocol.LeaderLease) {
@@ -138,6 +165,15 @@ func (l *ledger) recorded(record protocol.Record) {
 	l.record = record
 	if record.Acks == 0 {
 		w.counts["records with no acks"]++
+	}
+	if old.Access.Successor.ID != record.Access.Successor.ID && record.Access.Successor.ID != "" {
+		w.counts["cessions"]++
+	}
+	if old.Access.Ceded && !record.Access.Ceded {
+		w.counts["openings"]++
+	}
+	if record.Access.Mode == protocol.Standby && record.Leader != "" && old.Leader == "" {
+		w.counts["elections in a standby"]++
 	}
 	switch {
 	case old.History != "" && record.History != old.History:
@@ -250,7 +286,9 @@ func (l *ledger) checkHolders() {
 // checkFollower runs when a receiver connects. The follower must hold no change that the leader lacks.
 func (l *ledger) checkFollower(follower, leader *server) {
 	for _, txn := range follower.disk.all() {
-		if !txn.errant && !txn.harmless && leader.leading != nil && !leader.disk.holds.has(txn) {
+		// The leader of a standby can still get from the source what the follower had from an earlier leader.
+		expected := follower.disk.volume.Record.Lineage.Expected.Contains(txn.gtid)
+		if !txn.errant && !txn.harmless && !expected && leader.leading != nil && !leader.disk.holds.has(txn) {
 			l.w.violate(divergedFollower, "%s follows %s, which lacks its %s", follower.pod, leader.pod, txn.gtid)
 		}
 	}

@@ -13,10 +13,12 @@ type member struct {
 	w       *world
 	ordinal int
 	pod     string
-	disk    *disk
-	bootID  string
-	agent   *agent
-	served  []*connection
+	// pool is empty unless the member is a read replica.
+	pool   string
+	disk   *disk
+	bootID string
+	agent  *agent
+	served []*connection
 
 	// No agent starts before downUntil, and the host answers nothing before darkUntil.
 	downUntil, darkUntil time.Duration
@@ -65,10 +67,10 @@ func (m *member) heartbeat() {
 
 // tellPeers sends a status. A nil status stands for a refused connection.
 func (m *member) tellPeers(status *protocol.Status) {
-	if m.w.now < m.darkUntil {
+	if m.w.now < m.darkUntil || m.pool != "" {
 		return
 	}
-	for _, peer := range m.w.members {
+	for _, peer := range m.w.pods() {
 		if listener := peer.agent; listener != nil && peer != m {
 			beat, echo := m.w.now, -time.Hour
 			if m.agent != nil {

@@ -20,7 +20,7 @@ type server struct {
 	// leading is replaced and never changed, because statuses share it.
 	leading  *protocol.Leading
 	draining bool
-	// barrier is the binlog position after the last barrier, or 0.
+	// barrier is the binlog position after the last barrier, or 0, or marked.
 	barrier  int
 	releases int
 	// passwords holds the passwords of the replication accounts, by pod.
@@ -40,22 +40,34 @@ type server struct {
 	examined, harmless gtid.Set
 	clients            clients
 
+	relay            *relay
+	channel          channel
+	sign             protocol.Sign
+	claims           map[string]claim
+	mark, heldAtVote gtid.Set
+	delay            time.Duration
+
 	// probe is the last look at the server, which an agent may use until probeExpiry or its next statement.
 	probe       election.Mysqld
 	probeExpiry time.Duration
 }
 
+// marked stands for a barrier that is no transaction.
+const marked = -1
+
 func (m *member) newServer() *server {
 	m.disk.commitUpTo(len(m.disk.binlog))
 	m.disk.reindex()
-	return &server{member: m, run: m.w.newID("run"), uuid: m.disk.volume.ServerUUID, offline: true}
+	return &server{member: m, run: m.w.newID("run"), uuid: m.disk.volume.ServerUUID, offline: true, claims: map[string]claim{}}
 }
 
 func (s *server) alive() bool { return s.server() == s }
 
 func (s *server) responsive() bool { return s.alive() && s.w.now >= s.frozenUntil }
 
-func (s *server) takesWrites() bool {
+func (s *server) takesWrites() bool { return s.leadsOpenly() && !s.leading.ReadOnly }
+
+func (s *server) leadsOpenly() bool {
 	return s.responsive() && s.leading != nil && !s.draining && !s.offline
 }
 
@@ -73,14 +85,19 @@ func (s *server) observe() *election.Mysqld {
 			Receiving:     s.receiver.running,
 			ReceiverError: s.receiver.lastError,
 			Heartbeats:    s.receiver.heartbeats,
-			Pending:       gtidsOf(s.disk.binlog[s.disk.committed:]),
+			Channel:       s.channel.view(), Claims: s.openClaims(),
+			Pending: gtidsOf(s.disk.binlog[s.disk.committed:]),
 		}
 	}
 	observed := s.probe
 	observed.Vote, observed.Leading, observed.Draining, observed.Releases = s.vote, s.leading, s.draining, s.releases
 	observed.Age = s.w.now + s.w.probeAge - s.probeExpiry
 	observed.Throttle, observed.Examined, observed.Harmless = s.throttle, s.examined, s.harmless
+	observed.Source, observed.Sign, observed.Mark, observed.HeldAtVote, observed.Delay = s.relay.view(), s.sign, s.mark, s.heldAtVote, s.delay
+	observed.AccountsLogged = s.leading != nil && !s.leading.ReadOnly
 	switch {
+	case s.barrier == marked:
+		observed.Barrier = election.BarrierMarked
 	case s.barrier > s.disk.committed:
 		observed.Barrier = election.BarrierPending
 	case s.barrier > 0:
@@ -91,6 +108,9 @@ func (s *server) observe() *election.Mysqld {
 
 // commit logs a transaction, which then waits for its acknowledgements.
 func (s *server) commit(awaited bool) *transaction {
+	if s.leading.ReadOnly {
+		s.w.violate(ownGTID, "%s commits", s.pod)
+	}
 	txn := s.w.ledger.newTransaction(s.uuid, s.disk.nextNumber(s.uuid))
 	txn.awaited, txn.harmless = awaited, !awaited
 	s.log(txn)
@@ -141,7 +161,8 @@ func (s *server) promote(promote election.Promote) {
 	s.closeClients()
 	s.dropFollowers()
 	s.semiSync = promote.Acks > 0
-	s.leading = &protocol.Leading{Term: promote.Term, Acks: promote.Acks, Closed: true}
+	s.leading = &protocol.Leading{Term: promote.Term, Acks: promote.Acks, Closed: true, ReadOnly: promote.ReadOnly}
+	s.sign = promote.Sign
 	s.passwords, s.acked = map[string]string{}, map[string]int{}
 	s.admit(promote.Admissions)
 }
@@ -188,9 +209,9 @@ func (s *server) setAcks(acks int) {
 func (s *server) provision() {
 	switch {
 	case !s.responsive() || s.draining || s.leading.Provisioned:
-	case len(s.disk.binlog) == 0:
+	case len(s.disk.binlog) == 0 && !s.leading.ReadOnly:
 		s.commit(false).harmless = false
-	case s.disk.committed > 0:
+	case s.disk.committed > 0 || s.leading.ReadOnly:
 		s.changeLeading(func(leading *protocol.Leading) { leading.Provisioned = true })
 	}
 }
@@ -215,6 +236,7 @@ func (s *server) fence(term uint64) {
 		s.disk.syncRelayLog()
 	}
 	s.vote = &protocol.Vote{Term: term, Held: s.disk.held(), Backlog: int64(len(s.disk.relay))}
+	s.heldAtVote = s.vote.Held
 }
 
 func (s *server) dropFollowers() {
@@ -235,6 +257,9 @@ func (s *server) apply() {
 			s.applying, s.applierError, s.applierFault = false, "a row is missing", election.DataDiffers
 			return
 		}
+		if s.w.now < s.disk.relay[0].committedAt+s.delay {
+			return
+		}
 		if s.appliedAt == 0 {
 			cost := s.disk.relay[0].applyCost
 			if s.w.now < s.slowUntil {
@@ -247,6 +272,12 @@ func (s *server) apply() {
 		}
 		if s.w.now < s.appliedAt {
 			return
+		}
+		if s.pool == "delayed" {
+			s.w.counts["delayed transactions"]++
+			if s.w.now < s.disk.relay[0].committedAt+replicaDelay {
+				s.w.violate(delayErased, "%s applies %s early", s.pod, s.disk.relay[0].gtid)
+			}
 		}
 		s.disk.applyNext()
 		s.appliedAt, s.applierError = 0, ""

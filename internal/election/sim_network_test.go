@@ -13,7 +13,7 @@ const (
 var bothLayers = []layer{streams, replication}
 
 // network holds each direction of each layer between each two members.
-type network [2][maxMembers][maxMembers]route
+type network [2][maxPods][maxPods]route
 
 type route struct {
 	cutUntil, slowUntil time.Duration
@@ -55,7 +55,7 @@ func (w *world) separate(a, b *member, period time.Duration, layers ...layer) {
 }
 
 func (w *world) isolate(m *member, period time.Duration, layers ...layer) {
-	for _, other := range w.members {
+	for _, other := range w.pods() {
 		w.separate(m, other, period, layers...)
 	}
 }

@@ -35,6 +35,8 @@ type connection struct {
 	acknowledges     bool
 	// position is how much of the source's binlog the follower has been sent, or had already.
 	position int
+	// sent is the position after the last transaction that it did not have.
+	sent     int
 	lastSign time.Duration
 	// killed is true once the source has closed it, which the follower may not know.
 	killed bool
@@ -67,7 +69,7 @@ func (s *server) replicate() {
 	if c := s.receiver.connection; c != nil && s.w.now-c.lastSign >= netTimeout {
 		s.receiver.connection = nil
 	}
-	if s.receiver.running && s.receiver.connection == nil {
+	if s.receiver.running && s.receiver.connection == nil && s.pool == "" {
 		s.connect()
 	}
 	for _, c := range s.connections() {
@@ -115,22 +117,28 @@ func (c *connection) send() {
 	})
 }
 
-// deliver skips the GTIDs that the follower has, whatever their payload, and acknowledges those too.
+// deliver skips the GTIDs that the follower has, whatever their payload. It acknowledges those too, unless the source is
+// read-only: MySQL need not, and such a source cannot prompt it with a barrier.
 func (c *connection) deliver(binlog []*transaction) {
 	w, follower := c.source.w, c.follower
 	c.lastSign = w.now
 	follower.receiver.heartbeats++
 	if c.position < len(binlog) {
 		held := follower.disk.held()
-		for _, txn := range binlog[c.position:] {
+		for i, txn := range binlog[c.position:] {
 			if !follower.disk.holds.has(txn) && !held.Contains(txn.gtid) {
 				follower.disk.receive(txn)
+				c.sent = c.position + i + 1
 			}
 		}
 		c.position = len(binlog)
 		w.after(w.between(0, 4*ms), follower.apply)
 	}
-	if position := c.position; c.acknowledges && position > c.source.acked[follower.uuid] {
+	position := c.position
+	if leading := c.source.leading; leading != nil && leading.ReadOnly {
+		position = c.sent
+	}
+	if c.acknowledges && position > c.source.acked[follower.uuid] {
 		w.transmit(replication, follower.member, c.source.member, func() {
 			if !c.killed && c.source.responsive() {
 				c.source.acked[follower.uuid] = max(c.source.acked[follower.uuid], position)

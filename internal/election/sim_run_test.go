@@ -219,7 +219,7 @@ func (w *world) saysQuorumLost() bool {
 func (w *world) forceLeader() {
 	worth := func(m *member) int {
 		if server := m.server(); server != nil && server.leading != nil {
-			return w.ledger.payloads + 1
+			return w.payloads + 1
 		}
 		if m.disk.volume.Data != election.Member {
 			return -1

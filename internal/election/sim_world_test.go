@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"risso.dev/mysql-operator/internal/protocol"
@@ -12,6 +13,9 @@ import (
 
 const (
 	maxMembers = 7
+	// maxPods leaves room for two read replicas, of which the second has replicaDelay.
+	maxPods      = maxMembers + 2
+	replicaDelay = 4 * time.Second
 
 	electionTimeout = 2 * time.Second
 	stallTimeout    = 5 * time.Second
@@ -21,12 +25,34 @@ const (
 	ms   = time.Millisecond
 )
 
-// world is one simulated cluster. All that happens in it is an event on one queue, and all chance comes from one seed.
-type world struct {
+// universe holds the simulated clusters. All that happens in it is an event on one queue, and all chance comes from one seed.
+type universe struct {
 	rand   *rand.Rand
 	now    time.Duration
 	events eventQueue
 	serial int
+	worlds []*world
+
+	payloads int
+	byGTID   map[string]*transaction
+	// clientWrites holds the writes that any cluster has acknowledged to a client. forced is true once a person has given
+	// up the promise that the next cluster to take a write has them all.
+	clientWrites []*transaction
+	forced       bool
+
+	counts    counts
+	violation *violation
+	trace     io.Writer
+}
+
+// world is one simulated cluster.
+type world struct {
+	*universe
+	name string
+	// source is the cluster that this one follows when it is a standby.
+	source                              *world
+	sourceCutUntil, statementFailsUntil time.Duration
+	replicas                            []*member
 
 	members  []*member
 	network  network
@@ -43,10 +69,6 @@ type world struct {
 	injectingFaults bool
 	// probeAge is how old an agent's view of its own mysqld may be.
 	probeAge time.Duration
-
-	counts    counts
-	violation *violation
-	trace     io.Writer
 }
 
 // counts says how often each thing happened, so that a run which proves nothing is noticed.
@@ -59,17 +81,36 @@ func (c counts) add(other counts) {
 }
 
 func newWorld(seed uint64, trace io.Writer) *world {
-	w := &world{rand: rand.New(rand.NewPCG(seed, 0)), counts: counts{}, trace: trace}
+	u := &universe{rand: rand.New(rand.NewPCG(seed, 0)), counts: counts{}, byGTID: map[string]*transaction{}, trace: trace}
+	return u.addWorld("db")
+}
+
+func (u *universe) addWorld(name string) *world {
+	w := &world{universe: u, name: name}
 	w.api = apiServer{w: w, version: "new"}
 	w.operator.w = w
-	w.ledger = ledger{w: w, byGTID: map[string]*transaction{}, lost: map[string]*transactions{}}
+	w.ledger = ledger{w: w, lost: map[string]*transactions{}}
 	for ordinal := range maxMembers {
 		w.members = append(w.members, &member{
-			w: w, ordinal: ordinal, pod: protocol.Names("db").Pod(ordinal), disk: &disk{}, bootID: w.newID("boot"),
+			w: w, ordinal: ordinal, pod: protocol.Names(name).Pod(ordinal), disk: &disk{}, bootID: w.newID("boot"),
 		})
 	}
+	u.worlds = append(u.worlds, w)
 	return w
 }
+
+// addPools gives the cluster one read replica with no delay, and one with.
+func (w *world) addPools() {
+	w.operator.spec.Pools = []protocol.Pool{{Name: "reports"}, {Name: "delayed", Delay: replicaDelay}}
+	for i, pool := range w.operator.spec.Pools {
+		m := &member{w: w, ordinal: maxMembers + i, pod: w.name + "-" + pool.Name + "-0", pool: pool.Name, disk: &disk{}, bootID: w.newID("boot")}
+		w.replicas = append(w.replicas, m)
+		w.every(tick, m.heartbeat)
+	}
+}
+
+// pods returns the members and the read replicas.
+func (w *world) pods() []*member { return slices.Concat(w.members, w.replicas) }
 
 // start creates the cluster and its clients.
 func (w *world) start(replicas int) {
@@ -121,7 +162,9 @@ func (w *world) runUntil(limit time.Duration, done func() bool) bool {
 		next := heap.Pop(&w.events).(*event)
 		w.now = next.at
 		next.do()
-		w.ledger.check()
+		for _, each := range w.worlds {
+			each.ledger.check()
+		}
 		if done() {
 			return w.violation == nil
 		}

@@ -8,7 +8,9 @@ import (
 
 // Snapshot is all that one member knows at one moment. What it says of the Lease and of the peers may be out of date.
 type Snapshot struct {
-	Pod      string
+	Pod string
+	// Pool is empty unless the member is a read replica.
+	Pool     string
 	Settings protocol.Settings
 	// Stopping is true once the pod has been told to stop.
 	Stopping bool

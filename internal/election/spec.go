@@ -33,6 +33,11 @@ func (s *spec) newRequest(kind protocol.RequestType, record protocol.Record) (pr
 	return request, ok && outcome.ID != request.ID
 }
 
+// newIntent returns the intent, if it is newer than the record's mode and asks for another.
+func (s *spec) newIntent(record protocol.Record) (protocol.Intent, bool) {
+	return s.Intent, s.Intent.Mode != record.Access.Mode && s.Intent.Edit.After(record.Access.Edit)
+}
+
 // compareAsLeaders sorts the better leader first. That is the one with the older MySQL, because a newer MySQL can follow
 // it, and then the one whose pod is staying.
 func (s *spec) compareAsLeaders(a, b protocol.Status) int {

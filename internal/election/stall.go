@@ -32,7 +32,16 @@ func (s *stalls) promptAcknowledgement() Action {
 	if s.timers.Stalled < time.Second || !s.followers.canCommit() || s.self.mysqld.Barrier == BarrierPending {
 		return nil
 	}
-	return PassBarrier{}
+	if !s.self.leading().ReadOnly {
+		return PassBarrier{}
+	}
+	// A read-only leader commits nothing of its own. It ends the wait once the followers say that they hold the commits.
+	// Whatever its applier commits in that moment waits for nobody. The source has that too, and promotion.obstacle makes
+	// sure of the followers before the cluster opens.
+	if s.followers.holding(s.self.mysqld.Pending) >= s.self.leading().Acks {
+		return Release{}
+	}
+	return nil
 }
 
 // enoughVotersWork reports whether enough voters work for this leader to commit, and for another to be elected.

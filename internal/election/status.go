@@ -21,6 +21,7 @@ type reporter struct {
 	fitness     *fitness
 	rebuilder   *rebuilder
 	detector    *detector
+	replica     *readReplica
 	throttler   *throttler
 }
 
@@ -39,7 +40,7 @@ func (r *reporter) status() protocol.Status {
 		status.LostLease = r.lease.Version
 	}
 	// The remaining fields are judgements against the record, so the member makes them only if its record is current.
-	if !r.lease.hasCurrentRecord() {
+	if !r.lease.hasCurrentRecord() || r.self.pool != "" {
 		return status
 	}
 	status.NeedsRebuild = r.fitness.needsRebuild()
@@ -64,6 +65,8 @@ func (r *reporter) role() RoleStatus {
 		return RoleStatus{Role: protocol.Joining}
 	case server == nil:
 		return RoleStatus{Role: protocol.Unknown}
+	case r.self.pool != "":
+		return r.replica.role()
 	case r.self.isLeader():
 		stalled := r.timers.Stalled >= r.timeouts.commit()/2
 		working := r.followers.canCommit() && !server.Leading.Closed && !server.Draining && !stalled && !unresponsive

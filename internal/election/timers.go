@@ -59,6 +59,12 @@ type Timers struct {
 
 	// Cooldown counts down from the last attempt to hand over.
 	Cooldown time.Duration
+	// Switching is how long this leader has been asked for another mode, and Forcing how long it has had a force-promote.
+	Switching, Forcing time.Duration
+	// ChannelStopped is how long a thread of a standby's Channel has not run. It starts again after each backoff.
+	ChannelStopped time.Duration
+	// SourceTrouble is how long a standby has been kept from replicating by something that waiting does not end.
+	SourceTrouble time.Duration
 	// Recent is what the server had executed a moment ago.
 	Recent gtid.Set
 

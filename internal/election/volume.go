@@ -27,6 +27,8 @@ type Volume struct {
 	// Diverged holds the transactions to save from the old data before that data is wiped.
 	Diverged gtid.Set `json:"diverged,omitzero"`
 
+	// Harmless holds the transactions of a read replica's own that changed no data.
+	Harmless gtid.Set `json:"harmless,omitzero"`
 	// Rebuilds outlasts the data, so that a rebuild that does not help is noticed.
 	Rebuilds Rebuilds `json:"rebuilds,omitzero"`
 	// Unlogged lists the tables that were changed with the binlog off while the member led. It may hold their only copy.

@@ -15,6 +15,7 @@ import (
 //   - To loosen (add a voter, lower acks), it records the change, and then relaxes the server.
 //
 // A barrier is an empty transaction. Once it is acknowledged, those who may acknowledge now hold every earlier write too.
+// A read-only leader makes no transaction, so it notes what it has logged, and waits until they say that they hold that.
 //
 // For example, to remove m-2 from three voters with acks 1: write 11 may be on the leader m-0 and on m-2 alone. With m-2
 // gone the quorum is one, so m-1 could elect itself without write 11. The leader therefore revokes the credential of m-2
@@ -140,11 +141,13 @@ func (v *voterChanges) relaxAcks() Action {
 
 // afterBarrier returns the update once a barrier has passed, and until then the step that leads there.
 func (v *voterChanges) afterBarrier(update UpdateRecord) Action {
-	switch v.self.mysqld.Barrier {
-	case BarrierPassed:
+	switch server := v.self.mysqld; {
+	case server.Barrier == BarrierPassed, server.Barrier == BarrierMarked && v.followers.holding(server.Mark) >= update.Record.Acks:
 		return update
-	case BarrierPending:
+	case server.Barrier != NoBarrier:
 		return Wait{}
+	case server.Leading.ReadOnly:
+		return MarkBarrier{GTIDs: server.Executed.Union(server.Pending)}
 	default:
 		return PassBarrier{}
 	}

@@ -31,7 +31,10 @@ func (w *winner) takeOver() Action {
 		return openElection(record, "mysqld restarted on "+w.self.pod)
 	case server.Backlog().IsEmpty():
 		admissions := w.credentials.admissions(&protocol.Leading{})
-		return w.lease.afterConfirming(Promote{Term: record.Term, Acks: w.followers.leastAcks(), Admissions: admissions})
+		return w.lease.afterConfirming(Promote{
+			Term: record.Term, Acks: w.followers.leastAcks(), Admissions: admissions,
+			ReadOnly: record.Access.Mode != protocol.Writable, Sign: record.Access.Sign(),
+		})
 	case server.ApplierError != "" && (server.ApplierFault == DataDiffers || w.timers.Failing >= w.spec.StallTimeout):
 		return openElection(record, w.self.pod+" could not apply its backlog")
 	}

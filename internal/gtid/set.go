@@ -76,6 +76,38 @@ func (s Set) Minus(other Set) Set {
 	return Set{rest}
 }
 
+// Intersect returns the transactions that both sets hold.
+func (s Set) Intersect(other Set) Set { return s.Minus(s.Minus(other)) }
+
+// Unbounded returns every transaction, past or future, with the UUID and the tag of one in s.
+func (s Set) Unbounded() Set {
+	var all Builder
+	for from := range s.spans {
+		all.add(from, span{1, MaxNumber})
+	}
+	return all.Build()
+}
+
+// Interval is a run of transactions with one UUID and tag. It includes both of its ends.
+type Interval struct {
+	UUID, Tag   string
+	First, Last int64
+}
+
+// Intervals returns the set's runs, sorted.
+func (s Set) Intervals() []Interval {
+	var intervals []Interval
+	for from, spans := range s.spans {
+		for _, span := range spans {
+			intervals = append(intervals, Interval{from.uuid, from.tag, span.first, span.last})
+		}
+	}
+	slices.SortFunc(intervals, func(a, b Interval) int {
+		return cmp.Or(cmp.Compare(a.UUID, b.UUID), cmp.Compare(a.Tag, b.Tag), cmp.Compare(a.First, b.First))
+	})
+	return intervals
+}
+
 // WithoutServer returns s without the transactions of the server with this UUID, whatever their tag.
 func (s Set) WithoutServer(uuid string) Set {
 	uuid = strings.ToLower(uuid)

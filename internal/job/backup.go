@@ -64,6 +64,7 @@ func (j *job) backUp(ctx context.Context, backupPath string, task protocol.Backu
 // could be replayed on that backup. The copy is then discarded, with its warnings, and the leader is cloned instead.
 func (j *job) takeBackup(ctx context.Context, backupPath string, task protocol.BackupTask, warned *warnings) (backup.Backup, error) {
 	earlier, before := *warned, j.readLeaderState(ctx, task.Leader)
+	before.ofStandby = task.OfStandby
 	manifest, err := j.verifiedCopy(ctx, task, warned)
 	if err == nil && j.leaderLacks(ctx, task.Leader, before, manifest.GTIDs) {
 		*warned, task.Donors = earlier, []string{task.Leader}
@@ -131,7 +132,7 @@ func inspectCopy(ctx context.Context, in *instance, manifest *backup.Manifest, w
 		warned.add(errors.Errorf("tables that are not InnoDB's are empty in the backup, such as %s. Convert them with ALTER TABLE",
 			strings.Join(uncloned, ", ")))
 	}
-	if err := in.do(ctx, in.client.Follower.DropChannel); err != nil {
+	if err := in.do(ctx, in.client.Follower.DropChannels); err != nil {
 		return err
 	}
 	state, err := queryServer(ctx, in, in.client.Status.State)

@@ -42,7 +42,7 @@ func (j *job) clone(ctx context.Context, task protocol.BackupTask) (copied time.
 			if err := r.prepare(ctx); err != nil {
 				return time.Time{}, err
 			}
-			err := j.step("cloning "+host, func() error { return r.cloneFrom(ctx, host) })
+			err := j.step("cloning "+host, func() error { return r.cloneFrom(ctx, j.donor(host)) })
 			if err == nil {
 				copied = time.Now()
 				r.kill() // The recipient's own data is discarded, so it needs no clean shutdown.
@@ -75,6 +75,8 @@ func (j *job) donor(host string) mysql.Donor {
 type leaderState struct {
 	serverUUID string
 	executed   gtid.Set
+	// ofStandby is true if its later transactions are its source's.
+	ofStandby bool
 }
 
 func (j *job) readLeaderState(ctx context.Context, leader string) leaderState {
@@ -102,7 +104,11 @@ func (j *job) readLeaderState(ctx context.Context, leader string) leaderState {
 // copy, but its binlog never passes through the copy's set, so the archive would not lead on from the backup. The
 // leader's own later transactions are no such problem.
 func (before leaderState) coveredSince(copied gtid.Set) bool {
-	return before.serverUUID != "" && !copied.Minus(before.executed).WithoutServer(before.serverUUID).IsEmpty()
+	since := copied.Minus(before.executed).WithoutServer(before.serverUUID)
+	if before.ofStandby {
+		since = since.Minus(before.executed.Unbounded())
+	}
+	return before.serverUUID != "" && !since.IsEmpty()
 }
 
 // leaderLacks reports whether the copy holds transactions that the leader lacks, or lacked when the copy was made. It
@@ -134,6 +140,8 @@ type recipient struct {
 	myCnf, serverUUID string
 	// running is nil until the server is started, and after it was killed because a clone may still be running in it.
 	running *instance
+	// copied, unless it is nil, is told how many bytes have arrived.
+	copied func(bytes int64)
 }
 
 // prepare removes what a failed clone has left, and starts the server if it is not running.
@@ -154,12 +162,12 @@ func (r *recipient) kill() {
 	}
 }
 
-func (r *recipient) cloneFrom(ctx context.Context, host string) error {
+func (r *recipient) cloneFrom(ctx context.Context, donor mysql.Donor) error {
 	j, in := r.job, r.running
 	watched, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	go func() { abandon(watchClone(watched, in.client, j.limits.donorIdleTimeout)) }()
-	err := in.client.Cloner.CloneTo(watched, j.donor(host), j.server.Volume.CopyDir())
+	go func() { abandon(watchClone(watched, in.client, j.limits.donorIdleTimeout, r.copied)) }()
+	err := in.client.Cloner.CloneTo(watched, donor, j.server.Volume.CopyDir())
 	switch {
 	case err == nil:
 		return nil
@@ -178,7 +186,7 @@ func (r *recipient) cloneFrom(ctx context.Context, host string) error {
 
 // watchClone returns an error once the donor has sent nothing for the timeout. mysqld itself would wait five minutes
 // or more for a donor that has vanished.
-func watchClone(ctx context.Context, client *mysql.Client, timeout time.Duration) error {
+func watchClone(ctx context.Context, client *mysql.Client, timeout time.Duration, copied func(int64)) error {
 	var last mysql.CloneProgress
 	for moved := time.Now(); time.Since(moved) < timeout; {
 		if err := sleep.For(ctx, timeout/20); err != nil {
@@ -189,6 +197,9 @@ func watchClone(ctx context.Context, client *mysql.Client, timeout time.Duration
 		cancel()
 		if err == nil && (progress != last || progress.Syncing) {
 			last, moved = progress, time.Now()
+			if copied != nil {
+				copied(progress.Bytes)
+			}
 		}
 	}
 	return errors.Errorf("it has sent nothing for %s", timeout)

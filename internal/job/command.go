@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -26,7 +27,7 @@ const loopback = "127.0.0.1"
 func Command() *cobra.Command {
 	return &cobra.Command{
 		Use:   "job",
-		Short: "Take, find, restore or remove a backup, in a Job's pod",
+		Short: "Take, find, restore or remove a backup, or seed a standby, in a Job's pod",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			syscall.Umask(0o007) // The group may use the volume's files, because a pod's UID can change.
@@ -54,24 +55,37 @@ func runInPod(ctx context.Context) (protocol.Result, error) {
 		return protocol.Result{}, err
 	}
 	j := &job{
-		server:        serverInPod(),
-		volumeDir:     protocol.VolumeDir,
-		donorPort:     protocol.MysqlPort,
-		clonePassword: takeEnv(protocol.ClonePasswordEnv),
-		authorities:   takeEnv(protocol.AuthorityEnv) + "\n" + takeEnv(protocol.MysqlAuthorityEnv),
-		limits:        defaultLimits,
-		progress:      func(string) {},
+		server:            serverInPod(),
+		volumeDir:         protocol.VolumeDir,
+		donorPort:         protocol.MysqlPort,
+		clonePassword:     takeEnv(protocol.ClonePasswordEnv),
+		authorities:       takeEnv(protocol.AuthorityEnv) + "\n" + takeEnv(protocol.MysqlAuthorityEnv),
+		sourcePassword:    protocol.TrimLine(takeEnv(protocol.SourcePasswordEnv)),
+		sourceAuthorities: takeEnv(protocol.SourceAuthorityEnv),
+		limits:            defaultLimits,
+		progress:          func(string) {},
 	}
 	j.store, err = storage.Open(task.Location, storage.CredentialsFrom(takeEnv))
 	if err != nil {
 		return protocol.Result{}, err
 	}
-	if task.Restore != nil {
-		progress := publishProgress(ctx, annotateInCluster(os.Getenv(protocol.PodNamespaceEnv), task.Restore.Cluster), progressInterval)
+	if cluster := newCluster(task); cluster != "" {
+		progress := publishProgress(ctx, annotateInCluster(os.Getenv(protocol.PodNamespaceEnv), cluster), progressInterval)
 		defer progress.end()
 		j.progress = progress.set
 	}
 	return j.run(ctx, task)
+}
+
+// newCluster returns the cluster whose first data the task makes, if it does.
+func newCluster(task protocol.Task) protocol.Names {
+	if restore := cmp.Or(task.Restore, task.Standby); restore != nil {
+		return restore.Cluster
+	}
+	if task.Seed != nil {
+		return task.Seed.Cluster
+	}
+	return ""
 }
 
 func serverInPod() mysqld.Server {

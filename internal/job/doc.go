@@ -9,6 +9,7 @@
 //   - Plan a restore: find the backup, so that the operator learns which image and settings the data needs.
 //   - Restore (restore*.go, replay*.go): download a backup to the first member's volume, replay archived binlogs on
 //     it, and mark the volume so that the agents adopt it.
+//   - Seed (seed.go): check a running server, copy it by a clone or by package seed, and mark the volume as a standby's.
 //   - Purge: delete one backup.
 //
 // Both write their result to the pod's termination message (result.go), where the operator reads it. A pod can be

@@ -25,6 +25,8 @@ type job struct {
 	// A backup connects to the members with this port and password, and verifies them with these CAs.
 	donorPort                  int
 	clonePassword, authorities string
+	// A seed reads its source with these.
+	sourcePassword, sourceAuthorities string
 
 	limits limits
 	// progress receives a sentence that says how far the task has come. It does not block.
@@ -69,7 +71,7 @@ func (j *job) run(ctx context.Context, task protocol.Task) (protocol.Result, err
 		return resultOf(found), err
 	case task.Purge:
 		return protocol.Result{Path: task.Path}, j.step("removing the backup", func() error { return backup.Remove(ctx, j.store, task.Path) })
-	case task.Backup == nil && task.Restore == nil:
+	case task.Backup == nil && task.Restore == nil && task.Standby == nil && task.Seed == nil:
 		return protocol.Result{}, finalf("the task asks for nothing that this release can do")
 	}
 	volume, err := mysqld.Lock(j.volumeDir)
@@ -78,10 +80,16 @@ func (j *job) run(ctx context.Context, task protocol.Task) (protocol.Result, err
 	}
 	defer func() { _ = volume.Unlock() }() // The lock file holds no data, so an error loses nothing.
 	j.server.Volume = volume
-	if task.Backup != nil {
+	switch {
+	case task.Backup != nil:
 		return j.backUp(ctx, task.Path, *task.Backup)
+	case task.Seed != nil:
+		return j.seed(ctx, *task.Seed)
+	case task.Standby != nil:
+		return j.restore(ctx, task.Path, *task.Standby, true)
+	default:
+		return j.restore(ctx, task.Path, *task.Restore, false)
 	}
-	return j.restore(ctx, task.Path, *task.Restore)
 }
 
 // step runs one named stage of a task. The name goes into the progress, the log and any error.

@@ -13,6 +13,7 @@ import (
 	"risso.dev/mysql-operator/internal/backup"
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/gtid"
+	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/scheduled"
 	"risso.dev/mysql-operator/internal/version"
@@ -23,8 +24,8 @@ import (
 // The volume's state says NoData until the last step, markRestored. So no agent adopts half of a restore: if the pod
 // is killed during the replay, the next one deletes the data and starts over. If it is killed after the last step,
 // the next one finds the marker and returns the same result.
-func (j *job) restore(ctx context.Context, backupPath string, task protocol.RestoreTask) (protocol.Result, error) {
-	asked := restoreRequest{Path: backupPath, Until: task.Until, Cluster: task.Cluster}
+func (j *job) restore(ctx context.Context, backupPath string, task protocol.RestoreTask, standby bool) (protocol.Result, error) {
+	asked := restoreRequest{Path: backupPath, Until: task.Until, Cluster: task.Cluster, Standby: standby}
 	earlier, err := earlierRestore(j.server.Volume)
 	if err != nil {
 		return protocol.Result{}, err
@@ -53,7 +54,11 @@ func (j *job) restore(ctx context.Context, backupPath string, task protocol.Rest
 		return protocol.Result{}, err
 	}
 	serverUUID := uuid.NewString()
-	restored, err := j.rollForward(ctx, plan, task.MyCnf, serverUUID)
+	setAside := scheduled.Hold
+	if standby {
+		setAside = scheduled.Carry
+	}
+	restored, err := j.rollForward(ctx, plan, task.MyCnf, serverUUID, setAside)
 	if err != nil {
 		return protocol.Result{}, err
 	}
@@ -114,7 +119,8 @@ type restoredData struct {
 }
 
 // rollForward starts mysqld on the downloaded backup, replays the plan's segments, and shuts mysqld down cleanly.
-func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverUUID string) (restoredData, error) {
+// setAside keeps the scheduled events from running.
+func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverUUID string, setAside func(context.Context, *mysql.Client, string) error) (restoredData, error) {
 	var in *instance
 	var incomplete *incompleteTables
 	err := j.step("starting mysqld on the backup", func() (err error) {
@@ -149,11 +155,11 @@ func (j *job) rollForward(ctx context.Context, plan archive.Plan, myCnf, serverU
 	if err != nil {
 		return restoredData{}, err
 	}
-	if err := in.do(ctx, func(ctx context.Context) error { return scheduled.Hold(ctx, in.client, j.server.Volume.BinlogIndex()) }); err != nil {
+	if err := in.do(ctx, func(ctx context.Context) error { return setAside(ctx, in.client, j.server.Volume.BinlogIndex()) }); err != nil {
 		return restoredData{}, errors.Wrap(err, "holding the scheduled events")
 	}
 	err = j.step("stopping mysqld", func() error {
-		if err := in.do(ctx, in.client.Follower.DropChannel, in.client.Binlogs.PurgeBinlogs); err != nil {
+		if err := in.do(ctx, in.client.Follower.DropChannels, in.client.Binlogs.PurgeBinlogs); err != nil {
 			return err
 		}
 		if err := in.requireExactly(ctx, held); err != nil {

@@ -17,6 +17,9 @@ type restoreRequest struct {
 	Path    string         `json:"path"`
 	Until   string         `json:"until"`
 	Cluster protocol.Names `json:"cluster"`
+	// Standby is true for the data of a standby. Databases is set if only some are copied.
+	Standby   bool   `json:"standby,omitempty"`
+	Databases string `json:"databases,omitempty"`
 }
 
 // restoreMarker is what a finished restore leaves on the volume, so that a second run can return the same result.
@@ -41,6 +44,10 @@ func markRestored(volume *mysqld.Volume, asked restoreRequest, result protocol.R
 		Voters: []protocol.Voter{voter}, LastLeader: voter.Pod,
 		Lineage:  protocol.Lineage{GTIDs: held, ServerUUID: serverUUID},
 		Election: protocol.Election{Cause: "restored from " + result.Path},
+	}
+	if asked.Standby {
+		record.Access = protocol.Access{Mode: protocol.Standby, Ceded: true, ClaimID: uuid.NewString()}
+		record.Lineage.Expected = held.WithoutServer(serverUUID)
 	}
 	text, err := json.Marshal(restoreMarker{Request: asked, History: record.History, Result: result})
 	if err != nil {

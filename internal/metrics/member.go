@@ -24,6 +24,10 @@ type MemberSample struct {
 	Expiries            Expiries
 	// BacklogSeconds is how long a follower would need to apply its relay log. It is nil on other members.
 	BacklogSeconds *float64
+	// Replicating is true while a standby applies what its source sends. It means nothing without Stats.SourceLagSeconds.
+	Replicating bool
+	// ReplicaLagSeconds is how far a read replica is behind, beyond its delay. It is nil on other members.
+	ReplicaLagSeconds *float64
 	// CommitDelay and CommitsHeld say how a leader is slowing its commits, to let a successor catch up.
 	CommitDelay time.Duration
 	CommitsHeld bool
@@ -48,6 +52,7 @@ type Member struct {
 	clients  clients
 
 	role, ready, term, crashes, lag, used, free, delay, expiry, backlog, commitDelay, held, failures, stall, divergences *prometheus.Desc
+	sourceLag, replicating, replicaLag                                                                                   *prometheus.Desc
 }
 
 const switchover, failover = "switchover", "failover"
@@ -70,6 +75,9 @@ func NewMember(namespace, cluster, pod string) *Member {
 	m.held = m.add("risso_member_commits_held", "1 while a leader holds commits back, because the longest delay is not enough.")
 	m.stall = m.add("risso_member_commit_stall_seconds", "For how long a leader has had commits waiting while none ended.")
 	m.divergences = m.add("risso_member_divergences_total", "How often the member has been rebuilt because its data differed from the leader's.")
+	m.sourceLag = m.add("risso_standby_lag_seconds", "How long ago a standby last had all that its source had. Only on a standby's leader.")
+	m.replicating = m.add("risso_standby_replicating", "1 while a standby applies what its source sends. Only on a standby's leader.")
+	m.replicaLag = m.add("risso_read_replica_lag_seconds", "How far a read replica is behind the leader, beyond its delay.")
 	m.clients = describeClients(&m.family)
 	m.changes = prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "risso_leader_change_duration_seconds", Help: "The time without a leader, for each change of leader that this member won.",
@@ -107,15 +115,21 @@ func (m *Member) Describe(to chan<- *prometheus.Desc) {
 // Collect implements prometheus.Collector.
 func (m *Member) Collect(to chan<- prometheus.Metric) {
 	sample, s := m.latest.Load(), series{to, m.identity}
-	for _, role := range []protocol.Role{protocol.Leader, protocol.Follower, protocol.Joining, protocol.Diverged, protocol.Unknown} {
+	for _, role := range []protocol.Role{protocol.Leader, protocol.Follower, protocol.Joining, protocol.Diverged, protocol.Replica, protocol.Unknown} {
 		s.flag(m.role, role == sample.Role, strings.ToLower(string(role)))
 	}
 	s.flag(m.ready, sample.Ready)
 	s.gauge(m.term, float64(sample.Term))
 	s.write(prometheus.CounterValue, m.crashes, float64(sample.Crashes))
 	s.gauge(m.failures, float64(sample.Failures))
-	if sample.LagSeconds != nil {
+	if sample.ReplicaLagSeconds != nil {
+		s.gauge(m.replicaLag, *sample.ReplicaLagSeconds)
+	} else if sample.LagSeconds != nil {
 		s.gauge(m.lag, *sample.LagSeconds)
+	}
+	if sample.SourceLagSeconds != nil {
+		s.gauge(m.sourceLag, *sample.SourceLagSeconds)
+		s.flag(m.replicating, sample.Replicating)
 	}
 	if sample.BacklogSeconds != nil {
 		s.gauge(m.backlog, *sample.BacklogSeconds)

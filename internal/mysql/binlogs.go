@@ -10,7 +10,8 @@ import (
 
 // Binlogs reads which transactions the binlog holds, and controls when its files are removed.
 type Binlogs struct {
-	conn *connection
+	conn     *connection
+	upstream *Follower
 }
 
 // Logged returns every transaction that has been logged, including those whose commit is still waiting for
@@ -21,11 +22,15 @@ func (b *Binlogs) Logged(ctx context.Context) (gtid.Set, error) {
 	if err := b.conn.local.QueryRowContext(ctx, "SELECT @@GLOBAL.gtid_owned").Scan(&owned); err != nil {
 		return gtid.Set{}, errors.Wrap(err, "reading gtid_owned")
 	}
+	unlogged, err := b.upstream.unlogged(ctx)
+	if err != nil {
+		return gtid.Set{}, err
+	}
 	if err := b.conn.local.QueryRowContext(ctx, "SELECT @@GLOBAL.gtid_executed").Scan(&executed); err != nil {
 		return gtid.Set{}, errors.Wrap(err, "reading gtid_executed")
 	}
 	committed, err := gtid.Parse(executed)
-	return committed.Union(gtid.ParseOwned(owned)), err
+	return committed.Union(gtid.ParseOwned(owned).Minus(unlogged)), err
 }
 
 // KeepBinlogs stops binlogs from expiring, or lets them expire again.

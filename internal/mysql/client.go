@@ -19,6 +19,7 @@ import (
 type Client struct {
 	Status          *Status          // reads the server's identity and state
 	Follower        *Follower        // receives and applies the leader's binlog
+	Upstream        *Follower        // is Follower for the channel from a standby's source
 	Leader          *Leader          // promotes and drains the server, and admits followers
 	Commits         *Commits         // sets what a commit waits for, and commits barriers
 	Sessions        *Sessions        // closes clients' sessions, and keeps clients out
@@ -27,6 +28,7 @@ type Client struct {
 	InitSQL         *InitSQL         // runs a new cluster's files of SQL
 	OutsideReplicas *OutsideReplicas // keeps replicas that are not members from acknowledging
 	Cloner          *Cloner          // copies another server's data
+	Loader          *Loader          // takes a logical copy of another server's data
 	Tables          *Tables          // lists tables by engine, and tells which have changed
 	Config          *Config          // reads and sets global variables
 	TimeZones       *TimeZones       // loads the time zone tables, and sets the default zone
@@ -45,23 +47,27 @@ func Open(address, password string) (*Client, error) {
 		return nil, err
 	}
 	sessions := &Sessions{conn: conn}
-	binlogs := &Binlogs{conn: conn}
-	follower := &Follower{conn: conn, sessions: sessions}
-	status := &Status{conn: conn, follower: follower, sessions: sessions}
+	thaw := &thaw{conn: conn, sessions: sessions, turn: make(chan struct{}, 1)}
+	follower := &Follower{conn: conn, sessions: sessions, pool: conn.local}
+	upstream := &Follower{conn: conn, sessions: sessions, pool: conn.background, channel: sourceChannel}
+	binlogs := &Binlogs{conn: conn, upstream: upstream}
+	status := &Status{conn: conn, follower: follower, upstream: upstream, sessions: sessions}
 	commits := &Commits{conn: conn, binlogs: binlogs, status: status}
-	outsideReplicas := &OutsideReplicas{conn: conn, commits: commits, sessions: sessions}
+	outsideReplicas := &OutsideReplicas{conn: conn, commits: commits, sessions: sessions, thaw: thaw}
 	events := &Events{conn: conn}
 	return &Client{
 		Status:          status,
 		Follower:        follower,
-		Leader:          &Leader{conn: conn, commits: commits, follower: follower, sessions: sessions, events: events, unlocked: map[int]bool{}},
+		Upstream:        upstream,
+		Leader:          &Leader{conn: conn, commits: commits, follower: follower, sessions: sessions, events: events, thaw: thaw, unlocked: map[int]bool{}},
 		Commits:         commits,
 		Sessions:        sessions,
 		Locks:           &Locks{conn: conn, sessions: sessions},
-		Users:           &Users{conn: conn, commits: commits, outsideReplicas: outsideReplicas},
+		Users:           &Users{conn: conn, commits: commits, outsideReplicas: outsideReplicas, thaw: thaw, hashes: &knownHashes{}},
 		InitSQL:         &InitSQL{conn: conn},
 		OutsideReplicas: outsideReplicas,
 		Cloner:          &Cloner{conn: conn},
+		Loader:          &Loader{conn: conn},
 		Tables:          &Tables{conn: conn},
 		Config:          &Config{conn: conn},
 		TimeZones:       &TimeZones{conn: conn, commits: commits},

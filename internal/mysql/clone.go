@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -47,8 +48,12 @@ func (c *Cloner) CloneTo(ctx context.Context, donor Donor, directory string) err
 	if err := c.trustDonor(ctx, donor); err != nil {
 		return err
 	}
-	_, err := c.conn.local.ExecContext(ctx, "CLONE INSTANCE FROM ?@?:? IDENTIFIED BY ? DATA DIRECTORY = ? REQUIRE SSL",
-		cloneUser, donor.Host, donor.Port, donor.Password, directory)
+	encryption := "REQUIRE SSL"
+	if donor.Plain {
+		encryption = "REQUIRE NO SSL"
+	}
+	_, err := c.conn.local.ExecContext(ctx, "CLONE INSTANCE FROM ?@?:? IDENTIFIED BY ? DATA DIRECTORY = ? "+encryption,
+		cmp.Or(donor.User, cloneUser), donor.Host, donor.Port, donor.Password, directory)
 	return errors.WithStack(err)
 }
 

@@ -20,10 +20,12 @@ type Donor struct {
 	// Host is a name or an IPv4 address. The clone plugin does not accept an IPv6 address.
 	Host string
 	Port int
-	// Password is the password of the clone account.
-	Password string
-	// AuthorityFile holds the certificate authorities that verify the donor's certificate.
+	// User is empty for a member's clone account.
+	User, Password string
+	// AuthorityFile holds the certificate authorities that verify the donor's certificate. Without one, any is accepted.
 	AuthorityFile string
+	// Plain turns TLS off.
+	Plain bool
 }
 
 // Executed asks the donor which transactions it has committed.

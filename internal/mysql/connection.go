@@ -64,6 +64,8 @@ func openPool(config *driver.Config, logBin string) (*sql.DB, error) {
 	// These override whatever the user's my.cnf sets.
 	config.Params = map[string]string{
 		"sql_log_bin":            logBin,
+		"transaction_read_only":  "OFF",
+		"group_concat_max_len":   "1048576",
 		"sql_mode":               "''",
 		"autocommit":             "ON",
 		"completion_type":        "'NO_CHAIN'",

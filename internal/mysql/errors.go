@@ -41,6 +41,7 @@ const (
 	errCloneDonor       = 3862
 	errCloneDiskSpace   = 3873
 	errSourceRefused    = 13114
+	errRelayLogRead     = 13121
 )
 
 // errorNumber returns MySQL's number for an error, or zero if the error did not come from the server.

@@ -3,6 +3,7 @@ package mysql
 import (
 	"context"
 	"database/sql"
+	"sync/atomic"
 	"time"
 
 	"github.com/pkg/errors"
@@ -20,6 +21,17 @@ import (
 type Follower struct {
 	conn     *connection
 	sessions *Sessions
+	// channel is empty for the channel from the cluster's own leader. pool runs the statements on it.
+	channel string
+	pool    *sql.DB
+	// inUse is true from FollowRelay until Remove.
+	inUse atomic.Bool
+}
+
+// exec runs a statement on this channel alone.
+func (f *Follower) exec(ctx context.Context, statement string, args ...any) error {
+	_, err := f.pool.ExecContext(ctx, statement+" FOR CHANNEL ?", append(args, f.channel)...)
+	return errors.Wrap(err, statement)
 }
 
 // Source is the server to replicate from, and this member's credentials for it.
@@ -37,7 +49,7 @@ type Source struct {
 
 // StopReceiver stops the receiver. Once it has returned, nothing more is received or acknowledged.
 func (f *Follower) StopReceiver(ctx context.Context) error {
-	return f.conn.exec(ctx, "STOP REPLICA IO_THREAD")
+	return f.exec(ctx, "STOP REPLICA IO_THREAD")
 }
 
 // ConnectingReceiver returns the operating system's ID of the receiver's thread. It fails unless the receiver is
@@ -50,7 +62,7 @@ func (f *Follower) ConnectingReceiver(ctx context.Context) (thread int, err erro
 
 // StartApplier starts the applier. It does nothing if the applier already runs.
 func (f *Follower) StartApplier(ctx context.Context) error {
-	return f.conn.exec(ctx, "START REPLICA SQL_THREAD")
+	return f.exec(ctx, "START REPLICA SQL_THREAD")
 }
 
 // StopApplier stops the applier, and keeps the relay log.
@@ -60,11 +72,11 @@ func (f *Follower) StopApplier(ctx context.Context) error {
 	// loop waits until the thread is gone.
 	for killed := false; ; killed = true {
 		var coordinator uint64
-		err := f.conn.local.QueryRowContext(ctx, `SELECT PROCESSLIST_ID FROM performance_schema.threads WHERE THREAD_ID =
-			(SELECT THREAD_ID FROM performance_schema.replication_applier_status_by_coordinator WHERE CHANNEL_NAME = '')`).Scan(&coordinator)
+		err := f.pool.QueryRowContext(ctx, `SELECT PROCESSLIST_ID FROM performance_schema.threads WHERE THREAD_ID =
+			(SELECT THREAD_ID FROM performance_schema.replication_applier_status_by_coordinator WHERE CHANNEL_NAME = ?)`, f.channel).Scan(&coordinator)
 		switch {
 		case errors.Is(err, sql.ErrNoRows):
-			return f.conn.exec(ctx, "STOP REPLICA SQL_THREAD")
+			return f.exec(ctx, "STOP REPLICA SQL_THREAD")
 		case err != nil:
 			return errors.Wrap(err, "finding the applier")
 		case killed:
@@ -80,6 +92,11 @@ func (f *Follower) StopApplier(ctx context.Context) error {
 
 // DropChannel removes the stopped replication channel, with its relay log.
 func (f *Follower) DropChannel(ctx context.Context) error {
+	return f.exec(ctx, "RESET REPLICA ALL")
+}
+
+// DropChannels removes every channel, such as those that came with a clone. All must be stopped.
+func (f *Follower) DropChannels(ctx context.Context) error {
 	return f.conn.exec(ctx, "RESET REPLICA ALL")
 }
 
@@ -103,7 +120,7 @@ func (f *Follower) PointAt(ctx context.Context, source Source, applying bool) er
 		// MySQL rejects this option while the applier runs. An applier is only started once the option is set.
 		statement += ", SOURCE_AUTO_POSITION = 1"
 	}
-	return f.conn.exec(ctx, statement, source.Host, source.Port, source.AuthorityFile)
+	return f.exec(ctx, statement, source.Host, source.Port, source.AuthorityFile)
 }
 
 // StartReceiver connects to the source that PointAt set. MySQL does not store a password that is given this way, so
@@ -112,7 +129,7 @@ func (f *Follower) StartReceiver(ctx context.Context, source Source) error {
 	if err := f.conn.exec(ctx, "SET GLOBAL rpl_semi_sync_replica_enabled = ?", source.Acknowledge); err != nil {
 		return err
 	}
-	return f.conn.exec(ctx, "START REPLICA IO_THREAD USER = ? PASSWORD = ?", replicationUser(source.Ordinal), source.Password)
+	return f.exec(ctx, "START REPLICA IO_THREAD USER = ? PASSWORD = ?", replicationUser(source.Ordinal), source.Password)
 }
 
 // SetIdempotent makes the applier skip rows that are missing and overwrite rows that already exist, or makes it strict

@@ -13,7 +13,7 @@ import (
 // The channel has to exist before the file is filled. mysqld refuses to set a channel up on a file without a
 // previous-GTIDs event, and would read the whole of a file that has one.
 func (f *Follower) PrepareReplay(ctx context.Context) error {
-	if err := f.DropChannel(ctx); err != nil {
+	if err := f.DropChannels(ctx); err != nil {
 		return err
 	}
 	// A channel needs a host, although the receiver is never started.

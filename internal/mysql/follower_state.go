@@ -40,8 +40,8 @@ func (f *Follower) state(ctx context.Context) (*Replica, error) {
 	var receiverErrno int
 	err := f.conn.local.QueryRowContext(ctx, `SELECT c.RECEIVED_TRANSACTION_SET, c.SERVICE_STATE != 'OFF', c.SERVICE_STATE = 'ON',
 		c.COUNT_RECEIVED_HEARTBEATS, c.LAST_ERROR_NUMBER, c.LAST_ERROR_MESSAGE,
-		(SELECT SERVICE_STATE = 'ON' FROM performance_schema.replication_applier_status WHERE CHANNEL_NAME = '') IS TRUE
-		FROM performance_schema.replication_connection_status c WHERE CHANNEL_NAME = ''`).
+		(SELECT SERVICE_STATE = 'ON' FROM performance_schema.replication_applier_status WHERE CHANNEL_NAME = c.CHANNEL_NAME) IS TRUE
+		FROM performance_schema.replication_connection_status c WHERE CHANNEL_NAME = ?`, f.channel).
 		Scan(&received, &replica.Receiving, &replica.Connected, &replica.Heartbeats, &receiverErrno, &receiverMessage, &replica.Applying)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
@@ -71,6 +71,10 @@ type ApplierFault struct {
 	// NotInnoDB is the table that the applier failed on, if that table's engine cannot roll back. MySQL then marks the
 	// partly applied transaction as executed, so a retry continues after it.
 	NotInnoDB protocol.Table
+	// Transaction is the one that failed, if the error names it.
+	Transaction gtid.Set
+	// Unreadable is true if the relay log is damaged.
+	Unreadable bool
 }
 
 // transientErrors are caused by other sessions, by a lack of memory, disk space or files, or by a limit in my.cnf.
@@ -91,7 +95,7 @@ func (f *Follower) applierError(ctx context.Context) (string, ApplierFault, erro
 			FROM performance_schema.replication_applier_status_by_worker UNION ALL
 			SELECT LAST_ERROR_NUMBER, LAST_ERROR_MESSAGE, CHANNEL_NAME, 1, LAST_ERROR_TIMESTAMP
 			FROM performance_schema.replication_applier_status_by_coordinator
-		) errors WHERE CHANNEL_NAME = '' AND number NOT IN (0, ?) ORDER BY place, LAST_ERROR_TIMESTAMP LIMIT 1`, errCoordinatorEnded).
+		) errors WHERE CHANNEL_NAME = ? AND number NOT IN (0, ?) ORDER BY place, LAST_ERROR_TIMESTAMP LIMIT 1`, f.channel, errCoordinatorEnded).
 		Scan(&number, &message)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", ApplierFault{}, nil
@@ -100,6 +104,10 @@ func (f *Follower) applierError(ctx context.Context) (string, ApplierFault, erro
 		return "", ApplierFault{}, errors.Wrap(err, "reading the applier's error")
 	}
 	fault := ApplierFault{Transient: slices.Contains(transientErrors, number), RowMismatch: number == errKeyNotFound || number == errDuplicateKey}
+	fault.Unreadable = number == errRelayLogRead
+	if named := workerPreamble.FindStringSubmatch(message); named != nil {
+		fault.Transaction, _ = gtid.Parse(strings.Trim(named[1], "'")) // one without a GTID is called ANONYMOUS
+	}
 	if table := failedTable.FindStringSubmatch(message); table != nil {
 		fault.NotInnoDB, err = f.findNotInnoDB(ctx, table[1])
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 // Leader makes the server a leader and takes that role away again. It also controls which followers can log in to
@@ -16,6 +18,7 @@ type Leader struct {
 	follower *Follower
 	sessions *Sessions
 	events   *Events
+	thaw     *thaw
 	// unlocked lists, by ordinal, the members whose replication account may still be unlocked. It starts empty, because
 	// StartScript locks every such account.
 	unlocked map[int]bool
@@ -43,6 +46,30 @@ type Passwords map[int]string
 // in that case step 3 holds every commit. After step 5 the sessions of root and of the followers are closed, and only
 // then does the number of acknowledgements drop to acks.
 func (l *Leader) Promote(ctx context.Context, acks int, followers Passwords) error {
+	return l.thaw.inTurn(ctx, func() error {
+		lift := func() error { return l.conn.exec(ctx, "SET GLOBAL super_read_only = OFF") }
+		if err := l.promote(ctx, acks, followers, lift); err != nil {
+			return err
+		}
+		return l.makeWritable(ctx)
+	})
+}
+
+// PromoteReadOnly is Promote for a term in which no client writes. It ends with super_read_only on again, and the sign up.
+func (l *Leader) PromoteReadOnly(ctx context.Context, acks int, followers Passwords, sign protocol.Sign) error {
+	return l.thaw.inTurn(ctx, func() error {
+		if err := l.promote(ctx, acks, followers, func() error { return l.thaw.lift(ctx) }); err != nil {
+			return err
+		}
+		if err := l.thaw.freeze(ctx); err != nil {
+			return err
+		}
+		return l.ShowSign(ctx, sign)
+	})
+}
+
+// promote takes steps 1 to 5. lift is step 4.
+func (l *Leader) promote(ctx context.Context, acks int, followers Passwords, lift func() error) error {
 	if err := l.sessions.GoOffline(ctx); err != nil {
 		return err
 	}
@@ -66,7 +93,7 @@ func (l *Leader) Promote(ctx context.Context, acks int, followers Passwords) err
 	if err := l.commits.SetAcks(ctx, firstAcks); err != nil {
 		return err
 	}
-	if err := l.conn.exec(ctx, "SET GLOBAL super_read_only = OFF"); err != nil {
+	if err := lift(); err != nil {
 		return err
 	}
 	everyone := Passwords{}
@@ -85,18 +112,25 @@ func (l *Leader) Promote(ctx context.Context, acks int, followers Passwords) err
 			return err
 		}
 	}
-	return l.MakeWritable(ctx)
+	return nil
 }
 
 // MakeWritable is the only place that lets users write. It ends Promote, and it undoes Drain.
 func (l *Leader) MakeWritable(ctx context.Context) error {
+	return l.thaw.inTurn(ctx, func() error { return l.makeWritable(ctx) })
+}
+
+func (l *Leader) makeWritable(ctx context.Context) error {
+	if err := l.thaw.dropGuard(ctx); err != nil {
+		return err
+	}
 	return l.conn.exec(ctx, "SET GLOBAL read_only = OFF")
 }
 
 // MakeReadOnly waits about a second for the commits in progress. If it succeeds, no commit is in progress and none can
 // begin.
 func (l *Leader) MakeReadOnly(ctx context.Context) error {
-	return l.conn.exec(ctx, "SET GLOBAL super_read_only = ON")
+	return l.thaw.inTurn(ctx, func() error { return l.thaw.freeze(ctx) })
 }
 
 // Close takes a leader offline that may have been deposed. Its scheduled events stop too, since they may be running on
@@ -138,7 +172,7 @@ func (l *Leader) Drain(ctx context.Context) error {
 // RotateCredentials changes these followers' passwords. It returns once no session that used an old password is left.
 func (l *Leader) RotateCredentials(ctx context.Context, followers Passwords) error {
 	// The passwords change first, because a follower whose session is killed reconnects by itself.
-	if err := l.setPasswords(ctx, followers); err != nil {
+	if err := l.thaw.ifNeeded(ctx, func() error { return l.setPasswords(ctx, followers) }); err != nil {
 		return err
 	}
 	var accounts []string

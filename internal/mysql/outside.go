@@ -34,6 +34,7 @@ type OutsideReplicas struct {
 	conn     *connection
 	commits  *Commits
 	sessions *Sessions
+	thaw     *thaw
 }
 
 // nonZeroInteger matches the values that the semi-sync plugin takes as "on". The plugin reads the variable as an
@@ -77,7 +78,7 @@ func (o *OutsideReplicas) ShutOut(ctx context.Context, outsider protocol.Session
 	// The access is revoked first, because a replica whose session is killed reconnects by itself.
 	found, err := o.accessOf(ctx, outsider)
 	if err == nil {
-		err = o.revokeAccess(ctx, found)
+		err = o.thaw.ifNeeded(ctx, func() error { return o.revokeAccess(ctx, found) })
 	}
 	// The replica may have connected again meanwhile, and a session keeps the privileges that it logged in with.
 	sessions := []session{{id: outsider.ID}}

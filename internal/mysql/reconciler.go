@@ -72,6 +72,8 @@ type reconcilePass struct {
 	result protocol.Declared
 	// entry is the entry that is being reconciled.
 	entry protocol.Entry
+	// changesDatabases is true while that entry is a database.
+	changesDatabases bool
 	// barrierPassed is set once a barrier has shown that the followers acknowledge commits.
 	barrierPassed bool
 }
@@ -83,7 +85,9 @@ func (a *AccountReconciler) Reconcile(ctx context.Context, declaration protocol.
 	r := &reconcilePass{AccountReconciler: a, ReconcileOptions: surroundings, naming: naming}
 	maps.DeleteFunc(a.rejections, func(_ attempt, old rejection) bool { return time.Since(old.at) > 2*maxBackoff })
 	if err == nil {
+		r.changesDatabases = true
 		err = r.reconcileDatabases(ctx, declaration.Databases)
+		r.changesDatabases = false
 	}
 	if err == nil {
 		err = r.reconcileUsers(ctx, declaration.Users)
@@ -150,9 +154,11 @@ func (r *reconcilePass) write(ctx context.Context, statement string, args ...any
 	if time.Since(last.at) < last.backoff {
 		return last.err
 	}
-	// Commits.Barrier explains why it comes before a statement on accounts.
+	if r.users.unlogged && r.changesDatabases {
+		return temporaryFailure{errors.New("waiting for the cluster to take writes")}
+	}
 	if !r.barrierPassed {
-		if err := r.users.commits.Barrier(ctx); err != nil {
+		if err := r.users.beforeWrites(ctx); err != nil {
 			return errors.New(err.Error()) // drops the error number, so that the entry is not blamed
 		}
 		r.barrierPassed = true
@@ -162,7 +168,7 @@ func (r *reconcilePass) write(ctx context.Context, statement string, args ...any
 			return errors.Errorf("the drop of %q cannot be confirmed (%v)", r.entry.Name, err)
 		}
 	}
-	_, err := r.users.conn.logged.ExecContext(ctx, statement, args...)
+	err := r.users.write(ctx, statement, args...)
 	if errorNumber(err) == errSyntax && len(args) > 0 {
 		err = invalidEntry{errors.New("the server cannot parse it")} // the server's message would quote the password
 	}

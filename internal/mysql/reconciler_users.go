@@ -104,7 +104,8 @@ func (r *reconcilePass) createLogin(ctx context.Context, user protocol.User, hos
 		usual = identifiedBy
 	}
 	identify, secret := identification(user, usual)
-	statement := "CREATE USER ?@? " + identify + limits(user)
+	// A follower may have made the account by itself, while the cluster was read-only.
+	statement := "CREATE USER IF NOT EXISTS ?@? " + identify + limits(user)
 	if user.Locked != nil && *user.Locked {
 		statement += " ACCOUNT LOCK"
 	}

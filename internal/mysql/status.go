@@ -11,9 +11,9 @@ import (
 
 // Status reads what the server is and what it is doing. It changes nothing.
 type Status struct {
-	conn     *connection
-	follower *Follower
-	sessions *Sessions
+	conn               *connection
+	follower, upstream *Follower
+	sessions           *Sessions
 }
 
 // Identify returns the server's UUID and version.
@@ -35,6 +35,8 @@ type State struct {
 	Acks int
 	// Replica is nil if the server has no replication channel.
 	Replica *Replica
+	// Upstream is the same for the channel from a standby's source.
+	Upstream *Replica
 }
 
 // State takes a snapshot of the server. None of its queries blocks while commits are waiting.
@@ -64,7 +66,22 @@ func (s *Status) State(ctx context.Context) (State, error) {
 		return State{}, err
 	}
 	state.Pending = gtid.ParseOwned(owned).Minus(state.Executed)
-	return state, nil
+	if !s.upstream.inUse.Load() {
+		return state, nil
+	}
+	unlogged, err := s.upstream.unlogged(ctx)
+	if err != nil {
+		return State{}, err
+	}
+	state.Pending = state.Pending.Minus(unlogged)
+	state.Upstream, err = s.upstream.state(ctx)
+	return state, err
+}
+
+// FoldsCase reports whether the server ignores case in the names of databases and tables.
+func (s *Status) FoldsCase(ctx context.Context) (folds bool, err error) {
+	err = s.conn.local.QueryRowContext(ctx, "SELECT @@lower_case_table_names > 0").Scan(&folds)
+	return folds, errors.Wrap(err, "reading how the server takes names")
 }
 
 // UpgradePrecheck looks for what would stop working after an upgrade to the next series of MySQL.

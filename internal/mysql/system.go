@@ -12,6 +12,8 @@ import (
 const (
 	agentUser = protocol.AccountPrefix + "agent"
 	cloneUser = protocol.AccountPrefix + "clone"
+	// ReaderUser is the account with which read replicas follow the leader. It has the clone account's password.
+	ReaderUser = protocol.AccountPrefix + "reader"
 	// ExporterUser is mysqld_exporter's account. It can log in only through the socket.
 	ExporterUser = protocol.AccountPrefix + "exporter"
 

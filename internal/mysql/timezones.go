@@ -59,6 +59,20 @@ func (z *TimeZones) Load(ctx context.Context, needed string) (added int, err err
 	return len(zones), nil
 }
 
+// LoadUnlogged is Load for data that has no copy yet.
+func (z *TimeZones) LoadUnlogged(ctx context.Context, needed string) error {
+	zones, err := z.missing(ctx, needed)
+	if err != nil || len(zones) == 0 {
+		return errors.Wrap(err, "reading the time zone tables")
+	}
+	session, err := z.conn.background.Conn(ctx)
+	if err != nil {
+		return errors.Wrap(err, "connecting to load the time zones")
+	}
+	defer session.Close()
+	return errors.WithStack(insertZones(ctx, session, zones))
+}
+
 func (z *TimeZones) missing(ctx context.Context, needed string) ([]timezone.Zone, error) {
 	var empty, hasNeeded bool
 	err := z.conn.background.QueryRowContext(ctx, zonesEmpty+", EXISTS (SELECT * FROM mysql.time_zone_name WHERE Name = ?)", needed).Scan(&empty, &hasNeeded)

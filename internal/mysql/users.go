@@ -21,7 +21,10 @@ type Users struct {
 	conn            *connection
 	commits         *Commits
 	outsideReplicas *OutsideReplicas
-	hashes          knownHashes
+	hashes          *knownHashes
+	thaw            *thaw
+	// unlogged is true for the copy that Unlogged returns.
+	unlogged bool
 }
 
 // login is one row of mysql.user.

@@ -15,6 +15,8 @@ import (
 type BuiltinAccounts struct {
 	Database, User                        string
 	Password, RootPassword, ClonePassword string
+	// Reader asks for the account of the read replicas.
+	Reader bool
 }
 
 // Provision creates the application's database and the built-in accounts, or corrects their passwords. It writes
@@ -28,18 +30,28 @@ func (u *Users) Provision(ctx context.Context, accounts BuiltinAccounts) error {
 	if err != nil {
 		return err
 	}
-	var kept error
-	for _, account := range []builtinAccount{
+	application := builtinAccount{user: accounts.User, password: accounts.Password, customized: customized}
+	if !u.unlogged {
+		application.setUp = []string{"CREATE DATABASE IF NOT EXISTS " + identifier(accounts.Database)}
+	}
+	application.setUp = append(application.setUp, "GRANT ALL ON "+identifier(naming.pattern(accounts.Database))+".* TO "+identifier(accounts.User))
+	all := []builtinAccount{
 		{user: "root", password: accounts.RootPassword, alsoLocal: true, setUp: []string{"GRANT ALL ON *.* TO root WITH GRANT OPTION"}},
 		{user: cloneUser, password: accounts.ClonePassword, setUp: []string{
 			"GRANT BACKUP_ADMIN, CONNECTION_ADMIN ON *.* TO " + cloneUser,
 			"ALTER USER " + cloneUser + " REQUIRE SSL PASSWORD EXPIRE NEVER",
 		}},
-		{user: accounts.User, password: accounts.Password, customized: customized, setUp: []string{
-			"CREATE DATABASE IF NOT EXISTS " + identifier(accounts.Database),
-			"GRANT ALL ON " + identifier(naming.pattern(accounts.Database)) + ".* TO " + identifier(accounts.User),
-		}},
-	} {
+		application,
+	}
+	if accounts.Reader {
+		// Without CONNECTION_ADMIN, a leader that closes to its clients closes to the read replicas too.
+		all = append(all, builtinAccount{user: ReaderUser, password: accounts.ClonePassword, setUp: []string{
+			"GRANT REPLICATION SLAVE, SERVICE_CONNECTION_ADMIN ON *.* TO " + ReaderUser,
+			"ALTER USER " + ReaderUser + " REQUIRE SSL PASSWORD EXPIRE NEVER",
+		}})
+	}
+	var kept error
+	for _, account := range all {
 		logins, err := u.logins(ctx, account.user)
 		if err == nil {
 			err = u.reconcileBuiltin(ctx, account, logins)
@@ -78,12 +90,14 @@ func (u *Users) respellGrant(ctx context.Context, accounts BuiltinAccounts, n na
 	if len(held) == 0 {
 		return nil
 	}
-	if err := u.commits.Barrier(ctx); err != nil {
+	if err := u.beforeWrites(ctx); err != nil {
 		return err
 	}
-	return errors.Wrap(u.conn.execLogged(ctx, []string{
-		"GRANT " + strings.Join(held, ", ") + " ON " + identifier(right) + ".* TO " + user, "REVOKE ALL ON " + identifier(wrong) + ".* FROM " + user,
-	}), "correcting the application's grant")
+	err = u.write(ctx, "GRANT "+strings.Join(held, ", ")+" ON "+identifier(right)+".* TO "+user)
+	if err == nil {
+		err = u.write(ctx, "REVOKE ALL ON "+identifier(wrong)+".* FROM "+user)
+	}
+	return errors.Wrap(err, "correcting the application's grant")
 }
 
 // ErrPasswordKept means that Provision did everything except change a password that the server's policy rejects.
@@ -118,15 +132,14 @@ func (u *Users) reconcileBuiltin(ctx context.Context, account builtinAccount, lo
 		return nil
 	}
 	customized := account.customized && exists
-	// Commits.Barrier explains why it comes before a statement on accounts.
-	if err := u.commits.Barrier(ctx); err != nil {
+	if err := u.beforeWrites(ctx); err != nil {
 		return err
 	}
 	// This runs only if the account is missing. For an existing account, MySQL 8.0 logs the statement with the password
 	// in place of its hash, and an 8.4 applier stops at it.
 	if !exists {
-		if _, err := u.conn.logged.ExecContext(ctx, "CREATE USER IF NOT EXISTS ? IDENTIFIED BY ?", account.user, password.New()); err != nil {
-			return errors.WithStack(err)
+		if err := u.write(ctx, "CREATE USER IF NOT EXISTS ? IDENTIFIED BY ?", account.user, password.New()); err != nil {
+			return err
 		}
 		created, err := u.logins(ctx, account.user)
 		wrong[len(wrong)-1], exists = findLogin(created, anyHost)
@@ -143,8 +156,8 @@ func (u *Users) reconcileBuiltin(ctx context.Context, account builtinAccount, lo
 		account.setUp = nil
 	}
 	for _, statement := range account.setUp {
-		if _, err := u.conn.logged.ExecContext(ctx, statement); err != nil {
-			return errors.WithStack(err)
+		if err := u.write(ctx, statement); err != nil {
+			return err
 		}
 	}
 	for _, l := range wrong {
@@ -152,8 +165,8 @@ func (u *Users) reconcileBuiltin(ctx context.Context, account builtinAccount, lo
 		if customized || marked[Account{l.user, l.host}].has(owedUnlock) {
 			unlock = ""
 		}
-		if _, err := u.conn.logged.ExecContext(ctx, "ALTER USER ?@? "+l.identify()+" ?"+unlock, l.user, l.host, account.password); err != nil {
-			return errors.WithStack(err)
+		if err := u.write(ctx, "ALTER USER ?@? "+l.identify()+" ?"+unlock, l.user, l.host, account.password); err != nil {
+			return err
 		}
 		if err := u.notePassword(ctx, l.user, l.host, account.password); err != nil {
 			return err

@@ -17,13 +17,10 @@ import (
 	"risso.dev/mysql-operator/internal/binlog"
 	"risso.dev/mysql-operator/internal/durable"
 	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
-const (
-	// stateFormat is the format version of state.json. It changes only if an older reader would misread a newer state.
-	stateFormat   = 1
-	maxStateBytes = 4 << 20
-)
+const maxStateBytes = 4 << 20
 
 // Volume is a member's volume, which this process has locked. It holds:
 //
@@ -102,8 +99,8 @@ func (v *Volume) Load() (election.Volume, error) {
 	if err := json.Unmarshal(text, &state); err != nil {
 		return election.Volume{}, errors.Wrapf(err, "%s is damaged", v.agentPath("state.json"))
 	}
-	if state.Format != stateFormat {
-		return election.Volume{}, errors.Errorf("%s has format %d, and this release reads format %d", v.agentPath("state.json"), state.Format, stateFormat)
+	if state.Format != protocol.Format && state.Format != protocol.ReadOnlyFormat {
+		return election.Volume{}, errors.Errorf("%s has format %d, and this release reads formats up to %d", v.agentPath("state.json"), state.Format, protocol.ReadOnlyFormat)
 	}
 	if state.Data != election.NoData && !exists(v.dataPath("")) {
 		// Somebody has removed the data. The state is discarded too, so that the member cannot vote for data that it
@@ -115,7 +112,7 @@ func (v *Volume) Load() (election.Volume, error) {
 
 // Store saves the state, and returns once it is on disk.
 func (v *Volume) Store(state election.Volume) error {
-	text, err := json.Marshal(storedState{stateFormat, state})
+	text, err := json.Marshal(storedState{protocol.RecordFormat(state.Record), state})
 	if err != nil {
 		return errors.Wrap(err, "encoding the volume's state")
 	}

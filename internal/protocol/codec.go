@@ -11,13 +11,36 @@ import (
 // message, so adding a field does not change it.
 const Format = 1
 
+// ReadOnlyFormat takes the place of Format in whatever holds the Record of a read-only cluster, so that an agent which knows
+// no such cluster refuses to take part in one.
+const ReadOnlyFormat = 2
+
+func formatOf[M Message](message M) int {
+	var record *Record
+	switch message := any(message).(type) {
+	case Record:
+		record = &message
+	case Status:
+		record = message.Record
+	}
+	return RecordFormat(record)
+}
+
+// RecordFormat returns the format of something that holds this record, which may be nil.
+func RecordFormat(record *Record) int {
+	if record != nil && record.NeedsReadOnlyFormat() {
+		return ReadOnlyFormat
+	}
+	return Format
+}
+
 // MaxMessageBytes is the largest message that Decode accepts. It is Kubernetes' limit on the size of an object's
 // annotations.
 const MaxMessageBytes = 256 << 10
 
 // Message lists the types that are sent as whole messages. The other types in this package are their parts.
 type Message interface {
-	Settings | Record | Report | Status | Check | Task | Result | Declaration | Route | Stats | Audit | GatewayStats
+	Settings | Record | Report | Status | Check | Task | Result | Declaration | Route | Stats | Audit | GatewayStats | Source | Claim | Sign
 }
 
 // Encode returns the message as one line of JSON, with "format" as its first key.
@@ -27,10 +50,10 @@ func Encode[M Message](message M) (string, error) {
 		return "", errors.Wrapf(err, "encoding %T", message)
 	}
 	// Every message has a field that is never omitted, so a key always follows the comma.
-	return `{"format":` + strconv.Itoa(Format) + "," + string(body[1:]), nil
+	return `{"format":` + strconv.Itoa(formatOf(message)) + "," + string(body[1:]), nil
 }
 
-// Decode reads what Encode wrote. It ignores unknown fields, and rejects any format other than Format.
+// Decode reads what Encode wrote. It ignores unknown fields, and rejects a format that it does not know.
 func Decode[M Message](text string) (M, error) {
 	var message M
 	if len(text) > MaxMessageBytes {
@@ -42,8 +65,8 @@ func Decode[M Message](text string) (M, error) {
 	if err := json.Unmarshal([]byte(text), &header); err != nil {
 		return message, errors.Wrapf(err, "decoding %T", message)
 	}
-	if header.Format != Format {
-		return message, errors.Errorf("%T has format %d, and this release reads format %d", message, header.Format, Format)
+	if header.Format != Format && header.Format != ReadOnlyFormat {
+		return message, errors.Errorf("%T has format %d, and this release reads formats up to %d", message, header.Format, ReadOnlyFormat)
 	}
 	err := json.Unmarshal([]byte(text), &message)
 	return message, errors.Wrapf(err, "decoding %T", message)

@@ -6,6 +6,9 @@
 //	Message      Written by    Read by             Carried in
 //	Settings     the operator  the agents          the ConfigMap
 //	Declaration  the operator  the leader's agent  the system Secret
+//	Source       the operator  the leader's agent  the system Secret
+//	Claim        a standby     its source's agent  a user variable
+//	Sign         a source      its standbys        a global variable
 //	Record       the agents    agents, operator    an annotation on the Lease
 //	Report       each agent    the operator        an annotation on the agent's pod
 //	Status       each agent    the other agents    a stream on PeerPort

@@ -35,11 +35,14 @@ const (
 	AccountOptions Feature = "AccountOptions"
 	// Gateway marks an agent that serves the gateways. Each agent does so on its own, so only the operator looks at it.
 	Gateway Feature = "Gateway"
+	// FollowingSources marks an agent that knows Settings.Intent and Settings.Pools. The operator sends neither until it is
+	// switched on.
+	FollowingSources Feature = "Following"
 )
 
 // KnownFeatures returns the features that this release knows.
 func KnownFeatures() []Feature {
-	return []Feature{LeaderLease, CoverErrant, MaxBacklog, HandoverWait, MinCopies, ExporterGrants, TimeZones, DiskUsage, InitSQL, AccountOptions, Gateway}
+	return []Feature{LeaderLease, CoverErrant, MaxBacklog, HandoverWait, MinCopies, ExporterGrants, TimeZones, DiskUsage, InitSQL, AccountOptions, Gateway, FollowingSources}
 }
 
 // Enables reports whether a feature is switched on.

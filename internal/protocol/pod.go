@@ -46,6 +46,10 @@ const (
 	// ProbePort serves the paths below over plain HTTP. Nothing that it serves is secret. The most that a request
 	// can do is to make a handover wait for a gateway, for a bounded time.
 	ProbePort = 7307
+	// RelayPort is where mysqld reads from the agent's relay. SourcePort leads to a standby's source, for the plugin. Both
+	// are on loopback only.
+	RelayPort  = 7308
+	SourcePort = 7309
 	// ExporterPort is where mysqld_exporter serves its metrics.
 	ExporterPort = 9104
 	// ProxyMetricsPort is HAProxy's HTTP port, in the proxies' pods. It is for the kubelet's probes and for Prometheus.

@@ -37,6 +37,8 @@ type Record struct {
 	Acks int `json:"acks"`
 	// Lineage says which transactions belong to the cluster's history.
 	Lineage Lineage `json:"lineage"`
+	// Access says who writes. It is zero in a cluster that has always taken its clients' writes.
+	Access Access `json:"access,omitzero"`
 	// Election describes the election that opened this term.
 	Election Election `json:"election"`
 	// Outcomes holds the outcome of the newest Request of each type.
@@ -80,11 +82,15 @@ type Lineage struct {
 	GTIDs gtid.Set `json:"gtids"`
 	// ServerUUID is the server_uuid that the last leader had when it won. Every GTID under it belongs to the lineage.
 	ServerUUID string `json:"serverUUID,omitempty"`
+	// Expected is a third part, which only a standby has: what its source has committed, and all that the source's present
+	// writers will. No member need hold it yet. SourceUUID is the server that it was learnt from.
+	Expected   gtid.Set `json:"expected,omitzero"`
+	SourceUUID string   `json:"sourceUUID,omitempty"`
 }
 
 // Errant returns the transactions of set that are outside the lineage.
 func (l Lineage) Errant(set gtid.Set) gtid.Set {
-	return set.WithoutServer(l.ServerUUID).Minus(l.GTIDs)
+	return set.WithoutServer(l.ServerUUID).Minus(l.GTIDs).Minus(l.Expected)
 }
 
 // WithoutErrant returns the transactions of set that are in the lineage.
@@ -137,6 +143,12 @@ func (r Record) Outcome(kind RequestType) (Outcome, bool) {
 		}
 	}
 	return Outcome{}, false
+}
+
+// NeedsReadOnlyFormat reports whether an agent without the feature FollowingSources would misread the record. It would make a
+// read-only cluster writable, and take a standby's transactions for errant.
+func (r Record) NeedsReadOnlyFormat() bool {
+	return r.Access.Mode != Writable || !r.Lineage.Expected.IsEmpty()
 }
 
 // Stamp is a record's place in its history. It tells which of two copies of the record is newer.

@@ -13,6 +13,8 @@ const (
 	Joining  Role = "Joining"
 	Diverged Role = "Diverged"
 	Unknown  Role = "Unknown"
+	// Replica is a member of a pool of read replicas.
+	Replica Role = "Replica"
 )
 
 // Report is what an agent tells the operator about its member. The agent writes it to ReportAnnotation on its own pod,
@@ -68,6 +70,8 @@ type Report struct {
 	Unreachable []string `json:"unreachable,omitempty"`
 	// Archive is set on a leader that archives its binlog, once it has read the storage.
 	Archive *ArchiveReport `json:"archive,omitempty"`
+	// Standby is set on the leader of a standby.
+	Standby *StandbyReport `json:"standby,omitempty"`
 	// Declared is set on the leader, once it has tried every entry of the Declaration.
 	Declared *Declared `json:"declared,omitempty"`
 	// InitSQL is set on the leader, while the Settings ask for it.

@@ -12,6 +12,8 @@ const (
 	Rebuild RequestType = "rebuild"
 	// ForceLeader makes a member the leader without a quorum. Writes that only other members held are lost.
 	ForceLeader RequestType = "force-leader"
+	// ForcePromote opens a standby whatever its source may still hold, or a cluster that has ceded its writes.
+	ForcePromote RequestType = "force-promote"
 )
 
 // Request is an action that an administrator asked for. The operator passes it to the agents in the Settings, and they

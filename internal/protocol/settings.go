@@ -46,6 +46,9 @@ type Settings struct {
 	// Gateway is zero unless the gateway is enabled.
 	Gateway GatewaySettings `json:"gateway,omitzero"`
 
+	// Intent asks for a mode, and Pools lists the pools of read replicas.
+	Intent Intent `json:"intent,omitzero"`
+	Pools  []Pool `json:"pools,omitempty"`
 	// Features lists the features that every member knows. Each field below takes effect only while the feature of the
 	// same name is listed.
 	Features []Feature `json:"features,omitempty"`

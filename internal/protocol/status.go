@@ -129,6 +129,8 @@ type Leading struct {
 	Term uint64 `json:"term"`
 	// Acks is how many acknowledgements mysqld waits for. It is never less than Record.Acks.
 	Acks int `json:"acks"`
+	// ReadOnly is true if the server takes no client's write in this term, and numbers no transaction itself.
+	ReadOnly bool `json:"readOnly,omitempty"`
 	// Drained is true once the server has become read-only again for a handover, with no commit in progress.
 	Drained bool `json:"drained,omitempty"`
 	// Provisioned is true once the application's database and the built-in accounts exist.

@@ -30,6 +30,9 @@ const (
 	AuthorityEnv      = "RISSO_CA"
 	MysqlAuthorityEnv = "RISSO_MYSQL_CA"
 
+	// SourcePasswordEnv and SourceAuthorityEnv give the same to the Job that seeds a standby.
+	SourcePasswordEnv  = "RISSO_SOURCE_PASSWORD"
+	SourceAuthorityEnv = "RISSO_SOURCE_CA"
 	// ProgressAnnotation is where a restore Job writes its progress. It is on the Lease, which no member uses until the
 	// restore has ended.
 	ProgressAnnotation = "mysql.risso.dev/restore-progress"
@@ -39,7 +42,7 @@ const (
 )
 
 // Task is the input of one Job. The operator writes it, and the Job reads it from TaskKey and replies with a Result.
-// Exactly one of Backup, Plan, Restore, Find and Purge is set.
+// Exactly one of the fields after Path is set.
 type Task struct {
 	Location
 	// Path is the backup's place in the storage: <namespace>/<cluster>/<history>/<backup>. For a Plan it may end after
@@ -50,6 +53,10 @@ type Task struct {
 	Plan    *PlanTask    `json:"plan,omitempty"`
 	Restore *RestoreTask `json:"restore,omitempty"`
 	Find    *FindTask    `json:"find,omitempty"`
+	// Standby is Restore for the data of a standby, and Seed copies that from a server. They are no options of Restore, so
+	// that a Job which knows no standby refuses them.
+	Standby *RestoreTask `json:"standby,omitempty"`
+	Seed    *SeedTask    `json:"seed,omitempty"`
 	// Purge asks the Job to delete the backup.
 	Purge bool `json:"purge,omitempty"`
 }
@@ -65,6 +72,8 @@ type BackupTask struct {
 	// MyCnf and InitCnf are the cluster's option files, as in the ConfigMap.
 	MyCnf   string `json:"myCnf"`
 	InitCnf string `json:"initCnf"`
+	// OfStandby is true if the leader's transactions come from a source.
+	OfStandby bool `json:"ofStandby,omitempty"`
 	// Keep is how many automatic backups to keep, this one included. It is zero for a backup that an administrator
 	// asked for.
 	Keep int `json:"keep,omitempty"`
@@ -93,6 +102,26 @@ type RestoreTask struct {
 	MyCnf string `json:"myCnf"`
 	// AllowDowngrade allows an image whose MySQL is older than the backup's, where MySQL supports that.
 	AllowDowngrade bool `json:"allowDowngrade,omitempty"`
+}
+
+// SeedMethod says how a source is copied. The zero value is a clone where that works, and else a dump.
+type SeedMethod string
+
+// The methods.
+const (
+	SeedClone SeedMethod = "Clone"
+	SeedDump  SeedMethod = "Dump"
+)
+
+// SeedTask asks a Job to copy a running server onto the first member's volume.
+type SeedTask struct {
+	// Server lacks its password and its CAs, which are in SourcePasswordEnv and SourceAuthorityEnv.
+	Server SourceServer `json:"server"`
+	Method SeedMethod   `json:"method,omitempty"`
+	// Cluster is the name of the new cluster, and MyCnf and InitCnf are its option files.
+	Cluster Names  `json:"cluster"`
+	MyCnf   string `json:"myCnf"`
+	InitCnf string `json:"initCnf"`
 }
 
 // Result is the output of one Job. The Job writes it to ResultPath as it ends, and the operator reads it from the pod's

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"crypto/x509"
-	"strings"
 
 	"github.com/pkg/errors"
 
@@ -16,16 +15,9 @@ type Credentials struct {
 	Authorities string
 }
 
-// CredentialsFrom looks up each key of the Secret under the name that protocol.StorageKey gives it. It drops one
-// trailing line break from each value, since `echo` often leaves one in a Secret.
+// CredentialsFrom looks up each key of the Secret under the name that protocol.StorageKey gives it.
 func CredentialsFrom(lookup func(name string) string) Credentials {
-	read := func(key string) string {
-		value, cut := strings.CutSuffix(lookup(protocol.StorageKey(key)), "\n")
-		if cut {
-			return strings.TrimSuffix(value, "\r")
-		}
-		return value
-	}
+	read := func(key string) string { return protocol.TrimLine(lookup(protocol.StorageKey(key))) }
 	return Credentials{
 		AccessKeyID:     read(protocol.AccessKeyIDKey),
 		SecretAccessKey: read(protocol.SecretAccessKeyKey),

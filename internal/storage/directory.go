@@ -86,6 +86,11 @@ func (f directoryStore) Open(ctx context.Context, key string) (content io.ReadCl
 	return content, err
 }
 
+func (f directoryStore) ListAfter(ctx context.Context, dir, name string) ([]Object, error) {
+	objects, err := f.List(ctx, dir)
+	return slices.DeleteFunc(objects, func(object Object) bool { return object.Key <= withSlash(dir)+name }), err
+}
+
 func (f directoryStore) List(ctx context.Context, dir string) ([]Object, error) {
 	if err := checkDirectory(dir); err != nil {
 		return nil, err

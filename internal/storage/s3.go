@@ -115,8 +115,12 @@ func (d *download) Close() error {
 }
 
 func (s *s3Store) List(ctx context.Context, dir string) ([]Object, error) {
+	return s.ListAfter(ctx, dir, "")
+}
+
+func (s *s3Store) ListAfter(ctx context.Context, dir, after string) ([]Object, error) {
 	var objects []Object
-	err := s.list(ctx, dir, true, func(name string, info minio.ObjectInfo) {
+	err := s.list(ctx, dir, after, true, func(name string, info minio.ObjectInfo) {
 		// CheckKey leaves out the empty objects, ending in a slash, that web consoles create as directory markers.
 		if key := withSlash(dir) + name; CheckKey(key) == nil {
 			objects = append(objects, Object{Key: key, Size: info.Size, Tag: tagOf(info.ETag)})
@@ -131,7 +135,7 @@ func (s *s3Store) List(ctx context.Context, dir string) ([]Object, error) {
 
 func (s *s3Store) Directories(ctx context.Context, dir string) ([]string, error) {
 	var names []string
-	err := s.list(ctx, dir, false, func(name string, _ minio.ObjectInfo) {
+	err := s.list(ctx, dir, "", false, func(name string, _ minio.ObjectInfo) {
 		if name, rest, isDirectory := strings.Cut(name, "/"); isDirectory && rest == "" && CheckKey(name) == nil {
 			names = append(names, name)
 		}
@@ -144,13 +148,16 @@ func (s *s3Store) Directories(ctx context.Context, dir string) ([]string, error)
 }
 
 // list visits each entry below a directory, with its name relative to that directory.
-func (s *s3Store) list(ctx context.Context, dir string, recursive bool, visit func(string, minio.ObjectInfo)) error {
+func (s *s3Store) list(ctx context.Context, dir, after string, recursive bool, visit func(string, minio.ObjectInfo)) error {
 	if err := checkDirectory(dir); err != nil {
 		return err
 	}
 	ctx, dog := startWatchdog(ctx, s.idleTimeout)
 	defer dog.stop()
 	options := minio.ListObjectsOptions{Prefix: s.prefix + withSlash(dir), Recursive: recursive, FetchOwner: new(false)}
+	if after != "" {
+		options.StartAfter = options.Prefix + after
+	}
 	count := 0
 	for info := range s.client.ListObjectsIter(ctx, s.bucket, options) {
 		if info.Err != nil {

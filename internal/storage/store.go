@@ -39,6 +39,8 @@ type Store interface {
 	Open(ctx context.Context, key string) (io.ReadCloser, error)
 	// List returns all objects below a directory, at any depth, sorted by key.
 	List(ctx context.Context, dir string) ([]Object, error)
+	// ListAfter is like List, for the objects whose name within the directory sorts after this one.
+	ListAfter(ctx context.Context, dir, name string) ([]Object, error)
 	// Directories returns the names of a directory's direct subdirectories, sorted. Some servers still list a
 	// directory after its last object has been deleted.
 	Directories(ctx context.Context, dir string) ([]string, error)

@@ -66,6 +66,11 @@ func (a *Archiver) Update(ctx context.Context, s election.Snapshot, credentials 
 	if !ok {
 		return
 	}
+	// A standby has only what its source had some time ago, and the archive must not claim more.
+	age += s.Mysqld.Source.Lag
+	if s.Standby() != nil && s.Mysqld.Source.State == nil {
+		age = time.Since(time.Unix(0, 0))
+	}
 	progress := wanted.progress(s, committed, time.Now().Add(-age-commitMargin))
 	if a.current == nil {
 		a.current = startUpload(ctx, wanted, a.paths, progress)

@@ -30,6 +30,11 @@ type Follower struct {
 // member read 1-100 while its receiver still ran, it could acknowledge 101 a moment later. A candidate with 1-100 would
 // then win on its vote, and lose a write that a client saw succeed.
 func (f Follower) Fence(ctx context.Context, in *instance.Instance, term uint64) error {
+	if leading := in.View.Leading; leading != nil && leading.ReadOnly {
+		if err := in.Client.Leader.RemoveSign(ctx); err != nil {
+			return err
+		}
+	}
 	if in.HasChannel() {
 		if err := in.Process.StopReceiver(ctx, in.Client); err != nil {
 			return err

@@ -26,7 +26,12 @@ type Values struct {
 	Accounts       mysql.BuiltinAccounts
 	// Declaration is the encoded protocol.Declaration of users and databases, or empty.
 	Declaration string
-	Storage     storage.Credentials
+	// Declared is that declaration, or the last one that could be read. ManagedUsers lists its users, and the application's.
+	Declared     protocol.Declaration
+	ManagedUsers []string
+	// Source is nil unless the cluster is a standby.
+	Source  *protocol.Source
+	Storage storage.Credentials
 	// Certificate is the one in mysqld's files. A running mysqld may not have loaded it yet.
 	Certificate mysqld.Certificate
 	Expiries    metrics.Expiries
@@ -36,20 +41,21 @@ type Values struct {
 // deletes the ConfigMap, Read fails, and the member goes on with the settings that it had.
 type Reader struct {
 	names            protocol.Names
+	pool             string
 	cluster          *kube.Cluster
 	hub              *peers.Hub
 	writeCertificate func(mysqld.Certificate) error
 
 	values Values
-	// settingsText and tls are what the settings and the certificate were last read from.
-	settingsText string
-	tls          map[string][]byte
+	// These are what the settings, the source and the certificate were last read from.
+	settingsText, sourceText string
+	tls                      map[string][]byte
 }
 
 // NewReader returns a reader that also passes the election timeout and the certificates on to the hub, and mysqld's
 // certificate to writeCertificate, whenever they change.
-func NewReader(names protocol.Names, cluster *kube.Cluster, hub *peers.Hub, writeCertificate func(mysqld.Certificate) error) *Reader {
-	return &Reader{names: names, cluster: cluster, hub: hub, writeCertificate: writeCertificate}
+func NewReader(names protocol.Names, pool string, cluster *kube.Cluster, hub *peers.Hub, writeCertificate func(mysqld.Certificate) error) *Reader {
+	return &Reader{names: names, pool: pool, cluster: cluster, hub: hub, writeCertificate: writeCertificate}
 }
 
 // Current returns the values as of the last Read.
@@ -57,12 +63,16 @@ func (r *Reader) Current() Values { return r.values }
 
 // Read takes up every input that is good, and returns the first error among the others. It makes no call to the API server.
 func (r *Reader) Read() error {
-	return cmp.Or(r.readConfigMap(), r.readPasswords(), r.readCertificates())
+	return cmp.Or(r.readConfigMap(), r.readPasswords(), r.readSource(), r.readCertificates())
 }
 
 func (r *Reader) readConfigMap() error {
 	data := r.cluster.ConfigMap()
-	if data[protocol.SettingsKey] == "" || data[protocol.MyCnfKey] == "" {
+	myCnfKey := protocol.MyCnfKey
+	if r.pool != "" {
+		myCnfKey = protocol.PoolConfigKey(r.pool)
+	}
+	if data[protocol.SettingsKey] == "" || data[myCnfKey] == "" {
 		return errors.Errorf("waits for the ConfigMap %s", r.names.Base())
 	}
 	if text := data[protocol.SettingsKey]; text != r.settingsText {
@@ -70,13 +80,19 @@ func (r *Reader) readConfigMap() error {
 		if err == nil && (settings.ElectionTimeout <= 0 || settings.StallTimeout <= 0) {
 			err = errors.New("it has no timeouts")
 		}
+		if pool, listed := settings.Pool(r.pool); listed {
+			settings.Reconfigure = pool.Reconfigure
+		} else if err == nil && r.pool != "" {
+			// To go on without them would end the replica's delay.
+			err = errors.Errorf("it has no settings for the pool %s", r.pool)
+		}
 		if err != nil {
 			return errors.Wrapf(err, "reading the ConfigMap %s", r.names.Base())
 		}
 		r.values.Settings, r.settingsText = settings, text
 		r.hub.SetElectionTimeout(settings.ElectionTimeout)
 	}
-	r.values.MyCnf, r.values.InitCnf = data[protocol.MyCnfKey], data[protocol.InitCnfKey]
+	r.values.MyCnf, r.values.InitCnf = data[myCnfKey], data[protocol.InitCnfKey]
 	return nil
 }
 
@@ -84,7 +100,17 @@ func (r *Reader) readPasswords() error {
 	secrets := r.cluster.Secrets()
 	// The comparison allocates nothing, and spares each turn of the loop a copy of a long text.
 	if text := secrets.System[protocol.DeclarationKey]; string(text) != r.values.Declaration {
-		r.values.Declaration = string(text)
+		r.values.Declaration, r.values.ManagedUsers = string(text), nil
+		// The leader reports a declaration that cannot be read.
+		if declared, err := protocol.Decode[protocol.Declaration](string(text)); err == nil || len(text) == 0 {
+			r.values.Declared = declared
+		}
+	}
+	if r.values.ManagedUsers == nil && r.values.Settings.User != "" {
+		r.values.ManagedUsers = []string{r.values.Settings.User}
+		for _, user := range r.values.Declared.Users {
+			r.values.ManagedUsers = append(r.values.ManagedUsers, user.Name)
+		}
 	}
 	accounts := mysql.BuiltinAccounts{
 		Database:      r.values.Settings.Database,
@@ -92,12 +118,30 @@ func (r *Reader) readPasswords() error {
 		Password:      string(secrets.App[protocol.AppPasswordKey]),
 		RootPassword:  string(secrets.System[protocol.RootPasswordKey]),
 		ClonePassword: string(secrets.System[protocol.ClonePasswordKey]),
+		Reader:        len(r.values.Settings.Pools) > 0,
 	}
 	if accounts.Password == "" || accounts.RootPassword == "" || accounts.ClonePassword == "" {
 		return errors.Errorf("waits for the Secrets %s and %s", r.names.SystemSecret(), r.names.AppSecret())
 	}
 	r.values.Accounts = accounts
 	r.values.Storage = storage.CredentialsFrom(func(key string) string { return string(secrets.System[key]) })
+	return nil
+}
+
+func (r *Reader) readSource() error {
+	system := r.cluster.Secrets().System
+	switch text := system[protocol.SourceKey]; {
+	case system == nil || string(text) == r.sourceText:
+	case len(text) == 0:
+		r.values.Source, r.sourceText = nil, ""
+	default:
+		source, err := protocol.Decode[protocol.Source](string(text))
+		if err != nil || (source.Server == nil) == (source.Archive == nil) {
+			// The decoder's error is left out, because it may quote the Secret.
+			return errors.Errorf("%s in the Secret %s cannot be read", protocol.SourceKey, r.names.SystemSecret())
+		}
+		r.values.Source, r.sourceText = &source, string(text)
+	}
 	return nil
 }
 

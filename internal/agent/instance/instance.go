@@ -13,6 +13,7 @@ import (
 	"risso.dev/mysql-operator/internal/agent/lag"
 	"risso.dev/mysql-operator/internal/agent/task"
 	"risso.dev/mysql-operator/internal/election"
+	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/mysql"
 	"risso.dev/mysql-operator/internal/mysqld"
 	"risso.dev/mysql-operator/internal/protocol"
@@ -39,7 +40,8 @@ type Instance struct {
 	journal *journal.Journal
 	wake    func()
 	// isClone is true if the data directory began as a clone.
-	isClone bool
+	isClone   bool
+	foldsCase bool
 	// endTerm is set while the server leads.
 	endTerm context.CancelFunc
 
@@ -88,6 +90,17 @@ func (in *Instance) Context() context.Context { return in.ctx }
 
 // IsClone reports whether the data directory began as a clone.
 func (in *Instance) IsClone() bool { return in.isClone }
+
+// FoldsCase reports whether the server ignores case in the names of databases and tables.
+func (in *Instance) FoldsCase() bool { return in.foldsCase }
+
+// FailedTransaction returns the source's transaction that a standby's applier has stopped at, if any.
+func (in *Instance) FailedTransaction() gtid.Set {
+	if in.state.Upstream == nil {
+		return gtid.Set{}
+	}
+	return in.state.Upstream.ApplierFault.Transaction
+}
 
 // HasChannel reports whether the server had a replication channel at the last probe.
 func (in *Instance) HasChannel() bool { return in.state.Replica != nil }

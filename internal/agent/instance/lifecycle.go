@@ -34,6 +34,13 @@ func (in *Instance) takeFirstView(ctx context.Context, emptied []protocol.Loss, 
 	if err != nil {
 		return err
 	}
+	if in.foldsCase, err = in.Client.Status.FoldsCase(ctx); err != nil {
+		return err
+	}
+	// A standby's leader that was killed has left its channel, and a clone of one has it too.
+	if err := in.Client.Upstream.Remove(ctx); err != nil {
+		return err
+	}
 	if err := in.adoptZone(ctx, namedZone); err != nil {
 		return err
 	}

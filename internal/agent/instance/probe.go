@@ -22,6 +22,7 @@ var probing = journal.Duty{
 type probeResult struct {
 	state     mysql.State
 	outsiders []protocol.Session
+	claims    []protocol.Claim
 	began     time.Time
 }
 
@@ -60,6 +61,7 @@ func (in *Instance) UntilProbe(interval time.Duration) time.Duration {
 
 func (in *Instance) startProbe(timeout time.Duration) {
 	leads, start := in.View.Leading != nil, time.Now()
+	mayCede := leads && in.View.Leading.ReadOnly && !in.View.Sign.Ceded
 	// A quick probe is collected in the turn that started it, and a wake-up would only cost another turn.
 	wakeIfSlow := func() {
 		if time.Since(start) >= probeWait {
@@ -71,6 +73,9 @@ func (in *Instance) startProbe(timeout time.Duration) {
 		probe.state, err = in.Client.Status.State(ctx)
 		if leads && err == nil {
 			probe.outsiders, err = in.Client.OutsideReplicas.Outsiders(ctx)
+		}
+		if mayCede && err == nil {
+			probe.claims, err = in.Client.Leader.Claims(ctx)
 		}
 		return probe, err
 	})
@@ -87,7 +92,7 @@ func (in *Instance) collectProbe(wait time.Duration) {
 		return
 	}
 	in.updateView(result.Value.state)
-	in.asOf, in.View.OutsideReplicas = result.Value.began, result.Value.outsiders
+	in.asOf, in.View.OutsideReplicas, in.View.Claims = result.Value.began, result.Value.outsiders, result.Value.claims
 }
 
 // Refresh updates the view at once, for a step that must see the result of its own statements.
@@ -112,6 +117,8 @@ func (in *Instance) updateView(state mysql.State) {
 		view.ApplierError, view.ApplierFault = replica.ApplierError, faultOf(replica.ApplierFault)
 		in.noteFailedTable(replica.ApplierFault.NotInnoDB)
 	}
+	in.updateChannel(state)
+	view.RelayLogDamaged = replica.ApplierFault.Unreadable
 	in.state, in.asOf, view.Unresponsive = state, time.Now(), false
 	view.Executed, view.Purged, view.Pending = state.Executed, state.Purged, state.Pending
 	view.Offline, view.Writable, view.WaitsForAcks = state.Offline, !state.SuperReadOnly, state.Acks > 0
@@ -131,6 +138,19 @@ func (in *Instance) updateView(state mysql.State) {
 			}
 		})
 	}
+}
+
+// updateChannel leaves alone what the agent itself knows of a standby's channel: whether it exists, and is being changed.
+func (in *Instance) updateChannel(state mysql.State) {
+	var upstream mysql.Replica
+	if state.Upstream != nil {
+		upstream = *state.Upstream
+	}
+	channel := &in.View.Channel
+	if stillStuck := in.View.Executed.Equal(state.Executed) && !state.Executed.Contains(upstream.Received); upstream.ApplierError != "" || !stillStuck {
+		channel.ApplierError = upstream.ApplierError
+	}
+	channel.Receiving, channel.Applying, channel.Received = upstream.Receiving, upstream.Applying, upstream.Received
 }
 
 // faultOf sorts an applier's error by the mildest remediation that can get past it.

@@ -11,7 +11,10 @@ import (
 // It may receive 101 from then on, so its vote is withdrawn before its receiver starts.
 
 // BecomeFenced records that the server receives nothing, and stands by this vote.
-func (in *Instance) BecomeFenced(vote protocol.Vote) { in.become(&vote, nil, nil) }
+func (in *Instance) BecomeFenced(vote protocol.Vote) {
+	in.become(&vote, nil, nil)
+	in.View.HeldAtVote = vote.Held
+}
 
 // BecomeFollower records that the server may receive from a leader.
 func (in *Instance) BecomeFollower(following protocol.Following) { in.become(nil, &following, nil) }
@@ -37,7 +40,7 @@ func (in *Instance) EndTerm() {
 		in.endTerm = nil
 	}
 	view := &in.View
-	view.Covering, view.Comparing = false, false
+	view.Covering, view.Comparing, view.AccountsLogged, view.Claims = false, false, false, nil
 	view.Unlogged, view.OutsideReplicas, view.CredentialError = nil, nil, ""
 }
 

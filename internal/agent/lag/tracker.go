@@ -62,6 +62,9 @@ func (t *Tracker) NoteCopy(executed gtid.Set) {
 // CaughtUpOnce reports whether the copy has ever reached a mark.
 func (t *Tracker) CaughtUpOnce() bool { return !t.asOf.IsZero() }
 
+// AsOf returns the newest moment that the copy has reached, or zero.
+func (t *Tracker) AsOf() time.Time { return t.asOf }
+
 // Within reports whether the lag is known, and at most maxLag.
 func (t *Tracker) Within(now time.Time, maxLag time.Duration) bool {
 	return t.CaughtUpOnce() && now.Sub(t.asOf) <= maxLag

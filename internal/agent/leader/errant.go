@@ -18,7 +18,11 @@ var coveringErrant = journal.Duty{
 
 // Cover commits an empty transaction under each of a follower's errant GTIDs, in a task. They are errant no longer then.
 func (l *Leader) Cover(in *instance.Instance, errant gtid.Set, settings protocol.Settings) error {
-	if !l.term.covering.Due(time.Second) {
+	pause := time.Second
+	if !in.View.Channel.Dispensable.IsEmpty() {
+		pause /= 20 // the whole standby waits
+	}
+	if !l.term.covering.Due(pause) {
 		return task.ErrNotYet
 	}
 	in.View.Covering = true
@@ -39,6 +43,11 @@ func (l *Leader) collectCovering(in *instance.Instance) {
 	in.NoteChange()
 	l.deps.Journal.Outcome(l.term.ctx, coveringErrant, result.Err)
 	if result.Err != nil {
+		return
+	}
+	if skipped := in.View.Channel.Dispensable; !skipped.IsEmpty() && result.Value.Equal(skipped) {
+		l.deps.Journal.Event("StatementSkipped", "%s skipped a transaction of the source that changes no copied data, such as one on an account that was not copied: %s",
+			l.deps.Pod, in.View.Channel.ApplierError)
 		return
 	}
 	l.deps.Journal.Event("ErrantCovered", "%s committed empty transactions for those of a follower that changed no data: %s", l.deps.Pod, result.Value)

@@ -53,8 +53,10 @@ type Leader struct {
 // in a slot that nobody reads any more, and term 6 reconciles the users afresh.
 type termState struct {
 	// ctx ends when the server stops leading.
-	ctx      context.Context
+	ctx context.Context
+	// unlogged is nil in a read-only term.
 	unlogged *unlogged.Watch
+	logger   accountLogger
 	declared declaredAccounts
 	zones    zoneLoader
 	events   scheduledEvents
@@ -72,38 +74,51 @@ func New(deps Deps) *Leader {
 	return &Leader{deps: deps, provisioner: provisioner{wake: deps.Wake, placeholder: password.New()}}
 }
 
-// Promote makes the server writable, but leaves it closed to clients. knownUnlogged lists the tables that were changed
+// Promote makes the server lead, but leaves it closed to clients. knownUnlogged lists the tables that were changed
 // with the binlog off in its earlier terms.
 func (l *Leader) Promote(ctx context.Context, in *instance.Instance, action election.Promote, knownUnlogged []string) error {
 	// A follower that holds Executed holds every write that has been acknowledged so far, because this server has logged
 	// nothing since the election. That makes it the credentials' Floor.
 	credentials, passwords := newCredentials(action.Admissions, in.View.Executed)
-	if err := in.Client.Leader.Promote(ctx, action.Acks, passwords); err != nil {
+	var err error
+	if action.ReadOnly {
+		err = in.Client.Leader.PromoteReadOnly(ctx, action.Acks, passwords, action.Sign)
+	} else {
+		err = in.Client.Leader.Promote(ctx, action.Acks, passwords)
+	}
+	if err != nil {
 		return instance.HalfDone(err)
 	}
-	term := in.BecomeLeader(protocol.Leading{Term: action.Term, Acks: action.Acks, Credentials: credentials, Closed: true})
+	term := in.BecomeLeader(protocol.Leading{Term: action.Term, Acks: action.Acks, Credentials: credentials, Closed: true, ReadOnly: action.ReadOnly})
 	l.term = &termState{
 		ctx:       term,
-		unlogged:  unlogged.Start(term, in.Client, l.deps.Latest.surroundings, l.deps.Wake),
 		declared:  declaredAccounts{reconciler: in.Client.Users.NewAccountReconciler()},
 		outsiders: map[protocol.Session]time.Time{},
 	}
+	if !action.ReadOnly {
+		l.term.unlogged = unlogged.Start(term, in.Client, l.deps.Latest.surroundings, l.deps.Wake)
+	}
 	l.term.events.keeper = &scheduled.Keeper{Client: in.Client, ServerUUID: in.View.UUID, BinlogIndex: l.deps.BinlogIndex, Witnesses: l.deps.Latest.witnesses}
 	l.provisioner.beginTerm(in.View.Run)
-	in.View.Unlogged = knownUnlogged
+	in.View.Unlogged, in.View.Sign, in.View.Unwatched = knownUnlogged, action.Sign, 0
 	return nil
 }
 
 // CollectTasks puts into the view what the term's tasks have found.
 func (l *Leader) CollectTasks(in *instance.Instance, settings protocol.Settings) {
-	l.collectUnlogged(in, settings)
+	if !in.View.Leading.ReadOnly {
+		l.collectUnlogged(in, settings)
+	}
 	l.collectKeepingOut()
 	l.collectCovering(in)
 }
 
 // ReconcileAccounts collects and starts the tasks that keep the accounts as they should be: the declared ones, those
 // of outside replicas, and the ones in the Secrets. The time zones come before the last of these.
-func (l *Leader) ReconcileAccounts(s election.Snapshot, in *instance.Instance, accounts mysql.BuiltinAccounts, declaration string) error {
+func (l *Leader) ReconcileAccounts(s election.Snapshot, in *instance.Instance, accounts mysql.BuiltinAccounts, declaration string, users []protocol.User) error {
+	if logged := l.logAccounts(s, in, accounts, users); !logged {
+		return nil
+	}
 	l.reconcileDeclared(s, in, declaration)
 	l.reconcileInitSQL(s, in, accounts.RootPassword, declaration)
 	l.keepOutsidersOut(s, in)

@@ -60,7 +60,7 @@ func donorHost(names protocol.Names, pod, ip string) string {
 // FinishClone makes a server that has started on cloned data a member, under a new voter id.
 func (r *Rebuilder) FinishClone(ctx context.Context, in *instance.Instance) error {
 	deps := r.deps
-	if err := in.Client.Follower.DropChannel(ctx); err != nil {
+	if err := in.Client.Follower.DropChannels(ctx); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(in.View.Inventory.NotInnoDB, func(table protocol.Table) bool { return table.Engine == "ARCHIVE" }) {

@@ -22,11 +22,26 @@ func (r *Reporter) sample(s election.Snapshot, report protocol.Report, facts Fac
 		sample.Transactions = in.View.Held().Count()
 		sample.CommitDelay, sample.CommitsHeld = in.View.Throttle.Delay, in.View.Throttle.Hold
 		sample.Clients = (*metrics.ClientSample)(in.Usage())
+		if report.Standby != nil {
+			sample.SourceLagSeconds, sample.Replicating = new(sourceLag(s.Mysqld).Round(time.Millisecond).Seconds()), report.Standby.Reason == ""
+		}
+		if report.Role == protocol.Replica {
+			sample.ReplicaLagSeconds = new(max(s.Mysqld.Source.Lag-s.Mysqld.Delay, 0).Round(time.Millisecond).Seconds())
+			sample.LagSeconds = new(s.Mysqld.Source.Lag.Round(time.Millisecond).Seconds())
+		}
 		if report.Role == protocol.Follower {
 			sample.LagSeconds, sample.BacklogSeconds = in.Lag.Seconds(time.Now()), new(s.Backlog().Drain.Seconds())
 		}
 	}
 	return sample
+}
+
+// sourceLag goes by the last listing once a standby has all that an archive holds, since an idle cluster archives nothing.
+func sourceLag(server *election.Mysqld) time.Duration {
+	if source := server.Source; source.Archive && source.State != nil && !source.More && server.Executed.Contains(source.State.Executed) {
+		return min(source.Age, source.Lag)
+	}
+	return server.Source.Lag
 }
 
 // divergences counts the times that the member has given up its data because that differed from the leader's. The role

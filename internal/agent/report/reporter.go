@@ -106,9 +106,12 @@ func (r *Reporter) Report(s election.Snapshot, wait election.Wait, facts Facts) 
 		report.Version, report.Started, report.Precheck = in.View.Version, in.Started, in.Precheck()
 		report.Ignored = in.Process.IgnoredSettings()
 		report.Events = facts.Events
-		if role.Role == protocol.Leader {
+		switch {
+		case s.Pool != "":
+			r.takesReads = reportReplica(s, role, &report)
+		case role.Role == protocol.Leader:
 			r.reportLeader(s, role, facts, &report)
-		} else {
+		default:
 			r.takesReads = reportFollower(s, role, in, &report)
 		}
 		r.routeReads(s, facts, &report)
@@ -143,6 +146,9 @@ func (r *Reporter) reportLeader(s election.Snapshot, role election.RoleStatus, f
 	serving := role.Working && facts.Routed
 	report.Ready, report.Archive, report.Declared = serving && leading.Provisioned, facts.Archive, facts.Declared
 	report.InitSQL = facts.InitSQL
+	if report.Standby = s.Standby(); report.Standby != nil {
+		report.Standby.Message = journal.Clip(report.Standby.Message)
+	}
 	if facts.ProvisionFailure != nil {
 		report.Message = facts.ProvisionFailure.Error()
 	}

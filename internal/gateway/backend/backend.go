@@ -46,6 +46,11 @@ func Dial(ctx context.Context, address netip.AddrPort) (*Conn, error) {
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}
+	return Greet(ctx, conn)
+}
+
+// Greet is Dial for a connection that the caller has made. It closes that after an error.
+func Greet(ctx context.Context, conn *net.TCPConn) (*Conn, error) {
 	c := &Conn{Conn: wire.NewConn(socket.Direct(conn)), Socket: conn}
 	defer context.AfterFunc(ctx, c.Close)()
 	c.Limit(CallTimeout)

@@ -10,7 +10,8 @@ import (
 
 const (
 	protocolVersion = 10
-	nonceSize       = 20
+	// NonceSize is the length of the text that a client proves its password against.
+	NonceSize = 20
 	// tlsRequestSize is the size of the fixed part of a login, which a client sends alone to ask for TLS.
 	tlsRequestSize = 32
 	// MaxLoginSize has room for the 64 KiB of attributes that MySQL accepts, and for a Kerberos ticket.
@@ -41,7 +42,7 @@ func ParseGreeting(payload []byte) (Greeting, error) {
 	f.bytes(3) // the collation and the status
 	g.Capabilities |= Capabilities(f.number(2)) << 16
 	f.bytes(11) // the nonce's length, and filler
-	g.Nonce = append(g.Nonce, f.bytes(nonceSize-8)...)
+	g.Nonce = append(g.Nonce, f.bytes(NonceSize-8)...)
 	return g, f.err()
 }
 
@@ -53,6 +54,16 @@ func (g Greeting) Encode() []byte {
 	binary.LittleEndian.PutUint16(id[13:], uint16(g.Capabilities))
 	binary.LittleEndian.PutUint16(id[18:], uint16(g.Capabilities>>16))
 	return payload
+}
+
+// NewGreeting returns the greeting of a server that takes caching_sha2_password.
+func NewGreeting(version string, capabilities Capabilities, nonce []byte) []byte {
+	const connectionID, utf8mb4 = 1, 45
+	payload := binary.LittleEndian.AppendUint32(appendTerminated([]byte{protocolVersion}, version), connectionID)
+	payload = binary.LittleEndian.AppendUint16(appendTerminated(payload, string(nonce[:8])), uint16(capabilities))
+	payload = binary.LittleEndian.AppendUint16(append(payload, utf8mb4, 0, 0), uint16(capabilities>>16))
+	payload = append(append(payload, NonceSize+1), make([]byte, 10)...)
+	return appendTerminated(appendTerminated(payload, string(nonce[8:])), CachingSHA2)
 }
 
 // Login is a client's answer to the greeting.
@@ -166,5 +177,5 @@ func ParsePluginSwitch(payload []byte) (plugin string, nonce []byte, ok bool) {
 		return "", nil, false
 	}
 	plugin = f.terminated()
-	return plugin, bytes.Clone(f.rest[:min(len(f.rest), nonceSize)]), true
+	return plugin, bytes.Clone(f.rest[:min(len(f.rest), NonceSize)]), true
 }
