@@ -108,5 +108,5 @@ func (r *clusterReconciler) deleteData(ctx context.Context, object *v1alpha1.Mys
 			return err
 		}
 	}
-	return nil
+	return r.deletePoolData(ctx, object)
 }

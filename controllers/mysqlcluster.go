@@ -126,6 +126,7 @@ func (r *clusterReconciler) reconcile(ctx context.Context, a *attempt) {
 	if synced.StatefulSet != nil {
 		a.plan = a.plan.WithStatefulSet(synced.StatefulSet)
 		a.note(r.rollOut(ctx, a.plan))
+		a.note(r.rollOutPools(ctx, a.plan))
 	}
 	a.note(r.migrate(ctx, a.plan))
 }

@@ -63,6 +63,9 @@ func (r *clusterReconciler) observe(ctx context.Context, object *v1alpha1.MysqlC
 	if cluster.Restore, err = r.observeRestore(ctx, object); err != nil {
 		return nil, err
 	}
+	if cluster.Pools, err = r.observePools(ctx, object); err != nil {
+		return nil, err
+	}
 	if cluster.Deployments, err = r.observeDeployments(ctx, object); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -37,6 +38,14 @@ func namedObjects(cluster *v1alpha1.MysqlCluster) []string {
 	}
 	if spec.RestoreFrom != nil {
 		named = append(named, reference(backupKind, spec.RestoreFrom.BackupName))
+	}
+	switch from := spec.ReplicateFrom; {
+	case from == nil:
+	case from.Archive != nil:
+		named = append(named, reference(secretKind, location.Of(&from.Archive.Storage).SecretName))
+	default:
+		ca := ptr.Deref(from.Server.TLS.CASecretRef, v1alpha1.SecretKeyRef{})
+		named = append(named, reference(secretKind, from.Server.PasswordSecretRef.Name), reference(secretKind, ca.Name))
 	}
 	return named
 }

@@ -30,5 +30,5 @@ func (r *clusterReconciler) rollOut(ctx context.Context, cached *pipeline.Plan) 
 		return err
 	}
 	log.FromContext(ctx).Info("Rolling out", "step", step.Message)
-	return r.createEvents(ctx, status.ReplacementEvent(live, step))
+	return r.createEvents(ctx, status.ReplacementEvent(live, step.Replace, step.Message))
 }

@@ -95,6 +95,7 @@ func ownerAfter(delay time.Duration) handler.EventHandler {
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 	return cmp.Or(
+		addPoolIndexes(ctx, indexer),
 		addIndex(ctx, indexer, &v1alpha1.MysqlCluster{}, namedIndex, namedObjects),
 		addIndex(ctx, indexer, &v1alpha1.MysqlBackup{}, clusterIndex, func(backup *v1alpha1.MysqlBackup) []string { return []string{backup.Spec.ClusterName} }),
 		addIndex(ctx, indexer, &corev1.Pod{}, nodeIndex, func(pod *corev1.Pod) []string { return []string{pod.Spec.NodeName} }),

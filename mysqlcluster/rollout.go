@@ -4,7 +4,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"risso.dev/mysql-operator/internal/pipeline/rollout"
 	"risso.dev/mysql-operator/internal/pipeline/status"
 )
 
@@ -24,7 +23,7 @@ func (c *Cluster) NextStep() Step { return Step(c.plan().Rollout.Step) }
 
 // ReplacementEvent announces a rollout step that has deleted a pod.
 func (c *Cluster) ReplacementEvent(step Step) *corev1.Event {
-	return status.ReplacementEvent(c.input(), rollout.Step(step))
+	return status.ReplacementEvent(c.input(), step.Replace, step.Message)
 }
 
 // JobPlan says what to do with the Job of one name. A Job cannot be edited, so one that is no longer wanted is

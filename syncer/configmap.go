@@ -28,6 +28,7 @@ func (p *pass) configMap() *object {
 			return err
 		}
 
+		p.setPoolConfigs(configMap.Data)
 		spec := p.plan.Spec
 		// The last my.cnf stays for as long as the last pod template does. If it is lost, an unchecked one does no harm: each
 		// agent tries it before it uses it.

@@ -21,7 +21,7 @@ type object struct {
 	stored func()
 	// labels and annotations are those that the spec asks for.
 	labels, annotations map[string]string
-	// selector replaces the members' among its labels, for an object of a managed Deployment.
+	// selector replaces the members' among its labels, for an object of a managed Deployment or a pool.
 	selector map[string]string
 	// user is the owner, in place of the cluster, of a MysqlUser's binding Secret.
 	user *v1alpha1.MysqlUser

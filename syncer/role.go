@@ -14,12 +14,13 @@ import (
 func (p *pass) role() *object {
 	role := &rbacv1.Role{}
 	return &object{name: p.names.Base(), subject: role, mutate: func(context.Context) error {
+		pods := append(p.names.AllPods(), p.plan.Topology.ReadReplicas().Names()...)
 		role.Rules = []rbacv1.PolicyRule{
 			readRule(corev1.GroupName, "configmaps", []string{p.names.Base()}),
 			readRule(corev1.GroupName, "secrets", []string{p.names.SystemSecret(), p.names.AppSecret(), p.names.TLSSecret()}),
 			readRule(coordinationv1.GroupName, "leases", []string{p.names.Base()}, "update"),
 			readRule(corev1.GroupName, "services", []string{p.names.LeaderService()}, "patch"),
-			readRule(corev1.GroupName, "pods", p.names.AllPods(), "patch"),
+			readRule(corev1.GroupName, "pods", pods, "patch"),
 			// EndpointSlices have generated names. A former leader reads them to see whether the leader Service still routes to it.
 			{APIGroups: []string{discoveryv1.GroupName}, Resources: []string{"endpointslices"}, Verbs: []string{"list"}},
 		}

@@ -9,7 +9,7 @@ import (
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
-// systemSecret holds the passwords of root and of the clone account, and the archive's credentials.
+// systemSecret holds the passwords of root and of the clone account, the archive's credentials, and a standby's source.
 func (p *pass) systemSecret() *object {
 	name := p.names.SystemSecret()
 	return secret(name, corev1.SecretTypeOpaque, func(ctx context.Context, data secretData) error {
@@ -20,6 +20,7 @@ func (p *pass) systemSecret() *object {
 				ref: p.cluster.Spec.MysqlOpts.RootPasswordSecretRef, field: "spec.mysqlOpts.rootPasswordSecretRef",
 			}),
 			p.writer.setPassword(ctx, data, passwordKey{secret: name, key: protocol.ClonePasswordKey, maxBytes: maxClonePasswordBytes}),
+			p.setSource(ctx, data),
 		)
 	})
 }

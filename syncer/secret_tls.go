@@ -47,6 +47,9 @@ func (p *pass) tlsSecret() *object {
 		if p.gateway().Enabled {
 			dnsNames = append(dnsNames, p.names.GatewayDNSNames(p.cluster.Namespace)...)
 		}
+		for _, pool := range p.cluster.Spec.ReadReplicas {
+			dnsNames = append(dnsNames, p.names.PoolDNSNames(p.cluster.Namespace, pool.Name)...)
+		}
 		bundle, renewAt, err := p.authority.Renew(standardKeys.read(data), dnsNames, p.cluster.Time)
 		if err != nil {
 			return err

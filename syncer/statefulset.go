@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"risso.dev/mysql-operator/internal/applied"
+	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/pipeline"
 )
 
@@ -32,19 +33,24 @@ func (p *pass) statefulSet() *object {
 			case untouched:
 				return nil
 			}
-			set.Spec.Ordinals = nil
-			set.Spec.UpdateStrategy = appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType}
-			set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
-				WhenDeleted: appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
-				WhenScaled:  appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
-			}
-			return cmp.Or(p.scale(ctx, set), p.setTemplate(set))
+			leaveToOperator(set)
+			return cmp.Or(p.scale(ctx, set, p.plan.Topology.Pods, p.names.Pod), p.setTemplate(set))
 		},
 		stored: func() {
 			if !untouched {
 				p.writer.result.StatefulSet = set
 			}
 		},
+	}
+}
+
+// leaveToOperator keeps Kubernetes from replacing a pod, and from deleting a PVC.
+func leaveToOperator(set *appsv1.StatefulSet) {
+	set.Spec.Ordinals = nil
+	set.Spec.UpdateStrategy = appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType}
+	set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
+		WhenDeleted: appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
+		WhenScaled:  appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
 	}
 }
 
@@ -63,17 +69,17 @@ func setImmutableFields(plan *pipeline.Plan, set *appsv1.StatefulSet) {
 }
 
 // scale first checks the names of new members: the StatefulSet would mount any PVC that has the right name.
-func (p *pass) scale(ctx context.Context, set *appsv1.StatefulSet) error {
-	for ordinal := int(ptr.Deref(set.Spec.Replicas, 0)); ordinal < p.plan.Topology.Pods; ordinal++ {
+func (p *pass) scale(ctx context.Context, set *appsv1.StatefulSet, pods int, podOf func(ordinal int) string) error {
+	for ordinal := int(ptr.Deref(set.Spec.Replicas, 0)); ordinal < pods; ordinal++ {
 		err := cmp.Or(
-			p.writer.checkName(ctx, p.names.PVC(ordinal), &corev1.PersistentVolumeClaim{}),
-			p.writer.checkName(ctx, p.names.Pod(ordinal), &corev1.Pod{}),
+			p.writer.checkName(ctx, names.PVCOf(podOf(ordinal)), &corev1.PersistentVolumeClaim{}),
+			p.writer.checkName(ctx, podOf(ordinal), &corev1.Pod{}),
 		)
 		if err != nil {
 			return err
 		}
 	}
-	set.Spec.Replicas = new(int32(p.plan.Topology.Pods))
+	set.Spec.Replicas = new(int32(pods))
 	return nil
 }
 

@@ -103,6 +103,7 @@ func (p *pass) syncInOrder(ctx context.Context) {
 	add(p.gatewayDisruptionBudget())
 	p.writer.syncAll(ctx, list...)
 
+	p.syncPools(ctx, config)
 	p.syncPVCs(ctx)
 	p.syncJobs(ctx)
 

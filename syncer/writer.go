@@ -131,7 +131,7 @@ func (w *writer) remove(ctx context.Context, subject client.Object) error {
 func (w *writer) nameTaken(subject client.Object) error {
 	w.wakeAt(w.cluster.Time.Add(recheckPeriod))
 	return condition.Causef(condition.ReasonNameTaken,
-		"the %s exists and is not this cluster's, so it is left alone. Remove it or give the cluster another name. "+
+		"the %s exists and is not this cluster's, so it is left alone. Remove it or give the cluster, or its pool, another name. "+
 			"If it is this cluster's, give it the label %s=%s.", describe(subject), v1alpha1.ClusterLabel, w.cluster.Name)
 }
 

@@ -28,6 +28,7 @@ const (
 // +kubebuilder:printcolumn:name=Warning,type=string,JSONPath=`.status.warnings[0].reason`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=.status.lastOperation.message
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 40 && self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')",message="metadata.name must start with a letter, hold only lower-case letters, digits and '-', and have at most 40 characters"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec) || !has(self.spec.readReplicas) || self.spec.readReplicas.all(pool, self.metadata.name.size() + pool.name.size() <= 51)",message="metadata.name and the name of a pool in spec.readReplicas may have at most 51 characters together"
 type MysqlCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`

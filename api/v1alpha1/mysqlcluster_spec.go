@@ -79,6 +79,19 @@ type MysqlClusterSpec struct {
 	// cluster has data.
 	RestoreFrom *RestoreSource `json:"restoreFrom,omitempty"`
 
+	// ReadOnly makes the cluster refuse every write, root's too, through failovers and restarts. Changing it restarts no pod. Default: false.
+	ReadOnly bool `json:"readOnly,omitempty"`
+
+	// ReplicateFrom makes the cluster a read-only standby of a server or an archive. Removing it promotes the cluster, once no write
+	// can be lost.
+	ReplicateFrom *ReplicationSource `json:"replicateFrom,omitempty"`
+
+	// ReadReplicas lists pools of servers that take reads and never vote. Each has its own size, settings, delay and Service.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=8
+	ReadReplicas []ReadReplicaPool `json:"readReplicas,omitempty"`
+
 	// Unreadable lists the stored fields that could not be decoded and were left unset. It is not part of the API.
 	Unreadable []string `json:"-"`
 }

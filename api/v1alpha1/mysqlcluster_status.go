@@ -19,6 +19,8 @@ const (
 	// ConditionBinlogsArchived is true while the binlog archive is current and has no gap. It is present only with
 	// spec.backup.archiveBinlogs.
 	ConditionBinlogsArchived = "BinlogsArchived"
+	// ConditionReplicating is true while a standby applies what its source sends. It is present only on a standby.
+	ConditionReplicating = "Replicating"
 )
 
 // MysqlClusterStatus is the state of a cluster as the operator last observed it.
@@ -28,7 +30,7 @@ type MysqlClusterStatus struct {
 	// +kubebuilder:default=-1
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Available, Ready, Reconciling, Stalled, Redundant, ReadyForBackup and BinlogsArchived.
+	// Conditions are Available, Ready, Reconciling, Stalled, Redundant, ReadyForBackup, BinlogsArchived and Replicating.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=32
@@ -37,7 +39,7 @@ type MysqlClusterStatus struct {
 	// State sums up the conditions in one word: Initializing, Starting, Ready, Updating, Degraded, Unavailable or Stopped.
 	State ClusterState `json:"state,omitempty"`
 
-	// Leader is the name of the pod that accepts writes. It is empty while no leader is serving.
+	// Leader is the name of the pod that accepts writes, or applies a standby's. It is empty while no leader is serving.
 	Leader string `json:"leader,omitempty"`
 
 	// ReadyMembers is the number of healthy members.
@@ -55,6 +57,11 @@ type MysqlClusterStatus struct {
 	// +listType=map
 	// +listMapKey=name
 	Members []MemberStatus `json:"members,omitempty"`
+
+	// ReadReplicas gives the health of each pool of read replicas.
+	// +listType=map
+	// +listMapKey=name
+	ReadReplicas []ReadReplicaPoolStatus `json:"readReplicas,omitempty"`
 
 	// Warnings lists problems that you should know about, but that do not keep the cluster from being Ready.
 	// +listType=atomic
@@ -95,7 +102,7 @@ type MysqlClusterStatus struct {
 	// Backup says where the cluster's backups are, when the next one is due, and which span of time can be restored.
 	Backup BackupStatus `json:"backup,omitzero"`
 
-	// Restore gives the progress or the result of spec.restoreFrom.
+	// Restore gives the progress or the result of spec.restoreFrom, or of a standby's first copy of its source.
 	Restore RestoreStatus `json:"restore,omitzero"`
 
 	// InitSQL gives the progress or the result of spec.mysqlOpts.initSQL.
@@ -124,7 +131,7 @@ type MemberStatus struct {
 	// Name is the name of the member's pod.
 	// +required
 	Name string `json:"name"`
-	// Role is Leader, Follower, Joining, Diverged or Unknown.
+	// Role is Leader, Follower, Replica, Joining, Diverged or Unknown.
 	Role string `json:"role,omitempty"`
 	// Ready is true while the member leads or replicates, and its pod is ready.
 	Ready bool `json:"ready"`
@@ -222,7 +229,8 @@ const (
 
 // RequestStatus gives the progress of a request, which is an annotation such as mysql.risso.dev/switchover.
 type RequestStatus struct {
-	// Type is the annotation's name without mysql.risso.dev/: switchover, restart, check-version, rebuild or force-leader.
+	// Type is the annotation's name without mysql.risso.dev/: switchover, restart, check-version, release-events, rebuild, force-leader
+	// or force-promote.
 	// +required
 	Type string `json:"type"`
 	// Value is the annotation's value.

@@ -39,7 +39,7 @@ type Feed struct {
 // NewFeed begins a feed.
 func NewFeed(sink Sink) (*Feed, error) {
 	f := &Feed{sink: sink, checksummed: true}
-	return f, f.rotate()
+	return f, f.rotate(int64(len(magic)))
 }
 
 // Heartbeat keeps mysqld from giving up on a quiet feed. Any goroutine may call it.
@@ -64,8 +64,8 @@ func (f *Feed) sendOwn(kind eventType, flags uint16, end uint32, body []byte) er
 }
 
 // rotate also resets the applier's logical clock, whose values may restart or repeat from one of the source's files to the next.
-func (f *Feed) rotate() error {
-	f.position = int64(len(magic))
+func (f *Feed) rotate(position int64) error {
+	f.position = position
 	return f.sendOwn(rotateEvent, artificialFlag, 0, append(binary.LittleEndian.AppendUint64(nil, uint64(f.position)), feedFile...))
 }
 
@@ -78,12 +78,16 @@ func (f *Feed) startFile(next format) error {
 	description := newEvent(header, formatDescriptionEvent, 0, old[headerSize:len(old)-checksumSize], true)
 	f.lock.Lock()
 	defer f.lock.Unlock()
-	if err := f.rotate(); err != nil {
+	if err := f.rotate(int64(len(magic))); err != nil {
 		return err
 	}
 	f.checksummed = next.checksummed
-	f.position += int64(len(description))
-	return f.sink.Send(int64(len(description)), bytes.NewReader(description))
+	if err := f.sink.Send(int64(len(description)), bytes.NewReader(description)); err != nil {
+		return err
+	}
+	// If the last session ended within a transaction, the applier takes the first rotation for a part of that. Only the
+	// description makes it roll back, so its clock has yet to be reset.
+	return f.rotate(int64(len(next.preamble)))
 }
 
 // full reports whether the next transaction should begin another file.

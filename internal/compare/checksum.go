@@ -20,7 +20,7 @@ type checksum struct {
 
 // text returns an SQL expression that spells the column's value exactly, and in a way that cannot run into the next
 // value. A value that can be long is hashed, because a row's text may not exceed max_allowed_packet.
-func (c column) text() string {
+func (c column) text(onOldSource bool) string {
 	name := identifier(c.name)
 	switch {
 	case slices.Contains(numberTypes, c.dataType), slices.Contains(timeTypes, c.dataType):
@@ -28,7 +28,9 @@ func (c column) text() string {
 	case slices.Contains(stringTypes, c.dataType):
 		return fmt.Sprintf("CONCAT(LENGTH(%[1]s), ':', CAST(%[1]s AS BINARY))", name)
 	case c.dataType == "float", c.dataType == "double":
-		return "CAST(" + name + " AS DOUBLE)" // a FLOAT by itself is rounded to six digits
+		return name + " * 1e0" // a FLOAT by itself is rounded to six digits
+	case c.dataType == "json" && onOldSource:
+		name = oldJSONText(name)
 	case c.dataType == "bit", c.dataType == "enum", c.dataType == "set":
 		return "CAST(" + name + " AS UNSIGNED)"
 	}
@@ -41,7 +43,7 @@ func (c chunk) read(ctx context.Context, s *session, limit time.Duration, lockin
 	for _, column := range c.table.columns {
 		if !column.virtual {
 			// IFNULL on the text would also hide a value that the server failed to convert.
-			values = append(values, fmt.Sprintf("IF(%s <=> NULL, 'N', %s)", identifier(column.name), column.text()))
+			values = append(values, fmt.Sprintf("IF(%s <=> NULL, 'N', %s)", identifier(column.name), column.text(c.onOldSource)))
 		}
 	}
 	// The hash is SHA2, because MySQL 9.6 has neither MD5 nor SHA1. The server returns NULL for a text that is too

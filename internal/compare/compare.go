@@ -45,6 +45,8 @@ type Pair struct {
 	Timeout time.Duration
 	// Progress, if it is set, is called with the number of rows that have just been found equal.
 	Progress func(rows int64)
+	// Standby is nil if the copy is a follower of the source. Otherwise the source's account may lack RELOAD.
+	Standby *Standby
 }
 
 const (

@@ -35,11 +35,12 @@ func (c *comparison) compareChunk(ctx context.Context, part chunk, canSplit bool
 	}
 	if part.engine == innoDB && part.index != "" {
 		// Waiting for one row while holding others could cause a deadlock, with the application as its victim.
-		locking := "FOR SHARE NOWAIT"
+		second, err := first, errBusy
 		if first.rows <= 1 {
-			locking = "FOR SHARE"
+			second, err = c.withRowsLocked(ctx, part, "LOCK IN SHARE MODE")
+		} else if !part.onOldSource {
+			second, err = c.withRowsLocked(ctx, part, "FOR SHARE NOWAIT")
 		}
-		second, err := c.withRowsLocked(ctx, part, locking)
 		if !errors.Is(err, errBusy) {
 			return second, err
 		}
@@ -140,7 +141,7 @@ func (c *comparison) hold(ctx context.Context, holder *session, limit time.Durat
 	}
 	switch number := errorNumber(err); {
 	case err != nil && held.Err() != nil && ctx.Err() == nil,
-		number == errLockedNow, number == errLockTimeout, number == errDeadlock, number == errTimeLimit:
+		number == errLockedNow, number == errLockTimeout, number == errDeadlock, number == errTimeLimit, number == errNoPrivilege && c.Standby != nil:
 		return errBusy
 	}
 	return err

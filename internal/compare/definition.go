@@ -18,6 +18,8 @@ type table struct {
 	columns      []column
 	// keys holds the parts of the unique keys, with the primary key first.
 	keys []keyPart
+	// onOldSource is true if the source runs 5.7.
+	onOldSource bool
 }
 
 type column struct {
@@ -54,7 +56,7 @@ func (t table) difference(ofCopy table) string {
 		return "the leader lacks it"
 	case t.kind != ofCopy.kind:
 		return fmt.Sprintf("it is a %s, and on the leader a %s", ofCopy.kind, t.kind)
-	case !slices.Equal(t.columns, ofCopy.columns):
+	case !slices.EqualFunc(t.columns, ofCopy.columns, func(a, b column) bool { return a.acrossSeries() == b.acrossSeries() }):
 		return "its columns differ"
 	case !slices.Equal(t.keys, ofCopy.keys):
 		return "its unique keys differ"
@@ -72,6 +74,9 @@ func (c *comparison) compareDefinitions(ctx context.Context, name Name) (table, 
 		}
 		ofSource, err := readDefinition(ctx, &c.source, name)
 		if err != nil {
+			return table{}, "", err
+		}
+		if ofSource.onOldSource, err = c.sourceIsOld(ctx); err != nil {
 			return table{}, "", err
 		}
 		ofCopy, err := readDefinition(ctx, &c.copy, name)
@@ -132,7 +137,7 @@ func readDefinition(ctx context.Context, s *session, name Name) (t table, err er
 		err := rows.Scan(&part.index, &part.column, &part.ordered, &part.descending)
 		t.keys = append(t.keys, part)
 		return err
-	}, `SELECT INDEX_NAME, IFNULL(COLUMN_NAME, ''), SUB_PART IS NULL AND INDEX_TYPE = 'BTREE' AND IS_VISIBLE = 'YES', COLLATION <=> 'D'
+	}, `SELECT INDEX_NAME, IFNULL(COLUMN_NAME, ''), SUB_PART IS NULL AND INDEX_TYPE = 'BTREE' /*!80000 AND IS_VISIBLE = 'YES' */, COLLATION <=> 'D'
 		FROM information_schema.STATISTICS`+named+" AND NON_UNIQUE = 0 ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX", name.Database, name.Table)
 	return t, err
 }

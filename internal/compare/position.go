@@ -33,8 +33,12 @@ func (c *comparison) awaitCopy(ctx context.Context, limit time.Duration) (target
 	if err != nil {
 		return target, false, err
 	}
+	awaited := target
+	if c.Standby != nil {
+		awaited = target.Minus(c.Standby.Harmless)
+	}
 	for end := time.Now().Add(limit); ; {
-		reached, err = value[bool](ctx, &c.copy, "SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1) = 0", target.String())
+		reached, err = value[bool](ctx, &c.copy, "SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1) = 0", awaited.String())
 		if err != nil || reached || time.Now().After(end) {
 			return target, reached, err
 		}
@@ -58,7 +62,7 @@ func (c *comparison) requireReplica(ctx context.Context) error {
 		return err
 	}
 	follows, err := value[bool](ctx, &c.copy, `SELECT COUNT(*) > 0 FROM performance_schema.replication_connection_status
-		WHERE SOURCE_UUID = ? AND SERVICE_STATE = 'ON'`, uuid)
+		WHERE (SOURCE_UUID = ? OR ? AND CHANNEL_NAME != '') AND SERVICE_STATE = 'ON'`, uuid, c.Standby != nil)
 	if err != nil || follows {
 		return err
 	}

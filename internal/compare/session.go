@@ -22,12 +22,11 @@ const (
 	idleSeconds = int(3 * scanTimeout / time.Second)
 )
 
-// settings makes both servers spell a value the same way, whatever their my.cnf says. It also keeps the statements out
-// of the slow log, which would show the values of keys.
+// settings makes both servers spell a value the same way, whatever their my.cnf says.
 var settings = fmt.Sprintf(`SET SESSION sql_mode = '', time_zone = '+00:00', autocommit = ON, completion_type = 'NO_CHAIN',
-	transaction_isolation = 'REPEATABLE-READ', sql_select_limit = 18446744073709551615, sql_big_selects = ON, sql_auto_is_null = OFF,
-	lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, max_execution_time = %d, wait_timeout = %d,
-	min_examined_row_limit = 4294967295, show_gipk_in_create_table_and_information_schema = ON`, scanTimeout.Milliseconds(), idleSeconds)
+	sql_select_limit = 18446744073709551615, sql_big_selects = ON, sql_auto_is_null = OFF,
+	lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, max_execution_time = %d, wait_timeout = %d
+	/*!80030 , show_gipk_in_create_table_and_information_schema = ON */`, scanTimeout.Milliseconds(), idleSeconds)
 
 // Dial connects to one server.
 type Dial func(context.Context) (net.Conn, error)
@@ -74,6 +73,15 @@ func (s *session) connect(ctx context.Context) (err error) {
 	s.conn, err = s.pool.Conn(ctx)
 	if err == nil {
 		_, err = s.conn.ExecContext(ctx, settings)
+	}
+	if err == nil {
+		_, err = s.conn.ExecContext(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+	}
+	if err == nil {
+		// This keeps the statements out of the slow log, which would show the values of keys. A source's account may lack the right to.
+		if _, err = s.conn.ExecContext(ctx, "SET SESSION min_examined_row_limit = 4294967295"); errorNumber(err) == errNoPrivilege {
+			err = nil
+		}
 	}
 	if err != nil {
 		s.close()
@@ -129,6 +137,7 @@ const (
 	errShuttingDown = 1053
 	errLockTimeout  = 1205
 	errDeadlock     = 1213
+	errNoPrivilege  = 1227
 	errInterrupted  = 1317
 	errTimeLimit    = 3024
 	errLockedNow    = 3572

@@ -25,6 +25,7 @@ const (
 const (
 	ReasonRestoreSkipped = "RestoreSkipped"
 	ReasonDataReplaced   = "DataReplaced"
+	ReasonNoWayBack      = "NoWayBack"
 	ReasonArchiveFailing = "ArchiveFailing"
 	ReasonBackupFailing  = "BackupFailing"
 )

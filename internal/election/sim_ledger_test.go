@@ -101,7 +101,7 @@ func (l *ledger) checkOtherClusters(by *server, txn *transaction) {
 
 // passOn counts what a relay has taken from this cluster as acknowledged, because no failover may undo it either.
 func (l *ledger) passOn(txn *transaction) {
-	if !slices.Contains(l.acknowledged, txn) && !l.unawaited.Contains(txn.gtid) {
+	if !txn.harmless && !slices.Contains(l.acknowledged, txn) && !l.unawaited.Contains(txn.gtid) {
 		l.acknowledged = append(l.acknowledged, txn)
 	}
 }

@@ -137,7 +137,7 @@ func (w *world) demandReplication() {
 			w.source.operator.ask(protocol.Standby)
 		}
 		problem := w.replicationProblem()
-		if problem == "" {
+		if problem == "" || w.leftBehind(w.source.leader(), protocol.ReasonBinlogsPurged) {
 			return
 		}
 		if w.now >= deadline {
@@ -146,6 +146,12 @@ func (w *world) demandReplication() {
 		w.repairMembers()
 		w.source.repairMembers()
 	}
+}
+
+// leftBehind reports whether m rightly asks for an administrator, because this cluster's leader is a clone that is newer than
+// all that m holds.
+func (w *world) leftBehind(m *member, reason string) bool {
+	return m != nil && m.server() != nil && w.leader() != nil && m.agent.wait.Reason == reason && !m.disk.held().Contains(w.leader().disk.purgedGTID)
 }
 
 func (w *world) replicationProblem() string {
@@ -162,6 +168,9 @@ func (w *world) replicationProblem() string {
 		return "no write has succeeded lately"
 	}
 	for _, m := range append(slices.Concat(w.replicas, w.source.replicas), w.source.leader()) {
+		if m.w.leftBehind(m, protocol.ReasonRebuildNeeded) && m.server().delay > 0 {
+			continue
+		}
 		if m.server() == nil || m.server().offline || !m.disk.executed.Contains(gtidsOf(recent)) {
 			return m.pod + " is closed, or lacks writes"
 		}

@@ -60,7 +60,7 @@ func (j *job) seed(ctx context.Context, task protocol.SeedTask) (protocol.Result
 	s := &seeding{job: j, task: task, source: upstream.Server{SourceServer: task.Server}, serverUUID: uuid.NewString()}
 	s.source.Password, s.source.Authorities = j.sourcePassword, j.sourceAuthorities
 	j.authorities = j.sourceAuthorities
-	if err := j.step("checking the source", func() error { return s.check(ctx) }); err != nil {
+	if err := j.step(protocol.CheckingSource, func() error { return s.check(ctx) }); err != nil {
 		return protocol.Result{}, err
 	}
 	in, method, err := s.copy(ctx)
@@ -160,7 +160,7 @@ func (s *seeding) copy(ctx context.Context) (in *instance, method string, err er
 }
 
 func (s *seeding) clone(ctx context.Context) error {
-	r := &recipient{job: s.job, myCnf: s.task.MyCnf + smallCnf + cloneCnf, serverUUID: uuid.NewString()}
+	r := &recipient{job: s.job, myCnf: s.task.MyCnf + smallCnf + cloneCnf + s.survey.CloneCnf, serverUUID: uuid.NewString()}
 	defer r.kill()
 	if err := r.prepare(ctx); err != nil {
 		return err

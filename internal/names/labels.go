@@ -27,6 +27,8 @@ const (
 	InitCnfAnnotation = KeyPrefix + "init-cnf"
 	// RestoredAnnotation says, on a PVC, which restore the data comes from.
 	RestoredAnnotation = KeyPrefix + "restored"
+	// DatabasesAnnotation lists in JSON, on a standby's PVC, the databases that its copy of the source was limited to.
+	DatabasesAnnotation = KeyPrefix + "databases"
 	// CertificateAnnotation holds, on a gateway's pod, a digest of the certificates in its Secret.
 	CertificateAnnotation = KeyPrefix + "certificate"
 
@@ -69,8 +71,8 @@ func (n Cluster) Owns(object metav1.Object) bool {
 	if object.GetLabels()[v1alpha1.ClusterLabel] != string(n.Names) {
 		return false
 	}
-	controller := metav1.GetControllerOfNoCopy(object)
+	controller, pool := metav1.GetControllerOfNoCopy(object), object.GetLabels()[PoolLabel]
 	return controller == nil ||
 		controller.Kind == "MysqlCluster" && controller.Name == string(n.Names) ||
-		controller.Kind == "StatefulSet" && controller.Name == n.Base()
+		controller.Kind == "StatefulSet" && (controller.Name == n.Base() || pool != "" && controller.Name == n.Pool(pool))
 }

@@ -48,7 +48,10 @@ func (n Cluster) PlanJob() string { return n.RestoreJob() + "-plan" }
 func (n Cluster) RestoreJob() string { return n.Base() + "-restore" }
 
 // PVC names a member's PersistentVolumeClaim.
-func (n Cluster) PVC(ordinal int) string { return DataVolume + "-" + n.Pod(ordinal) }
+func (n Cluster) PVC(ordinal int) string { return PVCOf(n.Pod(ordinal)) }
+
+// PVCOf names the PersistentVolumeClaim of a member's or a read replica's pod.
+func PVCOf(pod string) string { return DataVolume + "-" + pod }
 
 // DNSNames returns the names that the cluster's certificate is valid for. None depends on the cluster domain.
 func (n Cluster) DNSNames(namespace string) []string {

@@ -26,9 +26,11 @@ import (
 	"risso.dev/mysql-operator/internal/pipeline/migration"
 	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/pipeline/origin"
+	"risso.dev/mysql-operator/internal/pipeline/pools"
 	"risso.dev/mysql-operator/internal/pipeline/requests"
 	"risso.dev/mysql-operator/internal/pipeline/restore"
 	"risso.dev/mysql-operator/internal/pipeline/rollout"
+	"risso.dev/mysql-operator/internal/pipeline/standby"
 	"risso.dev/mysql-operator/internal/pipeline/topology"
 	"risso.dev/mysql-operator/internal/pipeline/upgrade"
 	"risso.dev/mysql-operator/internal/pipeline/validate"
@@ -50,6 +52,8 @@ type Plan struct {
 	Upgrade   *upgrade.Plan
 	Agents    features.Agents
 	Templates desired.Templates
+	Standby   standby.Plan
+	Pools     pools.Plan
 	Rollout   rollout.Plan
 	Migration migration.Plan
 	Backups   *backups.Plan
@@ -70,11 +74,15 @@ func Run(cluster *observed.Cluster) *Plan {
 	images := upgrade.New(cluster, top, spec, restoring, data)                            // which images are to run, and may they yet?
 	agents := features.New(cluster, top, migration.Needs(cluster, pvcs))                  // what do the agents support?
 	templates := desired.New(cluster, top, spec, asked, images, agents, window, migrates) // what should the pods look like?
-	replacing := rollout.New(cluster, top, images, templates)                             // which member is updated next?
+	replicas := pools.New(pools.Inputs{                                                   // what are the read replicas to run?
+		Cluster: cluster, Topology: top, Spec: spec, Upgrade: images, Templates: templates, Volumes: pvcs,
+	})
+	replacing := rollout.New(cluster, top, images, templates, replicas.Ahead()) // which member is updated next?
 	return &Plan{
 		Cluster: cluster, Topology: top, Spec: spec, Requests: asked, Origin: from, Restore: restoring, History: data,
 		InitSQL: initial, Upgrade: images, Agents: agents, Templates: templates,
-		Window: window, Volumes: pvcs, Rollout: replacing,
+		Window: window, Volumes: pvcs, Pools: replicas, Rollout: replacing,
+		Standby: standby.New(cluster, top, spec, restoring, templates.Features), // who is to write?
 		Migration: migration.New(migration.Inputs{ // which member gets a new PVC next?
 			Cluster: cluster, Topology: top, Requests: asked, Window: window, Volumes: pvcs, Templates: templates, Rollout: replacing,
 		}),
@@ -91,7 +99,8 @@ func (p *Plan) WithStatefulSet(set *appsv1.StatefulSet) *Plan {
 
 // Deadline returns when the plan or the status will next change although no object does, or zero.
 func (p *Plan) Deadline() time.Time {
-	deadlines := slices.Concat(p.Topology.Deadlines(), p.Upgrade.Deadlines(), p.Templates.Deadlines, p.Rollout.Deadlines, p.Window.Deadlines(), p.Volumes.Deadlines())
+	deadlines := slices.Concat(p.Topology.Deadlines(), p.Upgrade.Deadlines(), p.Templates.Deadlines, p.Rollout.Deadlines, p.Window.Deadlines(), p.Volumes.Deadlines(),
+		p.Pools.Deadlines())
 	deadlines = append(deadlines, p.Origin.ArrivalsEnd())
 	deadlines = slices.DeleteFunc(deadlines, p.Cluster.Reached)
 	if len(deadlines) == 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"risso.dev/mysql-operator/internal/compare"
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 const progressInterval = 5 * time.Second
@@ -34,6 +35,7 @@ func (p *plugin) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "check [CLUSTER]", Short: "Compare each follower's rows with the leader's, while the cluster is in use", Args: cobra.MaximumNArgs(1),
 		Long: "Compare each follower's tables with the leader's, in chunks, and name those that differ. It writes nothing.\n" +
+			"A standby's leader is also compared with the server that it follows.\n" +
 			"It exits with 0 only if everything was compared and is equal.",
 		Example: "  kubectl mysql check sample\n  kubectl mysql check sample --database shop --table billing.invoices",
 		PreRunE: func(*cobra.Command, []string) error { return c.readFlags() },
@@ -75,15 +77,10 @@ func (c *checker) run(ctx context.Context, t *target) (checkResult, error) {
 	if leader == "" {
 		return checkResult{}, errors.Errorf("the cluster has no leader to compare with: see `%s`", t.commandLine("status"))
 	}
-	login, err := t.rootCredentials(ctx)
-	if err != nil {
-		return checkResult{}, err
-	}
 	pools := map[string]*sql.DB{}
 	followers := slices.DeleteFunc(t.memberNames(), func(pod string) bool { return pod == leader })
 	for _, pod := range append([]string{leader}, followers...) {
-		dial := func(ctx context.Context) (net.Conn, error) { return t.conn.dialMysql(ctx, pod) }
-		pool, err := compare.Open(dial, login.Username, login.Password)
+		pool, err := t.openAsRoot(ctx, pod)
 		if err != nil {
 			return checkResult{}, err
 		}
@@ -99,14 +96,38 @@ func (c *checker) run(ctx context.Context, t *target) (checkResult, error) {
 	return c.compareAll(ctx, t, followers, pools)
 }
 
+// openAsRoot returns a pool that connects to a member when it is first used.
+func (t *target) openAsRoot(ctx context.Context, pod string) (*sql.DB, error) {
+	login, err := t.rootCredentials(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dial := func(ctx context.Context) (net.Conn, error) { return t.conn.dial(ctx, pod, protocol.MysqlPort) }
+	return compare.Open(dial, login.Username, login.Password)
+}
+
 // compareAll compares every follower with the leader at the same time. pools has an entry for each member.
 func (c *checker) compareAll(ctx context.Context, t *target, followers []string, pools map[string]*sql.DB) (checkResult, error) {
 	leader := t.cluster.Status.Leader
-	outcomes := make([]followerOutcome, len(followers))
+	var source protocol.Source
+	if t.isStandby() {
+		var err error
+		if source, err = t.source(ctx); err != nil {
+			return checkResult{}, err
+		}
+	}
+	outcomes := make([]followerOutcome, len(followers), len(followers)+1)
 	var work sync.WaitGroup
+	if source.Server != nil {
+		outcomes = append(outcomes, followerOutcome{})
+		work.Go(func() { outcomes[len(followers)] = c.compareWithSource(ctx, t, *source.Server, pools[leader]) })
+	}
 	for i, pod := range followers {
 		pair := compare.Pair{Source: pools[leader], Copy: pools[pod], Timeout: c.timeout, Progress: func(rows int64) { c.rows.Add(rows) }}
-		work.Go(func() { outcomes[i] = c.compareOne(ctx, pod, pair) })
+		work.Go(func() {
+			outcomes[i].pod = pod
+			outcomes[i].results, outcomes[i].err = c.comparePair(ctx, pair, func(compare.Name) bool { return true })
+		})
 	}
 	c.showProgress(work.Wait)
 	return summarize(t.cluster, outcomes), c.requireWanted(outcomes)
@@ -114,21 +135,22 @@ func (c *checker) compareAll(ctx context.Context, t *target, followers []string,
 
 // followerOutcome holds a result for each of a follower's databases and tables, or the error that kept them from being listed.
 type followerOutcome struct {
-	pod     string
+	pod string
+	// source is the address that a standby's leader was compared with. It is empty for a follower.
+	source  string
 	results []compare.Result
 	err     error
 }
 
-func (c *checker) compareOne(ctx context.Context, pod string, pair compare.Pair) followerOutcome {
+func (c *checker) comparePair(ctx context.Context, pair compare.Pair, isCopied func(compare.Name) bool) (results []compare.Result, err error) {
 	names, err := pair.Names(ctx)
-	outcome := followerOutcome{pod: pod, err: err}
-	names = slices.DeleteFunc(names, func(name compare.Name) bool { return !c.isWanted(name) })
+	names = slices.DeleteFunc(names, func(name compare.Name) bool { return !c.isWanted(name) || !isCopied(name) })
 	c.listed.Add(int64(len(names)))
 	pair.Compare(ctx, names, func(result compare.Result) {
 		c.done.Add(1)
-		outcome.results = append(outcome.results, result)
+		results = append(results, result)
 	})
-	return outcome
+	return results, err
 }
 
 func (c *checker) isWanted(name compare.Name) bool {

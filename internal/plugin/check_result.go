@@ -20,6 +20,8 @@ type checkResult struct {
 	Cluster   string   `json:"cluster"`
 	Leader    string   `json:"leader"`
 	Followers []string `json:"followers"`
+	// Source is the server that a standby's leader was compared with. The remarks on the leader are about that.
+	Source string `json:"source,omitempty"`
 	// Equal is true only if everything was compared and no difference was found.
 	Equal bool `json:"equal"`
 	// Tables counts the tables and views that any member has.
@@ -43,7 +45,9 @@ func summarize(cluster *v1alpha1.MysqlCluster, outcomes []followerOutcome) check
 	tables := map[compare.Name]bool{}
 	var rebuilds []string
 	for _, o := range outcomes {
-		c.Followers = append(c.Followers, o.pod)
+		if c.Source = cmp.Or(c.Source, o.source); o.source == "" {
+			c.Followers = append(c.Followers, o.pod)
+		}
 		if o.err != nil {
 			c.NotCompared = append(c.NotCompared, tableRemark{Member: o.pod, Reason: o.err.Error()})
 		}
@@ -55,7 +59,9 @@ func summarize(cluster *v1alpha1.MysqlCluster, outcomes []followerOutcome) check
 			switch result.Outcome {
 			case compare.Different:
 				c.Different = append(c.Different, remark)
-				rebuilds = append(rebuilds, "  "+diagnosis.PluginCommand(cluster, "rebuild", o.pod))
+				if o.source == "" {
+					rebuilds = append(rebuilds, "  "+diagnosis.PluginCommand(cluster, "rebuild", o.pod))
+				}
 			case compare.NotCompared:
 				c.NotCompared = append(c.NotCompared, remark)
 			case compare.Equal:
@@ -70,18 +76,28 @@ func summarize(cluster *v1alpha1.MysqlCluster, outcomes []followerOutcome) check
 			[]string{"A rebuild copies only InnoDB's rows, so first convert any other table with ALTER TABLE … ENGINE=InnoDB."},
 		)
 	}
+	if slices.ContainsFunc(c.Different, c.isAboutSource) {
+		c.Remediation = append(c.Remediation, "The standby differs from its source, so do not promote it. To copy the source again, delete the cluster and its claims, and apply it again.")
+	}
 	return c
 }
 
+func (c checkResult) isAboutSource(remark tableRemark) bool { return remark.Member == c.Leader }
+
 func (c checkResult) writeText(w io.Writer) {
 	switch {
+	case len(c.Followers) == 0 && c.Source != "":
 	case len(c.Followers) == 0:
 		fmt.Fprintf(w, "%s is the only member, so there is nothing to compare.\n", c.Leader)
 	case c.Equal:
 		fmt.Fprintf(w, "%s compared: %s the same rows as the leader, %s.\n", english.Plural(c.Tables, "table", ""),
 			english.WordSeries(c.Followers, "and")+" "+english.PluralWord(len(c.Followers), "has", "have"), c.Leader)
 	}
-	writeRemarks(w, "Different from the leader, "+c.Leader+":", c.Different)
+	if c.Equal && c.Source != "" {
+		fmt.Fprintf(w, "The leader, %s, has the same rows as its source, %s.\n", c.Leader, c.Source)
+	}
+	writeRemarks(w, "Different from the source, "+c.Source+":", slices.DeleteFunc(slices.Clone(c.Different), func(r tableRemark) bool { return !c.isAboutSource(r) }))
+	writeRemarks(w, "Different from the leader, "+c.Leader+":", slices.DeleteFunc(slices.Clone(c.Different), c.isAboutSource))
 	writeRemarks(w, "Not compared:", c.NotCompared)
 	for _, line := range c.Remediation {
 		fmt.Fprintln(w, line)

@@ -45,7 +45,7 @@ func Command(streams genericiooptions.IOStreams) *cobra.Command {
 	root.AddCommand(
 		p.statusCommand(), p.connectCommand(), p.credentialsCommand(), p.switchoverCommand(), p.restartCommand(), p.rebuildCommand(),
 		p.forceLeaderCommand(), p.backupCommand(), p.upgradeCommand(), p.pauseCommand(), p.resumeCommand(), p.reportCommand(),
-		p.checkCommand(),
+		p.checkCommand(), p.promoteCommand(), p.accountsCommand(),
 	)
 	offerOnlyHarmlessVerbs(root)
 	return root

@@ -50,7 +50,7 @@ func (p *plugin) connectCommand() *cobra.Command {
 			if len(clientArgs) > 0 {
 				return errors.New("the flags after -- are for a mysql client on PATH. The built-in one takes --execute, or its input")
 			}
-			return p.runShell(ctx, func(ctx context.Context) (net.Conn, error) { return t.conn.dialMysql(ctx, pod) }, login, statements)
+			return p.runShell(ctx, func(ctx context.Context) (net.Conn, error) { return t.conn.dial(ctx, pod, protocol.MysqlPort) }, login, statements)
 		}
 		address, closeTunnel, err := t.conn.forward(ctx, pod, protocol.MysqlPort)
 		if err != nil {

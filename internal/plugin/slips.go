@@ -17,7 +17,7 @@ import (
 
 // isHarmless reports whether a verb may be suggested or completed. A new verb is not, until it is listed here.
 func isHarmless(verb string) bool {
-	return slices.Contains([]string{"status", "connect", "credentials", "check", "backup", "report", "help", "completion"}, verb)
+	return slices.Contains([]string{"status", "connect", "credentials", "check", "accounts", "backup", "report", "help", "completion"}, verb)
 }
 
 // offerOnlyHarmlessVerbs replaces cobra's suggestions and completions, which would turn "restore" or "rest" into restart.

@@ -44,6 +44,9 @@ func (t *target) snapshot(ctx context.Context) diagnosis.Snapshot {
 // ready member that did not answer. A member that is not ready already has a message that says why.
 func (t *target) memberStats(ctx context.Context) (map[string]*protocol.Stats, error) {
 	members := t.cluster.Status.Members
+	for _, pool := range t.cluster.Status.ReadReplicas {
+		members = slices.Concat(members, pool.Members)
+	}
 	var pods []string
 	for _, member := range members {
 		pods = append(pods, member.Name)

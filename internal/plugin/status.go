@@ -2,10 +2,12 @@ package plugin
 
 import (
 	"context"
+	"net"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
@@ -25,10 +27,15 @@ type status struct {
 	DesiredMembers int32                 `json:"desiredMembers"`
 	ReadyMembers   int32                 `json:"readyMembers"`
 	Members        []memberRow           `json:"members"`
-	Endpoints      []endpoint            `json:"endpoints"`
-	Gateway        *gatewaySessions      `json:"gateway,omitempty"`
-	Backup         v1alpha1.BackupStatus `json:"backup,omitzero"`
-	Findings       []diagnosis.Finding   `json:"findings"`
+	// ReadReplicas holds the members of all pools.
+	ReadReplicas []memberRow `json:"readReplicas,omitempty"`
+	// ReadOnly is true for a standby too, and Source is what that follows.
+	ReadOnly  bool                  `json:"readOnly,omitempty"`
+	Source    string                `json:"source,omitempty"`
+	Endpoints []endpoint            `json:"endpoints"`
+	Gateway   *gatewaySessions      `json:"gateway,omitempty"`
+	Backup    v1alpha1.BackupStatus `json:"backup,omitzero"`
+	Findings  []diagnosis.Finding   `json:"findings"`
 
 	hasStorage bool
 	// time is when the cluster was read. The text gives the times of backups relative to it.
@@ -74,17 +81,27 @@ func newStatus(snapshot diagnosis.Snapshot, own names.Cluster) status {
 		Findings: diagnosis.Diagnose(snapshot), hasStorage: spec.Backup.Storage != nil, time: snapshot.Time,
 	}
 	for _, m := range stored.Members {
-		row := memberRow{Name: m.Name, Role: m.Role, Ready: m.Ready, Version: m.Version, Message: m.Message, Stats: snapshot.Stats[m.Name]}
-		if pod, ok := snapshot.Pod(m.Name); ok {
-			row.Node = pod.Spec.NodeName
-		}
-		s.Members = append(s.Members, row)
+		s.Members = append(s.Members, newMemberRow(snapshot, m))
 	}
+	switch from := spec.ReplicateFrom; {
+	case from == nil:
+	case from.Server != nil:
+		s.Source = net.JoinHostPort(from.Server.Host, strconv.Itoa(int(from.Server.Port)))
+	default:
+		s.Source = "the archive of " + from.Archive.Path
+	}
+	s.ReadOnly = spec.ReadOnly || meta.FindStatusCondition(stored.Conditions, v1alpha1.ConditionReplicating) != nil
 	add := func(purpose, service string, port int) {
 		s.Endpoints = append(s.Endpoints, endpoint{purpose, service + "." + cluster.Namespace + ":" + strconv.Itoa(port)})
 	}
 	add("writes", own.LeaderService(), protocol.MysqlPort)
 	add("reads", own.FollowerService(), protocol.MysqlPort)
+	for _, pool := range stored.ReadReplicas {
+		add("reads from "+pool.Name, own.Pool(pool.Name), protocol.MysqlPort)
+		for _, m := range pool.Members {
+			s.ReadReplicas = append(s.ReadReplicas, newMemberRow(snapshot, m))
+		}
+	}
 	if spec.HAProxy.Enabled {
 		add("writes through HAProxy", own.HAProxy(), protocol.MysqlPort)
 		add("reads through HAProxy", own.HAProxy(), protocol.ProxyReadPort)
@@ -94,4 +111,12 @@ func newStatus(snapshot diagnosis.Snapshot, own names.Cluster) status {
 		add("reads through the gateway", own.Gateway(), protocol.ProxyReadPort)
 	}
 	return s
+}
+
+func newMemberRow(snapshot diagnosis.Snapshot, m v1alpha1.MemberStatus) memberRow {
+	row := memberRow{Name: m.Name, Role: m.Role, Ready: m.Ready, Version: m.Version, Message: m.Message, Stats: snapshot.Stats[m.Name]}
+	if pod, ok := snapshot.Pod(m.Name); ok {
+		row.Node = pod.Spec.NodeName
+	}
+	return row
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,12 +19,17 @@ func (s status) writeText(w io.Writer) {
 	if s.Version != "" {
 		fmt.Fprintf(w, ", on MySQL %s", printable(s.Version))
 	}
+	if s.Source != "" {
+		fmt.Fprintf(w, ". It is a standby of %s", printable(s.Source))
+	} else if s.ReadOnly {
+		fmt.Fprint(w, ". It is read-only")
+	}
 	fmt.Fprint(w, "\n\n")
 
 	table := newTabWriter(w)
 	if len(s.Members) > 0 {
 		fmt.Fprintln(table, "MEMBER\tROLE\tREADY\tLAG\tDISK\tNODE\tVERSION")
-		for _, m := range s.Members {
+		for _, m := range slices.Concat(s.Members, s.ReadReplicas) {
 			ready := "no"
 			if m.Ready {
 				ready = "yes"
@@ -57,12 +63,18 @@ func (s status) writeText(w io.Writer) {
 
 func (m memberRow) lag() string {
 	switch {
-	case m.Role != string(protocol.Follower):
+	case m.Stats != nil && m.SourceLagSeconds != nil:
+		return seconds(*m.SourceLagSeconds)
+	case m.Role != string(protocol.Follower) && m.Role != string(protocol.Replica):
 		return "-"
 	case m.Stats == nil || m.LagSeconds == nil:
 		return "?"
 	}
-	return time.Duration(*m.LagSeconds * float64(time.Second)).Round(100 * time.Millisecond).String()
+	return seconds(*m.LagSeconds)
+}
+
+func seconds(count float64) string {
+	return time.Duration(count * float64(time.Second)).Round(100 * time.Millisecond).String()
 }
 
 func (m memberRow) disk() string {

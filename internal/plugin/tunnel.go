@@ -13,8 +13,6 @@ import (
 	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/transport/spdy"
 	"k8s.io/streaming/pkg/httpstream"
-
-	"risso.dev/mysql-operator/internal/protocol"
 )
 
 // forward does what `kubectl port-forward` does, from a free port on loopback. The context limits only the setup: the tunnel
@@ -59,9 +57,9 @@ func (c *connection) forward(ctx context.Context, pod string, port int) (address
 	return "", nil, errors.Errorf("forwarding a port to %s: %v", pod, err)
 }
 
-// dialMysql gives each connection a tunnel of its own, because a reset of one connection closes its whole tunnel.
-func (c *connection) dialMysql(ctx context.Context, pod string) (net.Conn, error) {
-	address, closeTunnel, err := c.forward(ctx, pod, protocol.MysqlPort)
+// dial gives each connection a tunnel of its own, because a reset of one connection closes its whole tunnel.
+func (c *connection) dial(ctx context.Context, pod string, port int) (net.Conn, error) {
+	address, closeTunnel, err := c.forward(ctx, pod, port)
 	if err != nil {
 		return nil, err
 	}

@@ -154,6 +154,11 @@ type Pool struct {
 // PoolConfigKey returns the key in the ConfigMap that holds a pool's my.cnf.
 func PoolConfigKey(pool string) string { return "pool-" + pool + ".cnf" }
 
+// IsPoolConfigKey reports whether PoolConfigKey gives this key for some pool.
+func IsPoolConfigKey(key string) bool {
+	return strings.HasPrefix(key, "pool-") && strings.HasSuffix(key, ".cnf")
+}
+
 // Pool returns the settings of the pool with this name.
 func (s Settings) Pool(name string) (Pool, bool) {
 	for _, pool := range s.Pools {

@@ -37,6 +37,9 @@ const (
 	// restore has ended.
 	ProgressAnnotation = "mysql.risso.dev/restore-progress"
 
+	// CheckingSource is a seed's progress until its source has been found to lack nothing.
+	CheckingSource = "checking the source"
+
 	// Latest is the value of Until that replays the whole archive.
 	Latest = "latest"
 )

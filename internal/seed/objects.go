@@ -24,6 +24,8 @@ func execAll(ctx context.Context, session *sql.Conn, statements ...string) error
 	return nil
 }
 
+const errNoSuchTable = 1146
+
 // readOnlyOption is in the definition of a database that takes no writes. It has to wait until the rows are in.
 const readOnlyOption = " /* READ ONLY = 1 */"
 
@@ -90,7 +92,10 @@ func (c *copier) createPrograms(ctx context.Context) error {
 		var failure error
 		for _, view := range left {
 			if err := c.create(ctx, view); err != nil {
-				failed, failure = append(failed, view), cmp.Or(failure, err)
+				// A view that misses another is no cause, unless all of them do.
+				if failed = append(failed, view); failure == nil || upstream.ErrorNumber(failure) == errNoSuchTable {
+					failure = err
+				}
 			}
 		}
 		if len(failed) == len(left) {

@@ -48,6 +48,8 @@ type copier struct {
 	snapshot *snapshot
 	// targets holds one session on the target for each of the snapshot's.
 	targets []*sql.Conn
+	// lent lists the accounts that exist on the target only during the copy.
+	lent []string
 	// rows counts those that have been loaded, and expectedRows is the source's estimate.
 	rows         atomic.Int64
 	expectedRows int64
@@ -70,7 +72,9 @@ func Copy(ctx context.Context, config Config) (Result, error) {
 		defer session.Close()
 		c.targets = append(c.targets, session)
 	}
-	for _, step := range []func(context.Context) error{c.createTables, c.createPrograms, c.copyRows, c.endSnapshot, c.addKeys, c.createTriggers} {
+	for _, step := range []func(context.Context) error{
+		c.createTables, c.lendDefiners, c.createPrograms, c.copyRows, c.endSnapshot, c.addKeys, c.createTriggers, c.dropDefiners,
+	} {
 		if err := step(ctx); err != nil {
 			return Result{}, err
 		}

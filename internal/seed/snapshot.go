@@ -73,7 +73,7 @@ func (s *snapshot) take(ctx context.Context, workers, attempt int) (err error) {
 	// Results are left in the encoding in which they are stored. A reader may be slow while the target builds an index.
 	s.pool, err = s.source.Open(map[string]string{
 		"character_set_results": "binary", "time_zone": "'+00:00'", "net_write_timeout": "3600", "wait_timeout": "604800",
-		"sql_quote_show_create": "ON", "transaction_isolation": "'REPEATABLE-READ'",
+		"sql_quote_show_create": "ON",
 	})
 	if err != nil {
 		return err
@@ -111,6 +111,11 @@ func (s *snapshot) connect(ctx context.Context, serverUUID string) (*sql.Conn, e
 	if err := session.QueryRowContext(ctx, "SELECT @@server_uuid").Scan(&reached); err != nil || reached != serverUUID {
 		_ = session.Close()
 		return nil, disturbed{errors.Errorf("its address has led to more than one server (%v)", err)}
+	}
+	// The variable for this has two names in 5.7.
+	if _, err := session.ExecContext(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"); err != nil {
+		_ = session.Close()
+		return nil, errors.WithStack(err)
 	}
 	// The definitions must show a key that MySQL has made up. Releases that make up none lack the variable.
 	_, _ = session.ExecContext(ctx, "SET show_gipk_in_create_table_and_information_schema = ON")

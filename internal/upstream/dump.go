@@ -49,7 +49,7 @@ type DumpRequest struct {
 // Dump asks for the binlog. It ends with the context, and must be closed.
 func (s Server) Dump(ctx context.Context, request DumpRequest) (*Dump, error) {
 	dialer := net.Dialer{Timeout: dialTimeout, KeepAliveConfig: backend.KeepAlive}
-	socket, err := dialer.DialContext(ctx, "tcp", s.dialAddress())
+	socket, err := dialer.DialContext(ctx, "tcp", s.Address())
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}

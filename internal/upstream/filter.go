@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,8 +66,27 @@ func (f Filter) Statement(statement binlog.Statement) binlog.Verdict {
 		return binlog.Drop
 	case len(statement.Changes) > 0 && !slices.ContainsFunc(statement.Changes, f.Copies):
 		return binlog.Drop
+	case len(statement.Changes) == 0 && !f.copiesSubjectOf(statement):
+		return binlog.Drop
 	default:
 		return binlog.Keep
+	}
+}
+
+// unlisted matches the statements on one object for which mysqld lists no database, up to the first part of the object's name.
+var unlisted = regexp.MustCompile(`^(?is:TRUNCATE(?:\s+TABLE)?|(?:CREATE|ALTER|DROP)\s+(?:DEFINER\s*=\s*\S+\s+)?EVENT(?:\s+IF(?:\s+NOT)?\s+EXISTS)?)\s+` +
+	"(`(?:[^`]|``)+`|[\\pL\\pN_$]+)" + `\s*(\.?)`)
+
+// copiesSubjectOf is true unless the statement is known to be on an object in a database that is not copied.
+func (f Filter) copiesSubjectOf(statement binlog.Statement) bool {
+	switch match := unlisted.FindSubmatch(statement.Words()); {
+	case match == nil || bytes.HasPrefix(statement.Words()[len(match[0]):], []byte("/")) || bytes.EqualFold(match[1], []byte("TABLE")):
+		// A comment or an unusual quote hides the name.
+		return true
+	case len(match[2]) == 0:
+		return statement.Database == "" || f.Copies(statement.Database)
+	default:
+		return f.Copies(unquote(string(match[1])))
 	}
 }
 

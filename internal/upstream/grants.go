@@ -33,20 +33,22 @@ func ParseGrant(line string) (Grant, bool) {
 	if match == nil {
 		return Grant{}, false
 	}
-	unquote := func(name string) string {
-		if name == "*" {
-			return ""
-		}
-		return strings.ReplaceAll(name[1:len(name)-1], "``", "`")
-	}
 	return Grant{
 		Revokes: match[1] == "REVOKE", Privileges: privilegeName.FindAllString(match[2], -1),
-		Database: unquote(match[3]), Table: unquote(match[4]), GrantOption: match[5] != "",
+		Database: level(match[3]), Table: level(match[4]), GrantOption: match[5] != "",
 	}, true
 }
 
-// covers reports whether the grant is on all of a database. An empty name stands for the whole server.
-func (g Grant) covers(database string) bool {
+// level returns the name in a grant, which is empty for all.
+func level(name string) string {
+	if name == "*" {
+		return ""
+	}
+	return unquote(name)
+}
+
+// Covers reports whether the grant is on all of a database. An empty name stands for the whole server.
+func (g Grant) Covers(database string) bool {
 	if g.Table != "" || g.Database == "" || database == "" {
 		return g.Database == ""
 	}
@@ -76,7 +78,7 @@ func (gs grants) lacks(database string, privileges ...string) []string {
 	return slices.DeleteFunc(slices.Clone(privileges), func(privilege string) bool {
 		says := func(revokes bool) bool {
 			return slices.ContainsFunc(gs, func(g Grant) bool {
-				return g.Revokes == revokes && g.covers(database) && (slices.Contains(g.Privileges, privilege) || slices.Contains(g.Privileges, "ALL PRIVILEGES"))
+				return g.Revokes == revokes && g.Covers(database) && (slices.Contains(g.Privileges, privilege) || slices.Contains(g.Privileges, "ALL PRIVILEGES"))
 			})
 		}
 		return says(false) && !says(true)

@@ -176,3 +176,11 @@ func Table(ctx context.Context, from Querier, statement string, args ...any) ([]
 
 // Identifier quotes a name for use in a statement.
 func Identifier(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+// unquote undoes Identifier, and leaves a bare name as it is.
+func unquote(name string) string {
+	if !strings.HasPrefix(name, "`") {
+		return name
+	}
+	return strings.ReplaceAll(name[1:len(name)-1], "``", "`")
+}

@@ -6,6 +6,7 @@
 package upstream
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"database/sql"
@@ -30,22 +31,18 @@ const (
 // Server is a source, and the way to reach it.
 type Server struct {
 	protocol.SourceServer
-	// Via is the address to dial in the place of the source's own, if that is reached through a tunnel.
-	Via string
-}
-
-func (s Server) dialAddress() string {
-	if s.Via != "" {
-		return s.Via
-	}
-	return s.Address()
+	// Via, unless it is nil, connects the sessions of Open through a tunnel.
+	Via func(context.Context) (net.Conn, error)
 }
 
 // Open returns a pool whose sessions have these settings. It does not connect until it is first used.
 func (s Server) Open(settings map[string]string) (*sql.DB, error) {
 	config := driver.NewConfig()
-	config.Net, config.Addr, config.User, config.Passwd = "tcp", s.dialAddress(), s.User, s.Password
+	config.Net, config.Addr, config.User, config.Passwd = "tcp", s.Address(), s.User, s.Password
 	config.Timeout, config.InterpolateParams, config.Logger = dialTimeout, true, &driver.NopLogger{}
+	if s.Via != nil {
+		config.Timeout, config.DialFunc = CallTimeout, func(ctx context.Context, _, _ string) (net.Conn, error) { return s.Via(ctx) }
+	}
 	// These override whatever the source's my.cnf sets.
 	config.Params = map[string]string{"sql_mode": "''", "autocommit": "ON", "sql_select_limit": "18446744073709551615", "max_execution_time": "0"}
 	for name, value := range settings {

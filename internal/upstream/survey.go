@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,9 @@ type Survey struct {
 	Problems, DumpProblems []string
 	// WhyNoClone is empty if nothing is known to speak against a clone.
 	WhyNoClone string
-	Warnings   []string
+	// CloneCnf holds the lines of my.cnf that a server must have in order to clone the source.
+	CloneCnf string
+	Warnings []string
 }
 
 // surveyor holds what the checks share.
@@ -249,7 +252,14 @@ func (v *surveyor) checkForeignKeys(ctx context.Context) error {
 	return err
 }
 
+var plainWord = regexp.MustCompile(`^\w{1,64}$`)
+
 func (v *surveyor) checkClone(context.Context) error {
+	for _, variable := range []string{"character_set_server", "collation_server", "character_set_filesystem"} {
+		if value := v.variables[variable]; plainWord.MatchString(value) {
+			v.CloneCnf += variable + " = " + value + "\n"
+		}
+	}
 	_, hasPlugin := v.variables["clone_buffer_size"]
 	switch verifies := v.server.TLS == protocol.TLSVerifyCA; {
 	case len(v.server.Databases) > 0:

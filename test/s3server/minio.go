@@ -58,7 +58,7 @@ func StartMinIO(t *testing.T, host string) *MinIO {
 			"HOME=" + dir, "MINIO_ROOT_USER=" + m.Root.AccessKeyID, "MINIO_ROOT_PASSWORD=" + m.Root.SecretAccessKey, "MINIO_UPDATE=off", "MINIO_BROWSER=off",
 		}
 		command.Stdout, command.Stderr = t.Output(), t.Output()
-		done, err := startChild(command)
+		done, err := testkit.StartChild(command)
 		testkit.Check(t, err)
 		t.Cleanup(func() {
 			_ = command.Process.Kill()

@@ -13,6 +13,7 @@ import (
 	"github.com/pkg/errors"
 
 	"risso.dev/mysql-operator/internal/storage"
+	"risso.dev/mysql-operator/internal/testkit"
 	"risso.dev/mysql-operator/test/tools"
 )
 
@@ -74,7 +75,7 @@ func startWeed(host string, keys storage.Credentials) (_ *weed, err error) {
 	command.Dir, command.Stdout, command.Stderr = w.dir, log, log
 	// SeaweedFS must inherit no proxy, cloud credentials or address for crash reports.
 	command.Env = []string{"HOME=" + w.dir, "TMPDIR=" + w.dir}
-	if w.done, err = startChild(command); err != nil {
+	if w.done, err = testkit.StartChild(command); err != nil {
 		return nil, err
 	}
 	w.process = command.Process

@@ -44,6 +44,9 @@ const (
 // MysqlVersions returns one release of each supported series.
 func MysqlVersions() []string { return []string{"8.0.33", "8.4.2", "9.6.0"} }
 
+// OldMysqlVersion is a release that Risso does not run, but can follow.
+const OldMysqlVersion = "5.7.20"
+
 // Mysql names the tool that holds this release of mysqld.
 func Mysql(version string) string { return "mysql-" + version }
 

@@ -27,9 +27,8 @@ metadata:
 spec:
   namespaceSelector: {{- $watched | toYaml | nindent 4 }}
   selector:
-    matchLabels:
-      app.kubernetes.io/component: database
     matchExpressions:
+      - {key: app.kubernetes.io/component, operator: In, values: [database, read-replica]}
       - {key: mysql.risso.dev/cluster, operator: Exists}
   podMetricsEndpoints:
     - {{- merge (dict "port" "agent-probe") $endpoint | toYaml | nindent 6 }}

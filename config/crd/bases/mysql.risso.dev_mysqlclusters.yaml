@@ -5755,6 +5755,225 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                 type: object
+              readOnly:
+                description: 'ReadOnly makes the cluster refuse every write, root''s
+                  too, through failovers and restarts. Changing it restarts no pod.
+                  Default: false.'
+                type: boolean
+              readReplicas:
+                description: ReadReplicas lists pools of servers that take reads and
+                  never vote. Each has its own size, settings, delay and Service.
+                items:
+                  description: ReadReplicaPool is a group of servers that follow the
+                    leader and take reads. They never vote, and no write waits for
+                    them.
+                  properties:
+                    delay:
+                      description: 'Delay is how long after its commit a transaction
+                        is applied. Changing it restarts no pod. Default: 0s.'
+                      maxLength: 20
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be 0s, or from 1s to 720h
+                        rule: duration(self) == duration('0s') || duration(self) >=
+                          duration('1s') && duration(self) <= duration('720h')
+                      - message: must be a duration in ms, s, m or h, such as 1m30s
+                        rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                    mysqlConf:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: MysqlConf holds my.cnf settings that add to, or
+                        replace, those in spec.mysqlOpts.mysqlConf.
+                      maxProperties: 200
+                      type: object
+                    name:
+                      description: Name is the pool's name. Its Service is <cluster>-<name>,
+                        and its pods are <cluster>-<name>-0 and so on.
+                      maxLength: 30
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must not end in leader or follower, or have the word
+                          mysql, because a cluster's own Services have such names
+                        rule: '!self.matches(''(^|-)(leader$|follower$|mysql($|-))'')'
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: 'NodeSelector limits the pool''s pods to nodes
+                        with these labels. Default: spec.podPolicy.nodeSelector.'
+                      maxProperties: 64
+                      type: object
+                    replicas:
+                      default: 1
+                      description: 'Replicas is the number of servers in the pool.
+                        0 stops them and keeps their data. Default: 1.'
+                      format: int32
+                      maximum: 32
+                      minimum: 0
+                      type: integer
+                    resources:
+                      description: 'Resources are the mysql container''s requests
+                        and limits. Default: spec.mysqlOpts.resources.'
+                      properties:
+                        claims:
+                          description: |-
+                            Claims lists the names of resources, defined in spec.resourceClaims,
+                            that are used by this container.
+                          items:
+                            description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                            properties:
+                              name:
+                                description: |-
+                                  Name must match the name of one entry in pod.spec.resourceClaims of
+                                  the Pod where this field is used. It makes that resource available
+                                  inside a container.
+                                type: string
+                              request:
+                                description: Request is the name chosen for a request
+                                  in the referenced claim.
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        limits:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          description: |-
+                            Limits describes the maximum amount of compute resources allowed.
+                            More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                          type: object
+                        requests:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          description: Requests describes the minimum amount of compute
+                            resources required.
+                          type: object
+                      type: object
+                    service:
+                      description: Service configures the pool's Service, which leads
+                        to those of its servers that are within spec.services.follower.maxLag,
+                        or delayed.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Annotations are added to the Service.
+                          maxProperties: 64
+                          type: object
+                          x-kubernetes-validations:
+                          - message: keys that start with mysql.risso.dev/ are the
+                              operator's
+                            rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
+                        externalTrafficPolicy:
+                          description: |-
+                            ExternalTrafficPolicy is Cluster, or Local to keep the addresses of clients from outside. It needs the type
+                            NodePort or LoadBalancer. Default: Cluster.
+                          enum:
+                          - Cluster
+                          - Local
+                          type: string
+                        internalTrafficPolicy:
+                          description: 'InternalTrafficPolicy is Cluster, or Local
+                            to let a client reach only the pods on its own node. Default:
+                            Cluster.'
+                          enum:
+                          - Cluster
+                          - Local
+                          type: string
+                        ipFamilies:
+                          description: |-
+                            IPFamilies lists IPv4, IPv6 or both. The first can change only if you then delete the Service. Default: the
+                            Kubernetes cluster's own order.
+                          items:
+                            description: |-
+                              IPFamily represents the IP Family (IPv4 or IPv6). This type is used
+                              to express the family of an IP expressed by a type (e.g. service.spec.ipFamilies).
+                            enum:
+                            - IPv4
+                            - IPv6
+                            type: string
+                          maxItems: 2
+                          type: array
+                          x-kubernetes-list-type: set
+                        ipFamilyPolicy:
+                          description: 'IPFamilyPolicy is SingleStack, PreferDualStack
+                            or RequireDualStack. Default: SingleStack.'
+                          enum:
+                          - SingleStack
+                          - PreferDualStack
+                          - RequireDualStack
+                          type: string
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are added to the Service.
+                          maxProperties: 64
+                          type: object
+                          x-kubernetes-validations:
+                          - message: keys that start with mysql.risso.dev/ are the
+                              operator's
+                            rule: self.all(key, !key.startsWith('mysql.risso.dev/'))
+                        loadBalancerClass:
+                          description: |-
+                            LoadBalancerClass chooses who provides the load balancer. Changing it replaces the load balancer, and so its
+                            address. It needs the type LoadBalancer.
+                          maxLength: 253
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                          type: string
+                        loadBalancerSourceRanges:
+                          description: LoadBalancerSourceRanges lists the CIDRs from
+                            which clients may connect. It needs the type LoadBalancer.
+                          items:
+                            type: string
+                          maxItems: 256
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        type:
+                          default: ClusterIP
+                          description: 'Type is the Service''s type: ClusterIP (the
+                            default), NodePort or LoadBalancer.'
+                          enum:
+                          - ClusterIP
+                          - NodePort
+                          - LoadBalancer
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .loadBalancerSourceRanges
+                        message: needs type LoadBalancer
+                        rule: '!has(self.loadBalancerSourceRanges) || self.loadBalancerSourceRanges.size()
+                          == 0 || self.type == ''LoadBalancer'''
+                      - fieldPath: .loadBalancerClass
+                        message: needs type LoadBalancer
+                        rule: '!has(self.loadBalancerClass) || self.type == ''LoadBalancer'''
+                      - fieldPath: .externalTrafficPolicy
+                        message: needs type NodePort or LoadBalancer
+                        rule: '!has(self.externalTrafficPolicy) || self.type != ''ClusterIP'''
+                      - fieldPath: .ipFamilies
+                        message: two families need ipFamilyPolicy PreferDualStack
+                          or RequireDualStack
+                        rule: '!has(self.ipFamilies) || self.ipFamilies.size() < 2
+                          || has(self.ipFamilyPolicy) && self.ipFamilyPolicy != ''SingleStack'''
+                  required:
+                  - name
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               replicas:
                 default: 3
                 description: 'Replicas is the number of MySQL servers (members), including
@@ -5763,6 +5982,235 @@ spec:
                 maximum: 7
                 minimum: 0
                 type: integer
+              replicateFrom:
+                description: |-
+                  ReplicateFrom makes the cluster a read-only standby of a server or an archive. Removing it promotes the cluster, once no write
+                  can be lost.
+                properties:
+                  archive:
+                    description: Archive is another cluster's bucket, with its backups
+                      and binlogs. Only force-promote opens a standby of an archive.
+                    properties:
+                      path:
+                        description: 'Path is the other cluster''s directory in the
+                          storage: <namespace>/<cluster>, or its status.backup.path.'
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be <namespace>/<cluster>[/<history>], without
+                            the bucket or the prefix
+                          rule: self.matches('^/?[A-Za-z0-9][-.A-Za-z0-9]*(/[A-Za-z0-9][-.A-Za-z0-9]*){1,2}/?$')
+                      storage:
+                        description: Storage is the other cluster's spec.backup.storage.
+                          The standby only reads it.
+                        properties:
+                          s3:
+                            description: S3 is a bucket in an S3-compatible object
+                              store. Set either s3 or volume.
+                            properties:
+                              bucket:
+                                description: Bucket is the name of the bucket, which
+                                  must already exist.
+                                maxLength: 63
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be the bucket's name alone, of 3 to
+                                    63 letters, digits, '-', '.' and '_'; a folder
+                                    goes in prefix
+                                  rule: self.matches('^[A-Za-z0-9][-._A-Za-z0-9]+[A-Za-z0-9]$')
+                              endpoint:
+                                description: 'Endpoint is the URL of the object store,
+                                  such as https://s3.example.com:9000. Default: AWS
+                                  S3.'
+                                maxLength: 512
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be like https://s3.example.com:9000,
+                                    with no path or credentials
+                                  rule: self.matches('^((https?://)?[^/@?# ]+/?)?$')
+                              forcePathStyle:
+                                description: 'ForcePathStyle puts the bucket''s name
+                                  in the path of each request, instead of in the host
+                                  name. Default: false.'
+                                type: boolean
+                              prefix:
+                                description: 'Prefix is the directory in the bucket
+                                  under which the backups are stored. Default: the
+                                  root of the bucket.'
+                                maxLength: 512
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must have no empty, '.' or '..' element
+                                  rule: '!self.matches(''(^|/)[.][.]?(/|$)|[^/]//+[^/]'')'
+                              region:
+                                description: 'Region is the bucket''s region. Default:
+                                  the region that the object store reports.'
+                                maxLength: 64
+                                type: string
+                              secretName:
+                                description: |-
+                                  SecretName names a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and
+                                  ca.crt.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - bucket
+                            type: object
+                          volume:
+                            description: Volume is a PVC in the cluster's namespace.
+                              Set either s3 or volume.
+                            properties:
+                              claimName:
+                                description: ClaimName is the name of a PVC in the
+                                  cluster's namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - claimName
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: must have exactly one of s3 and volume
+                          rule: has(self.s3) != has(self.volume)
+                    required:
+                    - path
+                    - storage
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .storage
+                      message: must be s3, because a volume holds no binlogs
+                      rule: has(self.storage.s3)
+                  server:
+                    description: Server is a MySQL server with GTIDs, from 5.7 on,
+                      or the leader Service of another MysqlCluster.
+                    properties:
+                      databases:
+                        description: 'Databases lists the databases to copy and follow.
+                          It cannot change once they are copied. Default: all but
+                          MySQL''s own.'
+                        items:
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: set
+                        x-kubernetes-validations:
+                        - message: must not list MySQL's own schemas
+                          rule: self.all(name, !(name.lowerAscii() in ['mysql', 'sys',
+                            'information_schema', 'performance_schema']))
+                      host:
+                        description: Host is the server's name or IP address, with
+                          no port.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a name or an IP address alone, with no
+                            scheme, port or brackets
+                          rule: self.matches('^[A-Za-z0-9_][-._A-Za-z0-9]*$|^[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*$')
+                      passwordSecretRef:
+                        description: PasswordSecretRef selects the account's password
+                          in a Secret. A new value takes effect with no restart.
+                        properties:
+                          key:
+                            description: Key is the key of the value in the Secret's
+                              data.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the name of the Secret, which must
+                              be in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      port:
+                        default: 3306
+                        description: 'Port is the server''s port. Default: 3306.'
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                      seed:
+                        default: Auto
+                        description: 'Seed says how the first copy is made: Clone,
+                          Dump, or Auto (the default), which clones where the server
+                          allows it.'
+                        enum:
+                        - Auto
+                        - Clone
+                        - Dump
+                        type: string
+                      tls:
+                        default: {}
+                        description: TLS says whether the connection is encrypted,
+                          and how the server is verified.
+                        properties:
+                          caSecretRef:
+                            description: 'CASecretRef selects the server''s CA certificates,
+                              in PEM, in a Secret. Default: those that the MySQL image
+                              trusts.'
+                            properties:
+                              key:
+                                description: Key is the key of the value in the Secret's
+                                  data.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the name of the Secret, which
+                                  must be in the same namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          mode:
+                            default: Required
+                            description: Mode is Disabled, Required (the default),
+                              VerifyCA or VerifyIdentity. With caSecretRef, Required
+                              means VerifyCA.
+                            enum:
+                            - Disabled
+                            - Required
+                            - VerifyCA
+                            - VerifyIdentity
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .caSecretRef
+                          message: has no use with the mode Disabled
+                          rule: '!has(self.caSecretRef) || !has(self.mode) || self.mode
+                            != ''Disabled'''
+                      user:
+                        description: User is the account on the server. The status
+                          names each privilege that it lacks.
+                        maxLength: 32
+                        minLength: 1
+                        type: string
+                    required:
+                    - host
+                    - passwordSecretRef
+                    - user
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .seed
+                      message: cannot be Clone with databases, because a clone copies
+                        every database
+                      rule: '!has(self.seed) || self.seed != ''Clone'' || !has(self.databases)
+                        || self.databases.size() == 0'
+                type: object
+                x-kubernetes-validations:
+                - message: must have exactly one of server and archive
+                  rule: has(self.server) != has(self.archive)
               restoreFrom:
                 description: |-
                   RestoreFrom names a backup, or a point in time, from which a new cluster is restored. It is ignored once the
@@ -6631,7 +7079,7 @@ spec:
                 x-kubernetes-list-type: map
               conditions:
                 description: Conditions are Available, Ready, Reconciling, Stalled,
-                  Redundant, ReadyForBackup and BinlogsArchived.
+                  Redundant, ReadyForBackup, BinlogsArchived and Replicating.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -6719,8 +7167,8 @@ spec:
                     type: string
                 type: object
               leader:
-                description: Leader is the name of the pod that accepts writes. It
-                  is empty while no leader is serving.
+                description: Leader is the name of the pod that accepts writes, or
+                  applies a standby's. It is empty while no leader is serving.
                 type: string
               maintenanceWindow:
                 description: MaintenanceWindow says whether spec.maintenanceWindow
@@ -6758,8 +7206,8 @@ spec:
                         and its pod is ready.
                       type: boolean
                     role:
-                      description: Role is Leader, Follower, Joining, Diverged or
-                        Unknown.
+                      description: Role is Leader, Follower, Replica, Joining, Diverged
+                        or Unknown.
                       type: string
                     version:
                       description: Version is the member's MySQL version, from SELECT
@@ -6805,6 +7253,63 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+              readReplicas:
+                description: ReadReplicas gives the health of each pool of read replicas.
+                items:
+                  description: ReadReplicaPoolStatus describes one pool of read replicas.
+                  properties:
+                    members:
+                      description: Members gives the health of each of its servers.
+                      items:
+                        description: MemberStatus describes one member, which is one
+                          MySQL server and its pod.
+                        properties:
+                          lastNotice:
+                            description: |-
+                              LastNotice identifies the member's newest notice that the operator has recorded as an Event, so that no Event is
+                              recorded twice.
+                            type: string
+                          message:
+                            description: Message says what the member is doing, or
+                              what is wrong with it.
+                            type: string
+                          name:
+                            description: Name is the name of the member's pod.
+                            type: string
+                          ready:
+                            description: Ready is true while the member leads or replicates,
+                              and its pod is ready.
+                            type: boolean
+                          role:
+                            description: Role is Leader, Follower, Replica, Joining,
+                              Diverged or Unknown.
+                            type: string
+                          version:
+                            description: Version is the member's MySQL version, from
+                              SELECT VERSION().
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                    name:
+                      description: Name is the pool's name.
+                      type: string
+                    readyReplicas:
+                      description: ReadyReplicas is the number of its servers that
+                        are healthy.
+                      format: int32
+                      type: integer
+                  required:
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               readyMembers:
                 default: 0
                 description: ReadyMembers is the number of healthy members.
@@ -6837,8 +7342,9 @@ spec:
                         created is Ignored.
                       type: string
                     type:
-                      description: 'Type is the annotation''s name without mysql.risso.dev/:
-                        switchover, restart, check-version, rebuild or force-leader.'
+                      description: |-
+                        Type is the annotation's name without mysql.risso.dev/: switchover, restart, check-version, release-events, rebuild, force-leader
+                        or force-promote.
                       type: string
                     value:
                       description: Value is the annotation's value.
@@ -6851,7 +7357,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               restore:
-                description: Restore gives the progress or the result of spec.restoreFrom.
+                description: Restore gives the progress or the result of spec.restoreFrom,
+                  or of a standby's first copy of its source.
                 properties:
                   backupName:
                     description: |-
@@ -7115,6 +7622,10 @@ spec:
         - message: metadata.name must start with a letter, hold only lower-case letters,
             digits and '-', and have at most 40 characters
           rule: self.metadata.name.size() <= 40 && self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')
+        - message: metadata.name and the name of a pool in spec.readReplicas may have
+            at most 51 characters together
+          rule: '!has(self.spec) || !has(self.spec.readReplicas) || self.spec.readReplicas.all(pool,
+            self.metadata.name.size() + pool.name.size() <= 51)'
         - fieldPath: .spec.backup.schedule
           message: no backup can be taken without spec.backup.storage. Set that, or
             remove the schedule

@@ -106,7 +106,7 @@ func (p *Plan) pathOf(backup *v1alpha1.MysqlBackup) string {
 func (p *Plan) jobFor(backup *v1alpha1.MysqlBackup) *batchv1.Job {
 	cluster := p.cluster
 	task := protocol.BackupTask{
-		Leader: cluster.Names().LeaderService(), Image: p.donorImage,
+		Leader: cluster.Names().LeaderService(), Image: p.donorImage, OfStandby: p.top.Record.Access.Mode == protocol.Standby,
 		// These are what the members were given. The spec's may not have passed the rollout gate.
 		MyCnf: cluster.ConfigMapValue(protocol.MyCnfKey), InitCnf: cluster.ConfigMapValue(protocol.InitCnfKey),
 	}

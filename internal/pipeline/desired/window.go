@@ -35,7 +35,7 @@ func awaitsWindow(cluster *observed.Cluster, top *topology.Topology, asked reque
 		return true
 	}
 	behind := top.Members.Any(func(m member) bool { return m.OutdatedFor(last.ConfigHash) })
-	return cluster.RevisionKnown() && !behind && !last.CanRollBack()
+	return cluster.RevisionKnown() && !behind && !last.CanRollBack() && !slices.ContainsFunc(top.Pools, topology.Pool.RollingOut)
 }
 
 // mustWithhold reports whether the StatefulSet has to keep its template until the window opens. A change of my.cnf

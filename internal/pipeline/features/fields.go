@@ -24,6 +24,9 @@ func fieldsBeyond(spec v1alpha1.MysqlClusterSpec, supported Set) []string {
 		{"spec.metricsOpts.collectors", spec.MetricsOpts.Enabled && len(spec.MetricsOpts.Collectors) > 0, protocol.ExporterGrants},
 		{"spec.persistence.autoGrow", spec.Persistence.AutoGrow != nil, protocol.DiskUsage},
 		{"spec.gateway.enabled", spec.Gateway.Enabled, protocol.Gateway},
+		{"spec.readOnly", spec.ReadOnly, protocol.FollowingSources},
+		{"spec.replicateFrom", spec.ReplicateFrom != nil, protocol.FollowingSources},
+		{"spec.readReplicas", len(spec.ReadReplicas) > 0, protocol.FollowingSources},
 	} {
 		if field.isSet && !slices.Contains(supported, field.needs) {
 			fields = append(fields, field.path)

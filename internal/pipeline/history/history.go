@@ -47,6 +47,9 @@ func New(top *topology.Topology, spec validate.Result, restoring restore.Plan) H
 		if annotations, receipt := h.PVCAnnotations[m.Ordinal], restoring.Receipt(); annotations != nil && receipt != "" {
 			annotations[names.RestoredAnnotation] = receipt
 		}
+		if annotations := h.PVCAnnotations[m.Ordinal]; annotations != nil {
+			noteDatabases(annotations, top)
+		}
 	}
 	if restoring.Pending {
 		h.PVCAnnotations[0] = restoring.PVCAnnotations()
@@ -75,6 +78,20 @@ func annotationsFor(m topology.Member, config render.Config) map[string]string {
 		annotations[names.InitCnfAnnotation] = config.InitCnf
 	}
 	return annotations
+}
+
+// noteDatabases passes a standby's list of copied databases on to each member's PVC. It empties the list once the cluster has
+// been promoted, and may follow another source.
+func noteDatabases(annotations map[string]string, top *topology.Topology) {
+	for _, m := range top.Ordinals {
+		if m.PVC == nil || m.PVC.Annotations[names.DatabasesAnnotation] == "" {
+			continue
+		}
+		annotations[names.DatabasesAnnotation] = m.PVC.Annotations[names.DatabasesAnnotation]
+		if top.Record.Term > 0 && top.Record.Access.Mode != protocol.Standby {
+			annotations[names.DatabasesAnnotation] = ""
+		}
+	}
 }
 
 // runs returns what last ran on each PVC, oldest version first. The PVC of a canary that is being rolled back counts

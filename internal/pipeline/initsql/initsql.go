@@ -45,7 +45,7 @@ func New(cluster *observed.Cluster, top *topology.Topology, data history.History
 	switch {
 	case stored.State == v1alpha1.InitSQLSkipped && len(files) == 0:
 		return Plan{}
-	case stored.State == v1alpha1.InitSQLSkipped && !hasMembers && !data.HasData() && cluster.Spec.RestoreFrom == nil:
+	case stored.State == v1alpha1.InitSQLSkipped && !hasMembers && !data.HasData() && cluster.Spec.RestoreFrom == nil && cluster.WantedMode() == protocol.Writable:
 		stored = v1alpha1.InitSQLStatus{} // the restore was called off, so the data may be new after all
 	case stored.State != "" && !isOpen(stored):
 		return Plan{Status: stored}
@@ -55,6 +55,8 @@ func New(cluster *observed.Cluster, top *topology.Topology, data history.History
 		return Plan{}
 	case cluster.Spec.RestoreFrom != nil && (!asked || !hasMembers):
 		return final(v1alpha1.InitSQLSkipped, " has not run, because the cluster is restored from a backup. "+skippedAdvice)
+	case cluster.WantedMode() != protocol.Writable && (!asked || !hasMembers):
+		return final(v1alpha1.InitSQLSkipped, " has not run, because the cluster began as a standby, or read-only. "+skippedAdvice)
 	// Without the ConfigMap, nothing says whether the agents were asked. They can tell from the data.
 	case !asked && hasMembers && cluster.ConfigMap != nil:
 		return final(v1alpha1.InitSQLSkipped, " has not run, because it was added to a cluster that existed. "+skippedAdvice)

@@ -57,6 +57,8 @@ type Cluster struct {
 	// Deployments holds the managed Deployments that exist, by name.
 	Deployments map[string]Deployment
 
+	// Pools holds the pools of read replicas that have any object but PVCs, by name.
+	Pools map[string]Pool
 	// Check is the Job that tries a new image or my.cnf.
 	Check Job
 	// Backups are the MysqlBackups that name this cluster.

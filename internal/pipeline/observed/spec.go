@@ -9,6 +9,7 @@ import (
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/podhealth"
+	"risso.dev/mysql-operator/internal/protocol"
 	"risso.dev/mysql-operator/internal/version"
 )
 
@@ -16,6 +17,17 @@ import (
 
 // Replicas returns spec.replicas. Zero stops the cluster.
 func (c *Cluster) Replicas() int { return int(ptr.Deref(c.Spec.Replicas, 0)) }
+
+// WantedMode returns who the spec lets write.
+func (c *Cluster) WantedMode() protocol.Mode {
+	switch {
+	case c.Spec.ReplicateFrom != nil:
+		return protocol.Standby
+	case c.Spec.ReadOnly:
+		return protocol.ReadOnly
+	}
+	return protocol.Writable
+}
 
 // MayReplacePods reports whether the operator may delete pods to roll out a change.
 func (c *Cluster) MayReplacePods() bool {

@@ -45,8 +45,8 @@ func (r Requests) agentProgress(request v1alpha1.RequestStatus) (v1alpha1.Reques
 	if outcome, ok := r.top.Record.Outcome(protocol.RequestType(request.Type)); ok && outcome.ID == request.ID {
 		return v1alpha1.RequestState(outcome.State), condition.Message(outcome.Message)
 	}
-	// A switchover stays pending for as long as the leader waits to hand over, and the leader says what it waits for.
-	if request.Type == string(protocol.Switchover) && request.State == v1alpha1.RequestPending {
+	// These stay pending for as long as the leader waits to hand over or to open, and the leader says what it waits for.
+	if (request.Type == string(protocol.Switchover) || request.Type == ForcePromote) && request.State == v1alpha1.RequestPending {
 		return request.State, notTakenUp + r.top.LeaderRemark()
 	}
 	return request.State, request.Message

@@ -29,6 +29,9 @@ const (
 // ReleaseEvents is the request to let the scheduled events run that a restore has held.
 const ReleaseEvents = "release-events"
 
+// ForcePromote is the request to open a standby, whatever may be lost. Its value is any text, and names no member.
+const ForcePromote = string(protocol.ForcePromote)
+
 // AnyMember as the value of a switchover lets the leader choose its successor.
 const AnyMember = "any"
 
@@ -38,7 +41,7 @@ const (
 )
 
 // agentTypes are the types of request that the agents carry out.
-var agentTypes = []string{string(protocol.Switchover), string(protocol.Rebuild), string(protocol.ForceLeader)}
+var agentTypes = []string{string(protocol.Switchover), string(protocol.Rebuild), string(protocol.ForceLeader), ForcePromote}
 
 // Requests is the requests of one cluster.
 type Requests struct {
@@ -96,7 +99,7 @@ func (r Requests) ForAgents() []protocol.Request {
 			continue
 		}
 		pod := memberIn(request.Value)
-		if pod == AnyMember {
+		if pod == AnyMember || requestType == ForcePromote {
 			pod = ""
 		}
 		open = append(open, protocol.Request{Type: protocol.RequestType(request.Type), ID: request.ID, Pod: pod})
@@ -135,7 +138,9 @@ func (r Requests) admit(requestType, value, previousID string) v1alpha1.RequestS
 		request.Message = "the cluster is stopped"
 	case requestType == Restart && r.cluster.Spec.UpdateStrategy == v1alpha1.OnDelete:
 		request.Message = "spec.updateStrategy is OnDelete: delete the pods yourself, the leader last"
-	case slices.Contains(agentTypes, requestType) && !slices.Contains(members, memberIn(value)):
+	case requestType == ForcePromote && r.top.Settings.Intent == protocol.Intent{}:
+		request.Message = "the cluster is neither a standby nor read-only"
+	case slices.Contains(agentTypes, requestType) && requestType != ForcePromote && !slices.Contains(members, memberIn(value)):
 		request.Message = fmt.Sprintf("%q names no member: use one of %s", memberIn(value), strings.Join(members, ", "))
 	default:
 		request.State, request.Message = v1alpha1.RequestPending, notTakenUp

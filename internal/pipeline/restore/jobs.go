@@ -55,12 +55,14 @@ func (p Plan) follow(name string, wanted *batchv1.Job, job observed.Job, purpose
 	switch {
 	case hasResult && result.Failure == "":
 		succeeded, hold = &result, running
+	case hasResult && result.Final && p.restoreJob != nil && p.planJob == nil:
+		hold = p.failed("%s. Change the spec, or delete the Job %s to try again", condition.Sentence(result.Failure), name)
 	case hasResult && result.Final && p.restoreJob != nil:
-		hold = failed("%s. Change the spec, or delete the Jobs %s and %s to try again", condition.Sentence(result.Failure), p.cluster.Names().PlanJob(), name)
+		hold = p.failed("%s. Change the spec, or delete the Jobs %s and %s to try again", condition.Sentence(result.Failure), p.cluster.Names().PlanJob(), name)
 	case hasResult:
-		hold = failed("%s. It is tried again", condition.Sentence(result.Failure))
+		hold = p.failed("%s. It is tried again", condition.LongSentence(result.Failure))
 	case issue != nil && p.cluster.Reached(issue.GraceEnds):
-		hold = failed("the Job %s: %s", name, condition.Sentence(issue.Message))
+		hold = p.failed("the Job %s: %s", name, condition.Sentence(issue.Message))
 	case issue != nil:
 		return nil, condition.Hold{Awaited: running.Awaited + ": " + issue.Message, Recheck: issue.GraceEnds}
 	default:
@@ -74,7 +76,7 @@ func (p Plan) follow(name string, wanted *batchv1.Job, job observed.Job, purpose
 // would flicker between Stalled and not at each retry.
 func (p Plan) earlierFailure() condition.Hold {
 	stored := p.cluster.Status
-	if p.found == nil && stored.Restore.State == v1alpha1.RestoreFailed && stored.ObservedGeneration == p.cluster.Generation {
+	if p.found == nil && !passedChecks(p.cluster) && stored.Restore.State == v1alpha1.RestoreFailed && stored.ObservedGeneration == p.cluster.Generation {
 		return condition.Block(reasonFailed, "%s", stored.Restore.Message)
 	}
 	return condition.Hold{}

@@ -1,4 +1,4 @@
-// Package restore plans how a new cluster gets its data from spec.restoreFrom.
+// Package restore plans how a new cluster gets its data from spec.restoreFrom, or a new standby from its source (seed.go).
 //
 // A restore runs before the StatefulSet exists, in two Jobs. The first finds the backup, and with it the MySQL image.
 // The second restores that backup onto the first member's PVC. That PVC then looks like one that was kept from an
@@ -60,20 +60,26 @@ type source struct {
 // New plans the restore, if the cluster needs one.
 func New(cluster *observed.Cluster, top *topology.Topology, spec validate.Result, from origin.Origin) Plan {
 	p := Plan{cluster: cluster, config: spec.Config}
-	if cluster.Spec.RestoreFrom == nil || hasMembersOrData(cluster) {
+	calledOff := cluster.Spec.ReplicateFrom == nil && top.Settings.Intent.Mode == protocol.Standby
+	if requested(cluster) == nil && cluster.Spec.ReplicateFrom == nil && !calledOff || hasMembersOrData(cluster) {
 		p.receipt = findReceipt(cluster)
 		return p
 	}
 	p.Pending = true
-	p.Hold = checkEarlierData(cluster, top, from)
-	if p.Hold.Holds() {
-		return p
+	p.Hold = p.checkEarlierData(top, from)
+	if calledOff {
+		// The application is about to move here, and must not find an empty database.
+		p.Hold = condition.Block(reasonFailed, "spec.replicateFrom was removed before its source had been copied. Set it again, or delete the cluster.")
 	}
-	p.source, p.Hold = findSource(cluster)
+	if !p.Hold.Holds() && !seedsFromServer(cluster) {
+		p.source, p.Hold = p.findSource()
+	}
 	switch {
 	case p.Hold.Holds():
-	case p.source.storage == nil || !spec.Valid():
+	case !spec.Valid() || p.source.storage == nil && !seedsFromServer(cluster):
 		p.Hold = condition.Await("a valid spec")
+	case seedsFromServer(cluster):
+		p.copyServer()
 	default:
 		p.findBackup()
 	}
@@ -84,14 +90,14 @@ func New(cluster *observed.Cluster, top *topology.Topology, spec validate.Result
 }
 
 // checkEarlierData holds the restore back if the cluster has had data, although it has none now.
-func checkEarlierData(cluster *observed.Cluster, top *topology.Topology, from origin.Origin) condition.Hold {
+func (p Plan) checkEarlierData(top *topology.Topology, from origin.Origin) condition.Hold {
 	switch {
-	case !cluster.Reached(from.ArrivalsEnd()):
+	case !p.cluster.Reached(from.ArrivalsEnd()):
 		return condition.Await("the claims that were saved with this cluster")
 	case top.Record.History != "":
-		return failed("this cluster has had other data, and its members would not adopt the restored volume. Delete the cluster, and apply it again")
-	case from.MayHaveRestored():
-		return failed("this cluster was created from a saved object without its claims, and to restore again would leave out all that was "+
+		return p.failed("this cluster has had other data, and its members would not adopt the restored volume. Delete the cluster, and apply it again")
+	case from.MayHaveRestored() && p.cluster.Spec.ReplicateFrom == nil:
+		return p.failed("this cluster was created from a saved object without its claims, and to restore again would leave out all that was "+
 			"written since. Bring the claims back, or remove the annotation %s to restore all the same", origin.Annotation)
 	}
 	return condition.Hold{}
@@ -105,23 +111,27 @@ func hasMembersOrData(cluster *observed.Cluster) bool {
 	return set != nil && set.DeletionTimestamp == nil || cluster.Predecessor() != nil || slices.ContainsFunc(cluster.PVCs[:], hasData)
 }
 
-func failed(format string, args ...any) condition.Hold {
-	return condition.Block(reasonFailed, "spec.restoreFrom: "+format+".", args...)
+func (p Plan) failed(format string, args ...any) condition.Hold {
+	field := "spec.restoreFrom: "
+	if p.cluster.Spec.RestoreFrom == nil {
+		field = "spec.replicateFrom: "
+	}
+	return condition.Block(reasonFailed, field+format+".", args...)
 }
 
 // findSource resolves spec.restoreFrom. The status remembers where a named MysqlBackup's data is, so that the restore
 // goes on if that object is deleted meanwhile.
-func findSource(cluster *observed.Cluster) (source, condition.Hold) {
-	from, backup, stored := cluster.Spec.RestoreFrom, cluster.Restore.Backup, cluster.Status.Restore
+func (p Plan) findSource() (source, condition.Hold) {
+	from, backup, stored := requested(p.cluster), p.cluster.Restore.Backup, p.cluster.Status.Restore
 	switch {
 	case from.BackupName == "":
 		return source{from.Storage, strings.Trim(from.Path, "/")}, condition.Hold{}
 	case backup == nil && stored.BackupName == from.BackupName:
 		return source{stored.Storage, stored.Path}, condition.Hold{}
 	case backup == nil:
-		return source{}, failed("there is no MysqlBackup %s in this namespace. If it went with its cluster, give storage and path instead", from.BackupName)
+		return source{}, p.failed("there is no MysqlBackup %s in this namespace. If it went with its cluster, give storage and path instead", from.BackupName)
 	case backup.Status.State == v1alpha1.BackupFailed:
-		return source{}, failed("the backup %s failed: %s", backup.Name, condition.Sentence(backup.Status.Message))
+		return source{}, p.failed("the backup %s failed: %s", backup.Name, condition.Sentence(backup.Status.Message))
 	case backup.Status.State != v1alpha1.BackupSucceeded:
 		return source{}, condition.Await("the backup %s to succeed", backup.Name)
 	}
@@ -130,7 +140,7 @@ func findSource(cluster *observed.Cluster) (source, condition.Hold) {
 
 // findBackup follows the first Job.
 func (p *Plan) findBackup() {
-	p.planJob = render.RestorePlanJob(p.cluster, location.Of(p.source.storage), p.source.path)
+	p.planJob = render.RestorePlanJob(p.cluster, location.Of(p.source.storage), p.source.path, requested(p.cluster).Until)
 	p.found, p.Hold = p.follow(p.cluster.Names().PlanJob(), p.planJob, p.cluster.Restore.Plan, "find the backup")
 }
 
@@ -144,7 +154,7 @@ func (p *Plan) restoreBackup() {
 	}
 	// An unset `until` means the backup's own moment if the spec names a backup, and the end of the archive if it names
 	// a directory. The Job cannot tell which, because it always gets a backup's own path.
-	until := cluster.Spec.RestoreFrom.Until
+	until := requested(cluster).Until
 	if until == "" && p.source.path != backup.Path {
 		until = protocol.Latest
 	}
@@ -156,10 +166,10 @@ func (p *Plan) restoreBackup() {
 
 func (p *Plan) checkBackup() condition.Hold {
 	if !validate.IsImageName(p.image) {
-		return failed("the backup %s names no image that can be used. Set spec.mysqlOpts.image", p.found.Path)
+		return p.failed("the backup %s names no image that can be used. Set spec.mysqlOpts.image", p.found.Path)
 	}
 	if variable, needed := p.config.ConflictWith(p.found.InitCnf); variable != "" {
-		return failed("the backup %s was made with %s = %s. Set the same in %s", p.found.Path, variable, needed, render.ConfField)
+		return p.failed("the backup %s was made with %s = %s. Set the same in %s", p.found.Path, variable, needed, render.ConfField)
 	}
 	return condition.Hold{}
 }

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -18,12 +19,25 @@ func (p Plan) PVCAnnotations() map[string]string {
 	if p.restored == nil || p.cluster.Status.Restore.State != v1alpha1.RestoreSucceeded {
 		return nil
 	}
-	return map[string]string{
+	annotations := map[string]string{
 		names.ImageAnnotation:    p.image,
 		names.VersionAnnotation:  condition.Word(p.restored.Version),
 		names.InitCnfAnnotation:  p.config.InitCnf,
-		names.RestoredAnnotation: receipt{Request: origin.RequestOf(p.cluster.Spec.RestoreFrom), Status: p.Status()}.encode(),
+		names.RestoredAnnotation: receipt{Request: p.request(), Status: p.Status()}.encode(),
 	}
+	if seedsFromServer(p.cluster) {
+		listed, _ := json.Marshal(append([]string{}, p.copiedDatabases()...)) // strings always encode
+		annotations[names.DatabasesAnnotation] = string(listed)
+	}
+	return annotations
+}
+
+// request returns what the restore that has just succeeded was for.
+func (p Plan) request() origin.RestoreRequest {
+	if seedsFromServer(p.cluster) {
+		return origin.RestoreRequest{Path: p.restored.Path, Until: p.restored.Until.UTC().Format(time.RFC3339)}
+	}
+	return origin.RequestOf(requested(p.cluster))
 }
 
 // HasWarning reports whether the restore has succeeded with tables whose rows are incomplete.
@@ -32,7 +46,7 @@ func (p Plan) HasWarning() bool { return p.restored != nil && p.restored.Warning
 // Status returns the next status.restore.
 func (p Plan) Status() v1alpha1.RestoreStatus {
 	next := p.outcome()
-	if p.source.storage != nil && p.cluster.Spec.RestoreFrom.BackupName != "" {
+	if p.source.storage != nil && requested(p.cluster).BackupName != "" {
 		next.BackupName, next.Storage, next.Path = p.cluster.Spec.RestoreFrom.BackupName, p.source.storage, p.source.path
 	}
 	return next
@@ -42,11 +56,15 @@ func (p Plan) outcome() v1alpha1.RestoreStatus {
 	switch result := p.restored; {
 	case result != nil:
 		message := fmt.Sprintf("restored %s, up to %s", result.Path, result.Until.UTC().Format(time.RFC3339Nano))
+		path := result.Path
+		if seedsFromServer(p.cluster) {
+			message, path = "copied "+result.Path, ""
+		}
 		if p.HasWarning() {
 			message += ". " + condition.Message(result.Warning)
 		}
 		return v1alpha1.RestoreStatus{
-			State: v1alpha1.RestoreSucceeded, Path: result.Path, Until: metav1.NewTime(result.Until).Rfc3339Copy(), GTIDSet: result.GTIDs,
+			State: v1alpha1.RestoreSucceeded, Path: path, Until: metav1.NewTime(result.Until).Rfc3339Copy(), GTIDSet: result.GTIDs,
 			Message: message,
 		}
 	case p.Hold.Blocked != nil:

@@ -65,16 +65,17 @@ type planner struct {
 	templateApplied bool
 	// awaitsWindow is true while no serving member may be taken away.
 	awaitsWindow bool
+	poolsAhead   string
 }
 
-// New plans the next step.
-func New(cluster *observed.Cluster, top *topology.Topology, images *upgrade.Plan, templates desired.Templates) Plan {
+// New plans the next step. poolsAhead, unless it is empty, says how the read replicas are getting a new image.
+func New(cluster *observed.Cluster, top *topology.Topology, images *upgrade.Plan, templates desired.Templates, poolsAhead string) Plan {
 	if templates.Withheld {
 		return Plan{AwaitsWindow: true}
 	}
 	p := planner{
 		cluster: cluster, top: top, gate: images.Gate, canary: images.Canary, target: images.Target,
-		templateApplied: templates.Applied, awaitsWindow: templates.Members.AwaitsWindow,
+		templateApplied: templates.Applied, awaitsWindow: templates.Members.AwaitsWindow, poolsAhead: poolsAhead,
 	}
 	_, backupWaitEnd := runningBackup(cluster)
 	plan := Plan{Step: p.nextStep(), Deadlines: []time.Time{backupWaitEnd}}
@@ -129,6 +130,9 @@ func (p planner) nextStep() Step {
 	}
 	if p.awaitsWindow {
 		return Step{}
+	}
+	if p.poolsAhead != "" {
+		return Step{Message: "the read replicas go first: " + p.poolsAhead}
 	}
 	if why := render.WhyPodNotAdmitted(p.cluster, p.top.Applied.Pod.Spec); why != "" {
 		return wait("the namespace to admit a member's next pod: %s", why)

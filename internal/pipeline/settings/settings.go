@@ -44,6 +44,8 @@ func Encode(plan *pipeline.Plan) (string, error) {
 		Archiving:   plan.Backups.Archiving(),
 		InitSQL:     plan.InitSQL.Request,
 		Features:    plan.Templates.Features,
+		Intent:      plan.Standby.Intent,
+		Pools:       plan.Pools.Settings(),
 		MinCopies:   int(ptr.Deref(spec.Failover.MinCopies, topology.DefaultMinCopies)),
 	}
 	next.ReleaseEvents = plan.Requests.ReleasesEvents()

@@ -11,6 +11,7 @@ import (
 	"risso.dev/mysql-operator/internal/pipeline"
 	"risso.dev/mysql-operator/internal/pipeline/initsql"
 	"risso.dev/mysql-operator/internal/pipeline/observed"
+	"risso.dev/mysql-operator/internal/pipeline/standby"
 )
 
 // The reasons of the Reconciling condition. Each lasts until the cluster is ready or stalled.
@@ -31,7 +32,7 @@ func conditionsOf(plan *pipeline.Plan, summary health) []metav1.Condition {
 	case ok && plan.InitSQL.Unfinished() != nil:
 		set(v1alpha1.ConditionAvailable, false, plan.InitSQL.Unfinished().Reason, "no application can log in until "+initsql.Field+" has finished")
 	case ok:
-		set(v1alpha1.ConditionAvailable, true, "LeaderServing", leader.Name+" is the leader")
+		set(v1alpha1.ConditionAvailable, true, "LeaderServing", leader.Name+" is the leader"+plan.Standby.Remark())
 	case cluster.Replicas() == 0:
 		set(v1alpha1.ConditionAvailable, false, reasonStopped, "spec.replicas is 0")
 	default:
@@ -65,6 +66,11 @@ func conditionsOf(plan *pipeline.Plan, summary health) []metav1.Condition {
 	case why != nil:
 		set(v1alpha1.ConditionBinlogsArchived, archived, why.Reason, why.Message)
 	}
+	if why := plan.Standby.Replication(); plan.Standby.IsStandby() {
+		set(v1alpha1.ConditionReplicating, why.Reason == standby.ReasonReplicating, why.Reason, why.Message)
+	} else {
+		meta.RemoveStatusCondition(&conditions, v1alpha1.ConditionReplicating)
+	}
 	return conditions
 }
 
@@ -81,6 +87,7 @@ func workOf(plan *pipeline.Plan, summary health) string {
 	case isInitializing(cluster):
 		return workInitializing
 	case summary.Reason == reasonRollingOut, summary.Reason == reasonMigrating, summary.Reason == reasonPaused,
+		summary.Reason == standby.ReasonPromoting, summary.Reason == standby.ReasonChangingMode,
 		last == workUpdating, edited && last != workRecovering:
 		return workUpdating
 	}
@@ -104,7 +111,7 @@ func stateOf(plan *pipeline.Plan, summary health) v1alpha1.ClusterState {
 	cluster := plan.Cluster
 	_, available := plan.Topology.ServingLeader()
 	switch {
-	case cluster.Replicas() == 0 && len(plan.Topology.Members) == 0:
+	case cluster.Replicas() == 0 && len(plan.Topology.Members)+len(plan.Topology.ReadReplicas()) == 0:
 		return v1alpha1.StateStopped
 	case cluster.Replicas() == 0:
 		return v1alpha1.StateUpdating

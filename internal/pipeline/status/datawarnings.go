@@ -60,5 +60,5 @@ func readyMessage(plan *pipeline.Plan, warnings []v1alpha1.Warning) string {
 	if first := dataWarnings(plan); len(first) > 0 {
 		return first[0].Message + mention(warnings)
 	}
-	return "every member is healthy and up to date" + mention(warnings)
+	return "every member is healthy and up to date" + plan.Standby.Remark() + mention(warnings)
 }

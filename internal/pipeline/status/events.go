@@ -16,7 +16,6 @@ import (
 	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/pipeline/render"
 	"risso.dev/mysql-operator/internal/pipeline/requests"
-	"risso.dev/mysql-operator/internal/pipeline/rollout"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -47,13 +46,13 @@ func Events(plan *pipeline.Plan, next v1alpha1.MysqlClusterStatus) []*corev1.Eve
 }
 
 // ReplacementEvent announces a rollout step that has deleted a pod.
-func ReplacementEvent(cluster *observed.Cluster, step rollout.Step) *corev1.Event {
-	return render.Event(cluster, protocol.Notice{ID: string(step.Replace.UID), Reason: "PodReplaced", Message: step.Message})
+func ReplacementEvent(cluster *observed.Cluster, pod *corev1.Pod, message string) *corev1.Event {
+	return render.Event(cluster, protocol.Notice{ID: string(pod.UID), Reason: "PodReplaced", Message: message})
 }
 
 // agentNotices returns each member's notices that come after the last one that the stored status has seen.
 func agentNotices(plan *pipeline.Plan) (unseen []protocol.Notice) {
-	for _, m := range plan.Topology.Members {
+	for _, m := range slices.Concat(plan.Topology.Members, plan.Topology.ReadReplicas()) {
 		notices, last := m.Report.Notices, lastNotice(plan.Cluster.Status, m)
 		seen := slices.IndexFunc(notices, func(notice protocol.Notice) bool { return names.Digest(notice.ID) == last })
 		unseen = append(unseen, notices[max(seen+1, len(notices)-maxNotices):]...)
@@ -62,7 +61,11 @@ func agentNotices(plan *pipeline.Plan) (unseen []protocol.Notice) {
 }
 
 func lastNotice(stored v1alpha1.MysqlClusterStatus, m member) string {
-	for _, entry := range stored.Members {
+	entries := stored.Members
+	for _, pool := range stored.ReadReplicas {
+		entries = slices.Concat(entries, pool.Members)
+	}
+	for _, entry := range entries {
 		if entry.Name == m.Name {
 			return entry.LastNotice
 		}
@@ -120,7 +123,7 @@ func restoreNotices(plan *pipeline.Plan, next v1alpha1.MysqlClusterStatus) []pro
 
 var announcedWarnings = []string{
 	reasonTableNotInnoDB, reasonNoSpareMember, reasonSharedNode, reasonValueTolerated, reasonOutOfMemory, reasonSettingIgnored,
-	reasonEventsHeld, reasonEventStatusUnknown, condition.ReasonDataReplaced,
+	reasonEventsHeld, reasonEventStatusUnknown, condition.ReasonDataReplaced, reasonNotReplicating, condition.ReasonNoWayBack,
 }
 
 // warningNotices announces the new warnings that last until an administrator acts.

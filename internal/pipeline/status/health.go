@@ -80,6 +80,8 @@ func progress(plan *pipeline.Plan, warnings []v1alpha1.Warning) health {
 
 	case replicas == 0 && len(top.Members) > 0:
 		return waiting(reasonStopping, "waiting for %s to stop", top.Members[0].Name)
+	case replicas == 0 && awaitedReplica(plan) != "":
+		return waiting(reasonStopping, "waiting for %s", awaitedReplica(plan))
 	case replicas == 0 && deployment != "":
 		return waiting(reasonStopping, "waiting for %s", deployment)
 	case replicas == 0:
@@ -91,6 +93,10 @@ func progress(plan *pipeline.Plan, warnings []v1alpha1.Warning) health {
 		return health{Cause: *plan.InitSQL.Unfinished()}
 	case !plan.Rollout.Done():
 		return waiting(reasonRollingOut, "%s", plan.Rollout.Step.Message)
+	case plan.Standby.Change() != nil:
+		return health{Cause: *plan.Standby.Change()}
+	case awaitedSource(plan) != nil:
+		return health{Cause: *awaitedSource(plan)}
 	case plan.Migration.Step.Message != "":
 		return waiting(reasonMigrating, "%s", plan.Migration.Step.Message)
 	case hasUnready:
@@ -101,6 +107,10 @@ func progress(plan *pipeline.Plan, warnings []v1alpha1.Warning) health {
 		return waiting("ScalingDown", "waiting for %s to stop", top.Members[len(top.Members)-1].Name)
 	case deployment != "":
 		return waiting(topology.ReasonProxyNotReady, "waiting for %s", deployment)
+	case plan.Pools.Rollout() != "":
+		return waiting(reasonRollingOut, "%s", plan.Pools.Rollout())
+	case awaitedReplica(plan) != "":
+		return waiting("ReadReplicaNotReady", "waiting for %s", awaitedReplica(plan))
 	case readsAreMoving(plan):
 		return waiting("RoutingReads", "waiting for the follower Service to lead to the followers alone")
 	case awaitingWindow(plan) != "":

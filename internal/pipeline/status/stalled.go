@@ -8,6 +8,7 @@ import (
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/condition"
 	"risso.dev/mysql-operator/internal/pipeline"
+	"risso.dev/mysql-operator/internal/pipeline/topology"
 	"risso.dev/mysql-operator/internal/protocol"
 )
 
@@ -17,7 +18,7 @@ func whyStalled(plan *pipeline.Plan, errs []error) *condition.Cause {
 	fromSyncers, resize := causesAmong(errs)
 	cause := cmp.Or(plan.Spec.Invalid, fromSyncers, unreadableRecord(plan), plan.Upgrade.Gate.Blocked)
 	if cause == nil && plan.Cluster.Replicas() > 0 {
-		cause = cmp.Or(failingMember(plan), plan.InitSQL.Failure(), failingDeployment(plan), plan.Upgrade.RejectedInSpec(), agentTooOld(plan))
+		cause = cmp.Or(failingMember(plan), plan.InitSQL.Failure(), failingDeployment(plan), plan.Upgrade.RejectedInSpec(), agentTooOld(plan), failingReplica(plan))
 	}
 	return cmp.Or(cause, plan.Migration.Refused, plan.Window.Invalid, resize)
 }
@@ -58,11 +59,15 @@ func unreadableRecord(plan *pipeline.Plan) *condition.Cause {
 }
 
 func failingMember(plan *pipeline.Plan) *condition.Cause {
-	for _, m := range plan.Topology.Members.Filter(not(member.Stopping), not(plan.Upgrade.Canary.BeingRolledBack)) {
+	return firstFailing(plan, plan.Topology.Members.Filter(not(member.Stopping), not(plan.Upgrade.Canary.BeingRolledBack)), plan.Upgrade.Target)
+}
+
+func firstFailing(plan *pipeline.Plan, members topology.Members, target topology.Target) *condition.Cause {
+	for _, m := range members {
 		if m.Issue != nil && plan.Cluster.Reached(m.Issue.GraceEnds) {
 			return condition.Causef(m.Issue.Reason, "%s: %s.", m.Name, m.Issue.Message)
 		}
-		if problem := m.Problem(plan.Upgrade.Target); problem != nil {
+		if problem := m.Problem(target); problem != nil {
 			return condition.Causef(condition.ValidReason(problem.Reason), "%s: %s.%s", m.Name, condition.Sentence(problem.Message), specAdvice[problem.Reason])
 		}
 	}

@@ -40,9 +40,10 @@ func Next(plan *pipeline.Plan, errs []error) v1alpha1.MysqlClusterStatus {
 		Replicas:           int32(len(top.Members.Filter(member.HasPod))),
 		ReadyMembers:       int32(len(top.Members.Filter(member.Ready))),
 		Version:            commonVersion(plan),
+		ReadReplicas:       poolStatuses(plan),
 		Warnings:           warnings,
 		Review:             plan.Spec.Review(cluster.Status.Review, summary.ready),
-		Requests:           plan.Requests.Statuses(plan.Rollout.Done()),
+		Requests:           plan.Requests.Statuses(plan.Rollout.Done() && plan.Pools.Rollout() == ""),
 		Upgrade:            plan.Upgrade.Status(plan.Requests, rejections, summary.ready),
 		MaintenanceWindow:  plan.Window.Status(),
 		Persistence:        plan.Volumes.Status(),
@@ -52,7 +53,7 @@ func Next(plan *pipeline.Plan, errs []error) v1alpha1.MysqlClusterStatus {
 		Binding:            cluster.Status.Binding,
 	}
 	for _, m := range top.Members {
-		next.Members = append(next.Members, memberStatus(plan, m))
+		next.Members = append(next.Members, memberStatus(plan, m, plan.Upgrade.Target))
 	}
 	if leader, ok := top.ServingLeader(); ok {
 		next.Leader = leader.Name
@@ -65,13 +66,13 @@ func Next(plan *pipeline.Plan, errs []error) v1alpha1.MysqlClusterStatus {
 	return next
 }
 
-func memberStatus(plan *pipeline.Plan, m member) v1alpha1.MemberStatus {
+func memberStatus(plan *pipeline.Plan, m member, target topology.Target) v1alpha1.MemberStatus {
 	next := v1alpha1.MemberStatus{
 		Name:       m.Name,
 		Role:       condition.Word(string(m.Role())),
 		Ready:      m.Ready(),
 		Version:    condition.Word(m.Report.Version),
-		Message:    condition.Message(m.Describe(plan.Upgrade.Target)),
+		Message:    condition.Message(m.Describe(target)),
 		LastNotice: lastNotice(plan.Cluster.Status, m),
 	}
 	if notices := m.Report.Notices; len(notices) > 0 {

@@ -28,7 +28,7 @@ const (
 // warningsOf returns what the administrator should know, although it does not keep the cluster from being ready.
 func warningsOf(plan *pipeline.Plan) []v1alpha1.Warning {
 	cluster := plan.Cluster
-	warnings := dataWarnings(plan)
+	warnings := append(dataWarnings(plan), standbyWarnings(plan)...)
 	if message := features.NotInEffect(cluster.Spec, plan.Templates.Features); message != "" {
 		warnings = append(warnings, v1alpha1.Warning{Reason: reasonNotInEffect, Message: message})
 	}
@@ -46,8 +46,8 @@ func warningsOf(plan *pipeline.Plan) []v1alpha1.Warning {
 		warnings = append(warnings, v1alpha1.Warning{Reason: reasonCommitsSlowed, Message: leader.Name + ": " + condition.Message(message)})
 	}
 	warnings = slices.Concat(warnings, memoryWarnings(plan), ignoredWarnings(plan))
-	warnings = slices.Concat(warnings, windowWarnings(plan), plan.Volumes.Warnings)
-	warnings = append(warnings, agentWarnings(plan.Topology.Members)...)
+	warnings = slices.Concat(warnings, windowWarnings(plan), plan.Volumes.Warnings, poolWarnings(plan))
+	warnings = append(warnings, agentWarnings(slices.Concat(plan.Topology.Members, plan.Topology.ReadReplicas()))...)
 	warnings = append(warnings, placementWarnings(plan.Topology.Members)...)
 	warnings = append(warnings, networkWarnings(cluster.Spec)...)
 	warnings = slices.Concat(warnings, oldAgentWarnings(plan), eventWarnings(plan), entrypointWarnings(cluster.Spec.PodPolicy))

@@ -7,6 +7,7 @@ import (
 	"risso.dev/mysql-operator/internal/names"
 	"risso.dev/mysql-operator/internal/pipeline"
 	"risso.dev/mysql-operator/internal/pipeline/desired"
+	"risso.dev/mysql-operator/internal/pipeline/pools"
 	"risso.dev/mysql-operator/internal/pipeline/requests"
 )
 
@@ -18,7 +19,7 @@ const reasonAwaitingWindow = "AwaitingWindow"
 func awaitingWindow(plan *pipeline.Plan) string {
 	proxiesWait := slices.ContainsFunc(plan.Templates.Deployments, func(d desired.Deployment) bool { return d.Withheld })
 	switch {
-	case plan.Rollout.AwaitsWindow || proxiesWait:
+	case plan.Rollout.AwaitsWindow || proxiesWait || slices.ContainsFunc(plan.Pools, func(pool pools.Pool) bool { return pool.AwaitsWindow }):
 		return "a rollout begins once " + plan.Window.Opens() + ". To begin it now, set the annotation " + names.KeyPrefix + requests.Restart
 	case plan.Migration.AwaitsWindow:
 		return "the next PVC is replaced once " + plan.Window.Opens() + ". To begin now, remove spec.maintenanceWindow"

@@ -20,7 +20,7 @@ type MemoryKill struct {
 func (k MemoryKill) ForgottenAt() time.Time { return k.Time.Add(24 * time.Hour) }
 
 // memoryKills takes Kubernetes' word where a whole container was killed, and the agent's where only mysqld was.
-func memoryKills(cluster *observed.Cluster, members Members, deployments []Deployment) (kills []MemoryKill) {
+func memoryKills(cluster *observed.Cluster, t *Topology) (kills []MemoryKill) {
 	add := func(pod podhealth.Pod, fields podhealth.Fields, ofMysqld time.Time) {
 		for _, container := range pod.Containers() {
 			at := podhealth.KilledForMemory(container)
@@ -32,10 +32,15 @@ func memoryKills(cluster *observed.Cluster, members Members, deployments []Deplo
 			}
 		}
 	}
-	for _, m := range members {
+	for _, m := range t.Members {
 		add(m.Pod, cluster.MemberFields(), m.Report.KilledForMemory)
 	}
-	for _, d := range deployments {
+	for _, pool := range t.Pools {
+		for _, m := range pool.Members {
+			add(m.Pod, pool.fields(cluster), m.Report.KilledForMemory)
+		}
+	}
+	for _, d := range t.Deployments {
 		for _, pod := range d.Pods {
 			add(pod.Pod, d.fields(), time.Time{})
 		}

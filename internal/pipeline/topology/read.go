@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
@@ -32,31 +34,37 @@ func readMembers(cluster *observed.Cluster, record protocol.Record) Members {
 }
 
 func readMember(cluster *observed.Cluster, record protocol.Record, ordinal int) Member {
-	pod, set := cluster.Pods[ordinal], cluster.StatefulSet
+	pod := cluster.Pods[ordinal]
 	m := Member{Ordinal: ordinal, Name: cluster.Names().Pod(ordinal), Pod: podhealth.Pod{Object: pod}, PVC: cluster.PVCs[ordinal]}
 	m.cordoned = slices.Contains(cluster.Cordoned, m.Name)
 	if pod == nil {
-		m.Issue = admissionIssue(cluster, m.Name)
+		m.Issue = admissionIssue(cluster, cluster.CreateFailures, m.Name)
 		return m
 	}
-	m.Report, m.reportErr = decode[protocol.Report](pod.Annotations[protocol.ReportAnnotation])
-	m.Issue = podhealth.Diagnose(m.Pod, m.PVC, cluster.MemberFields())
-	m.nodeSilent = m.Pod.NodeSilent(cluster.Time)
+	m.readPod(cluster, cluster.StatefulSet, cluster.MemberFields())
 	m.leads = m.Name == record.Leader && m.Report.Role == protocol.Leader && m.Report.Term == record.Term && !m.agentGone()
-	m.oldTemplate = set != nil && pod.Labels[names.RevisionLabel] != set.Status.UpdateRevision
 	return m
+}
+
+// readPod is for a member whose pod exists. The StatefulSet may be nil.
+func (m *Member) readPod(cluster *observed.Cluster, set *appsv1.StatefulSet, fields podhealth.Fields) {
+	pod := m.Pod.Object
+	m.Report, m.reportErr = decode[protocol.Report](pod.Annotations[protocol.ReportAnnotation])
+	m.Issue = podhealth.Diagnose(m.Pod, m.PVC, fields)
+	m.nodeSilent = m.Pod.NodeSilent(cluster.Time)
+	m.oldTemplate = set != nil && pod.Labels[names.RevisionLabel] != set.Status.UpdateRevision
 }
 
 // admissionIssue explains a missing pod from the StatefulSet's newest FailedCreate Event about it. Events from before
 // the cluster stopped being Ready belong to an earlier outage, and are ignored.
-func admissionIssue(cluster *observed.Cluster, pod string) *podhealth.Issue {
+func admissionIssue(cluster *observed.Cluster, failures []corev1.Event, pod string) *podhealth.Issue {
 	ready := cluster.Condition(v1alpha1.ConditionReady)
 	if ready.Status == "" || ready.Status == metav1.ConditionTrue {
 		return nil
 	}
 	// The Event can be a little older than the status that first missed the pod.
 	newest, why := ready.LastTransitionTime.Add(-5*time.Second), ""
-	for _, event := range cluster.CreateFailures {
+	for _, event := range failures {
 		subject, failure, _ := strings.Cut(event.Message, " failed error: ")
 		if podhealth.IsAdmissionFailure(failure) && strings.Contains(subject, "Pod "+pod+" ") && event.LastTimestamp.After(newest) {
 			newest, why = event.LastTimestamp.Time, failure

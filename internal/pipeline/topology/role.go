@@ -10,6 +10,8 @@ const (
 	Leaving
 	// Removed is a member whose pod is to stop. Its PVC stays.
 	Removed
+	// ReadReplica is a member of a pool, within that pool's size.
+	ReadReplica
 )
 
 func intendedRole(ordinal, replicas, pods int) IntendedRole {

@@ -5,6 +5,7 @@ package topology
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -14,6 +15,7 @@ import (
 	"risso.dev/mysql-operator/internal/condition"
 	"risso.dev/mysql-operator/internal/pipeline/observed"
 	"risso.dev/mysql-operator/internal/protocol"
+	"risso.dev/mysql-operator/internal/version"
 )
 
 // Topology is a cluster as it runs now.
@@ -33,6 +35,8 @@ type Topology struct {
 	Members Members
 	// Ordinals holds an entry for every possible ordinal, so it includes the PVCs that scaling in has left.
 	Ordinals Members
+	// Pools holds the pools of read replicas. Their members are in neither list above.
+	Pools []Pool
 	// Deployments holds every managed Deployment, whether or not the spec enables it.
 	Deployments []Deployment
 	// MemoryKills lists the containers of those pods that have run out of memory.
@@ -57,7 +61,8 @@ func New(cluster *observed.Cluster) *Topology {
 		t.Ordinals[i].IntendedRole = intendedRole(i, cluster.Replicas(), t.Pods)
 	}
 	t.Members = t.Ordinals.Filter(func(m Member) bool { return m.IntendedRole != Removed || m.Pod.Exists() })
-	t.MemoryKills = memoryKills(cluster, t.Members, t.Deployments)
+	t.Pools = readPools(cluster)
+	t.MemoryKills = memoryKills(cluster, t)
 	return t
 }
 
@@ -118,6 +123,13 @@ func (t *Topology) Declared() (leader string, report protocol.Declared) {
 	return m.Name, ptr.Deref(m.Report.Declared, protocol.Declared{})
 }
 
+// SourceVersion returns the MySQL version of the server that a standby follows, if its leader has seen that.
+func (t *Topology) SourceVersion() (version.Version, bool) {
+	leader, _ := t.Leader()
+	source, err := version.Parse(ptr.Deref(leader.Report.Standby, protocol.StandbyReport{}).SourceVersion)
+	return source, err == nil
+}
+
 // LeaderRemark returns the leader's own message, such as what its handover waits for, as a suffix for another message.
 func (t *Topology) LeaderRemark() string {
 	leader, ok := t.Leader()
@@ -134,7 +146,7 @@ func (t *Topology) Deadlines() []time.Time {
 	for _, kill := range t.MemoryKills {
 		deadlines = append(deadlines, kill.ForgottenAt())
 	}
-	for _, m := range t.Members {
+	for _, m := range slices.Concat(t.Members, t.ReadReplicas()) {
 		deadlines = append(deadlines, m.Pod.StopOverdue())
 		if m.Issue != nil {
 			deadlines = append(deadlines, m.Issue.GraceEnds)

@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -72,10 +73,13 @@ func (c Canary) passed() bool {
 
 // SoakEnd returns when a canary will have run well for long enough, or zero while none is ready. A restart of its
 // mysqld starts the soak again.
-func (c Canary) SoakEnd() time.Time {
+func (c Canary) SoakEnd() time.Time { return c.SoakEndAmong(c.top.Members) }
+
+// SoakEndAmong is SoakEnd for other members, such as a pool's.
+func (c Canary) SoakEndAmong(members topology.Members) time.Time {
 	soak, _ := time.ParseDuration(string(c.cluster.Spec.UpgradeOptions.Soak)) // the CRD has checked it
 	var first time.Time
-	for _, m := range c.top.Members.Filter(c.Is, member.Ready) {
+	for _, m := range members.Filter(c.Is, member.Ready) {
 		if end := m.StateSince().Add(soak); first.IsZero() || end.Before(first) {
 			first = end
 		}
@@ -88,7 +92,7 @@ func (c Canary) Failure() string {
 	if c.leads() {
 		return ""
 	}
-	for _, m := range c.top.Members.Filter(c.Is, not(member.HasOldTemplate), not(member.Stopping)) {
+	for _, m := range slices.Concat(c.top.Members, c.top.ReadReplicas()).Filter(c.Is, not(member.HasOldTemplate), not(member.Stopping)) {
 		problem, issue := ptr.Deref(m.Report.Problem, protocol.Problem{}), m.Issue
 		switch {
 		case problem.Reason == protocol.ReasonServerFailing || problem.Reason == protocol.ReasonUnsupportedImage:
@@ -101,7 +105,7 @@ func (c Canary) Failure() string {
 			return fmt.Sprintf("%s cannot replicate: %s", m.Name, condition.Sentence(problem.Message))
 		case issue != nil && issue.Reason == podhealth.ReasonCrashLooping && issue.Container == names.MysqlContainer && c.cluster.Reached(issue.GraceEnds):
 			return fmt.Sprintf("on %s, %s", m.Name, issue.Message)
-		case c.top.LacksDonor(m) && !c.top.CanSpareAFollower():
+		case m.IntendedRole != topology.ReadReplica && c.top.LacksDonor(m) && !c.top.CanSpareAFollower():
 			return fmt.Sprintf("%s lost its data, and could be cloned only from an upgraded member, which the cluster cannot spare", m.Name)
 		}
 	}

@@ -137,6 +137,11 @@ func (g gatekeeper) whyIllegal(image string, to version.Version) string {
 	if g.check.isMembersImage(image) {
 		return "" // only my.cnf is new
 	}
+	if source, known := g.top.SourceVersion(); known {
+		if _, skips := source.Series().Skips(to.Series()); skips {
+			return fmt.Sprintf("that cannot follow this standby's source, which runs %s", source)
+		}
+	}
 	from := g.data.Newest
 	if image == g.data.Stable.Image {
 		from = g.data.Stable.Version // a canary's newer data is replaced by a clone

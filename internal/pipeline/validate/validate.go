@@ -22,6 +22,10 @@ import (
 type Result struct {
 	// Config holds the spec's option files. It is zero if Invalid is set.
 	Config render.Config
+	// PoolConfigs holds those of each pool of read replicas, by its name.
+	PoolConfigs map[string]render.Config
+	// SourceInvalid is true if spec.replicateFrom is among what is wrong, so that the agents must not be given it.
+	SourceInvalid bool
 	// NamesNewZone is true if the spec gives default_time_zone the name of a zone, and the members do not have that yet.
 	NamesNewZone bool
 	// Invalid lists everything that is wrong. It is nil if nothing is.
@@ -56,6 +60,8 @@ func Spec(cluster *observed.Cluster, top *topology.Topology) Result {
 	if err == nil {
 		errs = append(errs, checkFixedSettings(cluster, config))
 	}
+	sourceErr := checkSource(cluster, top)
+	errs = append(errs, sourceErr)
 	problems := slices.Clone(cluster.Spec.Unreadable)
 	for _, err := range errs {
 		if err != nil {
@@ -64,7 +70,12 @@ func Spec(cluster *observed.Cluster, top *topology.Topology) Result {
 	}
 	reviewed := newSubject(cluster, top, config)
 	refused, tolerated, record := review(reviewed)
-	result := Result{Tolerated: tolerated, review: record}
+	result := Result{Tolerated: tolerated, SourceInvalid: sourceErr != nil, review: record}
+	if err == nil {
+		var ofPools []string
+		result.PoolConfigs, ofPools = checkPools(reviewed, config)
+		refused = append(refused, ofPools...)
+	}
 	if problems = append(problems, refused...); len(problems) > 0 {
 		result.Invalid = condition.Causef(condition.ReasonInvalidSpec, "%s. The pods and my.cnf stay as they are.", strings.Join(problems, "; "))
 	} else {
