@@ -105,6 +105,9 @@ func (c *Cluster) CheckMember(member string, record protocol.Record) error {
 		FROM performance_schema.replication_connection_status receiver, performance_schema.replication_applier_status applier`
 	if member == record.Leader {
 		role, playsPart = protocol.Leader, "SELECT NOT @@read_only"
+		if record.Access.Mode != protocol.Writable {
+			playsPart = "SELECT @@super_read_only"
+		}
 	}
 	report, err := c.Report(member)
 	if err != nil {
@@ -126,6 +129,17 @@ func (c *Cluster) AwaitReason(t *testing.T, kind, reason string) {
 	Await(t, StartTime, kind+" to be "+reason, func() error {
 		if condition := meta.FindStatusCondition(c.Object(t).Status.Conditions, kind); condition == nil || condition.Reason != reason {
 			return errors.Errorf("it is %+v", condition)
+		}
+		return nil
+	})
+}
+
+// AwaitMessage waits until the status describes the newest spec with this text.
+func (c *Cluster) AwaitMessage(t *testing.T, text string) {
+	t.Helper()
+	Await(t, StartTime, fmt.Sprintf("%s to say %q", c.Names, text), func() error {
+		if object := c.Object(t); object.Status.ObservedGeneration != object.Generation || !strings.Contains(object.Status.LastOperation.Message, text) {
+			return errors.Errorf("it says: %s", object.Status.LastOperation.Message)
 		}
 		return nil
 	})

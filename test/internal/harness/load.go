@@ -207,7 +207,15 @@ func (l *Load) CheckRows(login Login) error {
 // CheckRowsAt returns an error unless the server holds every row that was acknowledged before this moment, and
 // none of the acknowledged ones that were begun after it.
 func (l *Load) CheckRowsAt(login Login, moment time.Time) error {
-	writes := l.writes()
+	return l.checkRows(login, l.writes(), moment)
+}
+
+// CheckRowsBefore is CheckRowsAt for a server that may hold later rows too.
+func (l *Load) CheckRowsBefore(login Login, moment time.Time) error {
+	return l.checkRows(login, slices.DeleteFunc(slices.Clone(l.writes()), func(w write) bool { return w.start.After(moment) }), moment)
+}
+
+func (l *Load) checkRows(login Login, writes []write, moment time.Time) error {
 	rows, err := login.Patient().Query(fmt.Sprintf("SELECT number FROM writes WHERE load_id = %d", l.id))
 	if err != nil {
 		return err
