@@ -86,7 +86,7 @@ func (r declarationReconciler) declare(ctx context.Context, namespace, name stri
 	top := topology.New(cluster)
 	leader, answer := top.Declared()
 	return again, r.carryOut(ctx, object, declaration.Cluster{
-		Name: name, UID: string(object.UID), Paused: object.Spec.Paused, Leader: leader, LeaderReport: answer,
+		Name: name, UID: string(object.UID), Paused: object.Spec.Paused, Leader: leader, LeaderReport: answer, Unlogged: top.DeclaredByOthers(),
 		AccountOptions: top.Settings.Enables(protocol.AccountOptions),
 	}, items)
 }

@@ -31,11 +31,11 @@ func (a *agent) facts() report.Facts {
 	facts.KilledForMemory = a.supervisor.KilledForMemory()
 	if in != nil && in.View.Leading != nil {
 		facts.Declared = a.leader.Declared()
-		if in.View.Leading.ReadOnly {
-			facts.Declared = a.ownAccounts.Declared()
-		}
 		facts.Events = a.leader.Events()
 		facts.InitSQL = a.leader.InitSQL()
+	}
+	if in != nil && (in.View.Leading == nil || in.View.Leading.ReadOnly) {
+		facts.Declared = a.ownAccounts.Declared()
 	}
 	return facts
 }

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -22,6 +23,12 @@ var (
 	ErrDiverged = errors.New("the archive does not lead on from the transactions that this cluster holds")
 )
 
+// ErrNotWritten is the error for an archive that has no binlogs, or has long stayed behind one of its cluster's backups.
+var ErrNotWritten = errors.New("its cluster stores no binlogs there. Set spec.backup.archiveBinlogs on that cluster, and see its condition BinlogsArchived")
+
+// longestLead is how long a backup may be ahead of the archive.
+const longestLead = 5 * time.Minute
+
 // Follower reads another cluster's archive as it grows, one segment at a time.
 type Follower struct {
 	Store storage.Store
@@ -32,6 +39,8 @@ type Follower struct {
 	// segments holds those that were not behind the last position, as of the listing that began at listed.
 	segments []Segment
 	listed   time.Time
+	// behindSince is zero unless the archive ends before the position that was asked about.
+	behindSince time.Time
 }
 
 // Step is what a Follower has found after a position.
@@ -55,14 +64,18 @@ func (f *Follower) Next(ctx context.Context, held gtid.Set, to io.Writer) (Step,
 		}
 	}
 	step, head := Step{Reached: held, Listed: f.listed}, headOf(f.segments)
+	if f.behindSince = cmp.Or(f.behindSince, f.listed); head.To.Count >= at.Count {
+		f.behindSince = time.Time{}
+	}
 	switch {
+	case len(f.segments) == 0, head.To.Count < at.Count && f.listed.Sub(f.behindSince) > longestLead:
+		return Step{}, ErrNotWritten
 	case head.To == at:
 		step.Until = head.Until
 		return step, nil
 	case head.To.Count == at.Count:
 		return Step{}, ErrDiverged
 	case head.To.Count < at.Count:
-		// A backup can be ahead of the archive for a moment.
 		return step, nil
 	}
 	segment, err := f.segmentAfter(at)

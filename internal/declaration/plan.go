@@ -3,6 +3,7 @@ package declaration
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ type Cluster struct {
 	Leader string
 	// LeaderReport is the leader's report of which revisions it has applied, and which have failed.
 	LeaderReport protocol.Declared
+	// Unlogged holds the other members' reports, by name, while the cluster is read-only and each keeps its own accounts.
+	Unlogged map[string]protocol.Declared
 	// AccountOptions is true if every member's agent has that feature.
 	AccountOptions bool
 }
@@ -105,14 +108,19 @@ func (p *planner) decide(item *Item) (finalizer bool, result outcome) {
 // drop is decide for an object that is being deleted.
 func (p *planner) drop(item *Item) (finalizer bool, result outcome) {
 	entry := item.entry(p.UID)
-	if !item.WouldDrop() || slices.Contains(p.LeaderReport.Applied, entry.Revision) {
+	// No binlog would bring the drop to a member that is away.
+	behind := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Unlogged)), func(member string) bool { return slices.Contains(p.Unlogged[member].Applied, entry.Revision) })
+	dropped := slices.Contains(p.LeaderReport.Applied, entry.Revision)
+	if !item.WouldDrop() || dropped && len(behind) == 0 {
 		return false, outcome{}
 	}
 	problem := p.add(item, entry)
 	if problem != nil {
 		return true, *problem
 	}
-	result = p.progress(item, entry.Revision)
+	if result = p.progress(item, entry.Revision); dropped {
+		result = waiting("Applying", "waiting for %s", strings.Join(behind, ", "))
+	}
 	if result.reason != "" {
 		result.message = "it is to be dropped: " + result.message + ". To keep it instead, set spec.deletionPolicy to Retain"
 	}

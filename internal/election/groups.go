@@ -102,8 +102,8 @@ func newGroups(s Snapshot) *groups {
 	g.upstream = upstream{self, spec}
 	g.standby = standby{self, spec, timers, lease, &g.upstream}
 	g.promotion = promotion{self, spec, timers, peers, lease, &g.upstream, &g.standby}
-	g.modes = modeChanges{self, spec, timers, peers, lease, &g.followers, &g.errant, &g.promotion, s.Nonce}
-	g.replica = readReplica{self, spec, timers, peers, &g.tables, &g.joiner, &g.upstream}
+	g.modes = modeChanges{self, spec, timers, peers, lease, &g.followers, &g.errant, &g.promotion, &g.succession, s.Nonce}
+	g.replica = readReplica{self, spec, timers, peers, &g.tables, &g.joiner, &g.upstream, &g.applier}
 
 	g.succession = succession{self, spec, timers, peers, lease, &g.followers, &g.errant}
 	g.longWrites = longWrites{self, spec, timers}

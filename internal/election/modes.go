@@ -12,14 +12,15 @@ import "risso.dev/mysql-operator/internal/protocol"
 // and the standby is forced. Had m-0 simply become writable, m-2 would have gone on following with a row that m-0 lacks. In
 // the election m-2 wins, and a:11 is saved.
 type modeChanges struct {
-	self      *self
-	spec      *spec
-	timers    *Timers
-	peers     *roster
-	lease     *leaseView
-	followers *followerSet
-	errant    *errantGTIDs
-	promotion *promotion
+	self       *self
+	spec       *spec
+	timers     *Timers
+	peers      *roster
+	lease      *leaseView
+	followers  *followerSet
+	errant     *errantGTIDs
+	promotion  *promotion
+	succession *succession
 	// nonce becomes the ClaimID of a new standby.
 	nonce string
 }
@@ -77,6 +78,8 @@ func (m *modeChanges) finish() Action {
 	switch {
 	case !differs || m.self.stopping || !m.self.leading().Drained || m.timers.Draining >= drainLimit:
 		return nil
+	case !m.ready() && m.succession.cause() != "":
+		return nil // the drain is a handover's, which need not wait for a promotion
 	case !m.ready():
 		return Wait{}
 	}

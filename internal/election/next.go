@@ -53,9 +53,10 @@ func (g *groups) runReplica() Action {
 		// From here on, mysqld is up on the cluster's data.
 		g.upstream.examine,
 		g.replica.noteHarmless,
+		g.replica.respectHold,
 		g.replica.follow,
 		g.applier.keepRunning,
-		g.applier.unblock,
+		g.replica.unblock,
 		g.replica.explain,
 		g.applier.explain,
 	)

@@ -88,9 +88,9 @@ func (p *promotion) sourceObstacle() string {
 	case !state.ReadOnly && state.Member:
 		return "the source still takes writes. Set spec.readOnly on that cluster"
 	case !state.ReadOnly:
-		return "the source still takes writes. Run SET GLOBAL super_read_only = ON there, or set read_only"
+		return "the source still takes writes. Run SET GLOBAL super_read_only = ON there, and put that in its my.cnf. On a managed service, set read_only"
 	case state.Replicates:
-		return "the source is itself a replica, so being read-only does not stop its writes. Stop those on its primary, let it catch up, and stop its replication"
+		return "the source is itself a replica or a secondary, so being read-only does not stop its writes. Stop those on its primary, let it catch up, and stop its replication"
 	case !lacking.IsEmpty() && p.standby.stalled():
 		return p.standby.trouble().Message
 	case !lacking.IsEmpty():

@@ -22,6 +22,7 @@ type readReplica struct {
 	tables   *tableCopies
 	joiner   *joiner
 	upstream *upstream
+	applier  *applier
 }
 
 func (r *readReplica) delay() time.Duration {
@@ -56,6 +57,24 @@ func (r *readReplica) noteHarmless() Action {
 	}
 	volume.Harmless = volume.Harmless.Union(harmless)
 	return StoreVolume{Volume: volume, Why: "transactions of its own changed no data"}
+}
+
+// respectHold leaves a delayed replica alone whose applier an administrator has stopped, to keep a mistake from being applied.
+// The agent never stops it and leaves it so, and MySQL does that only with an error.
+func (r *readReplica) respectHold() Action {
+	server := r.self.mysqld
+	if r.delay() == 0 || server.Following == nil || server.Applying || server.ApplierError != "" || server.Delay != r.delay() {
+		return nil
+	}
+	return waitf("its applier has been stopped. It stays so until you run START REPLICA SQL_THREAD, change the delay, or mysqld restarts")
+}
+
+// unblock spares a delayed replica's readers, since one may be dumping the table whose DROP it holds up.
+func (r *readReplica) unblock() Action {
+	if r.delay() > 0 {
+		return nil
+	}
+	return r.applier.unblock()
 }
 
 // follow points mysqld at the relay. It drops a relay log that is damaged, or that holds what a forced leader has abandoned.

@@ -124,15 +124,19 @@ func (s *standby) unblock() Action {
 func (s *standby) trouble() protocol.StandbyReport {
 	server := s.self.mysqld
 	source, channel := server.Source, server.Channel
-	const reseed = "No data was changed. To copy the source again, delete this cluster and its claims, and apply it again"
+	const reseed = "No data was changed. To copy the source again, delete this cluster and its claims, and apply it again with no spec.restoreFrom"
+	const diverged = "No data was changed, and these may be the only copy of writes. If this cluster is to take the writes, remove spec.replicateFrom. " +
+		"Otherwise back it up, delete it and its claims, and apply it again with no spec.restoreFrom"
 	report := func(reason, format string, args ...any) protocol.StandbyReport {
 		return protocol.StandbyReport{Reason: reason, Message: fmt.Sprintf(format, args...)}
 	}
-	switch diverged, purged := s.upstream.diverged(), s.upstream.purged(server.Executed.Union(channel.Received)); {
-	case !diverged.IsEmpty():
-		return report(protocol.ReasonSourceDiverged, "this cluster holds transactions that its source lacks: %s. %s", brief(diverged), reseed)
+	switch surplus, purged := s.upstream.diverged(), s.upstream.purged(server.Executed.Union(channel.Received)); {
+	case !surplus.IsEmpty():
+		return report(protocol.ReasonSourceDiverged, "this cluster holds transactions that its source lacks: %s. %s", brief(surplus), diverged)
 	case !purged.IsEmpty():
 		return report(protocol.ReasonBinlogsPurged, "the source has purged binlogs that this cluster needs: %s. Follow a server that still has them. %s", brief(purged), reseed)
+	case source.Reason == protocol.ReasonSourceDiverged:
+		return report(source.Reason, "%s. %s", source.Failure, diverged)
 	case source.Reason != "":
 		return report(source.Reason, "%s. %s", source.Failure, reseed)
 	case channel.ApplierError != "" && channel.Dispensable.IsEmpty():

@@ -35,6 +35,7 @@ innodb_log_buffer_size = 16M
 innodb_adaptive_hash_index = OFF
 innodb_stats_auto_recalc = OFF
 innodb_ddl_buffer_size = 16M
+loose_restrict_fk_on_non_standard_key = OFF
 `
 
 // seeding is the state of one seed.

@@ -32,6 +32,7 @@ type seeded struct {
 	in     *instance
 	root   *sql.DB
 	relay  *relay.Relay
+	memory *relay.Memory
 	// cutAfter, while it is positive, counts down the bytes from the source until the relay's session is cut.
 	cutAfter atomic.Int64
 }
@@ -64,7 +65,8 @@ func (s *seeded) follow(t *testing.T) {
 	ctx, source := bounded(t), s.source
 	source.Password, source.Port = outside.Password, s.proxy(t)
 	port := testkit.Must(relay.Listen(ctx, 0))(t)
-	s.relay = port.Start(ctx, relay.Config{Source: protocol.Source{Server: &source}, Filtered: true, Held: s.in.client.Upstream.Held, Wake: func() {}})
+	s.memory = relay.NewMemory()
+	s.relay = port.Start(ctx, relay.Config{Memory: s.memory, Source: protocol.Source{Server: &source}, Filtered: true, Held: s.in.client.Upstream.Held, Wake: func() {}})
 	gate := protocol.Gate{Open: true, Unbounded: true, Server: testkit.Value(t, s.from.Root, "SELECT @@server_uuid")}
 	s.relay.Order(relay.Orders{Gate: gate, Managed: []string{"app"}})
 	testkit.Check(t, s.in.client.Upstream.FollowRelay(ctx, port.Relay, 0))
@@ -111,7 +113,7 @@ func (s *seeded) catchUp(t *testing.T) {
 		var id, message string
 		err := s.root.QueryRowContext(ctx, `SELECT APPLYING_TRANSACTION, LAST_ERROR_MESSAGE FROM performance_schema.replication_applier_status_by_worker
 			WHERE LAST_ERROR_NUMBER != 0 AND SERVICE_STATE = 'OFF' ORDER BY LAST_ERROR_TIMESTAMP`).Scan(&id, &message)
-		if failed, _ := gtid.Parse(id); err == nil && s.relay.IsDispensable(failed) {
+		if failed, _ := gtid.Parse(id); err == nil && s.memory.IsDispensable(failed) {
 			s.cover(ctx, t, failed)
 		} else if err == nil || time.Now().After(deadline) {
 			t.Fatalf("the copy has %s of %s. The applier says %q, and the relay %q", executed, want, message, s.relay.View(executed).Failure)
@@ -179,17 +181,21 @@ var laterWork = []string{
 }
 
 func TestSeedAndFollow(t *testing.T) {
-	for _, pair := range [][2]string{{tools.OldMysqlVersion, "8.0.33"}, {"8.4.2", "8.4.2"}, {"8.0.33", "8.4.2"}, {"9.6.0", "9.6.0"}} {
+	for _, pair := range [][2]string{{tools.OldMysqlVersion, "8.0.33"}, {"8.4.2", "8.4.2"}, {"9.6.0", "9.6.0"}} {
 		t.Run(pair[0]+" into "+pair[1], func(t *testing.T) {
 			t.Parallel()
 			from := outside.Start(t, pair[0], loopback)
 			from.CreateZoo(t)
 			stop := outside.Churn(t, from.Root)
+			// With this the source always owns a GTID, as a busy one does, and the snapshot has to lock the tables.
+			busy := testkit.Must(from.Root.Conn(t.Context()))(t)
+			testkit.Must(busy.ExecContext(t.Context(), "SET gtid_next = '11111111-1111-4111-8111-111111111111:1'"))(t)
 			s := newSeed(t, from, pair[1])
 			result := testkit.Must(s.copy(t, ""))(t)
 			if !strings.HasSuffix(result.Path, "by a dump") || !strings.Contains(result.Warning, "reporter@%") {
 				t.Errorf("the result is %+v", result)
 			}
+			testkit.Check(t, busy.Close())
 			s.start(t)
 			if total := testkit.Value(t, s.root, "SELECT CONCAT(total, hello) FROM zoo.totals"); total != "0hé; x" {
 				t.Errorf("the snapshot's view gives %q", total)
@@ -235,14 +241,18 @@ func TestSeedByClone(t *testing.T) {
 
 func TestSeedOfSomeDatabases(t *testing.T) {
 	t.Parallel()
-	from := outside.Start(t, "8.4.2", loopback)
+	from := outside.Start(t, "8.0.33", loopback)
 	from.CreateZoo(t)
 	from.Exec(t, `CREATE DATABASE left_out; CREATE TABLE left_out.t (id INT PRIMARY KEY) ENGINE MyISAM;
 		CREATE TABLE zoo.large (id BIGINT UNSIGNED PRIMARY KEY, k INT, pad VARBINARY(4000), KEY (k));
 		SET cte_max_recursion_depth = 100000;
 		INSERT INTO zoo.large WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 36000)
 			SELECT 18446744073709551615 - i * 500000000000000, i % 97, REPEAT(RANDOM_BYTES(20), 190) FROM (SELECT CAST(i AS UNSIGNED) AS i FROM n) AS m;
-		ANALYZE TABLE zoo.large`)
+		CREATE TABLE zoo.named (name VARCHAR(40) CHARACTER SET latin1 PRIMARY KEY, pad VARBINARY(4000));
+		INSERT INTO zoo.named SELECT CONCAT(ELT(1 + k % 4, 'a', 'B', 'é', ' '), id), pad FROM zoo.large;
+		CREATE TABLE zoo.prices (doc JSON); INSERT INTO zoo.prices SELECT JSON_OBJECT(id, 1.50, 'price', 2.50) FROM zoo.large LIMIT 5000;
+		CREATE TABLE zoo.pairs (a INT, b INT, PRIMARY KEY (a, b)); CREATE TABLE zoo.loose (a INT, FOREIGN KEY (a) REFERENCES zoo.pairs (a));
+		ANALYZE TABLE zoo.large, zoo.named`)
 	s := newSeed(t, from, "8.4.2")
 	s.source.Databases = []string{"zoo", "old `wing`"}
 	testkit.Must(s.copy(t, ""))(t)
@@ -250,7 +260,7 @@ func TestSeedOfSomeDatabases(t *testing.T) {
 	s.follow(t)
 	from.Exec(t, `INSERT INTO left_out.t VALUES (1); USE zoo; ALTER TABLE left_out.t ADD n INT; CREATE DATABASE another; CREATE TABLE another.t (id INT);
 		USE left_out; ALTER TABLE zoo.keyless ADD c INT; CREATE PROCEDURE p() DO 1; CREATE VIEW v AS SELECT * FROM t; CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW DO 1;
-		TRUNCATE t; OPTIMIZE TABLE t; RENAME TABLE t TO u; CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO DO 1; DROP TABLE u`)
+		TRUNCATE /* nightly */ t; OPTIMIZE TABLE t; RENAME TABLE t TO u; CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO DO 1; DROP TABLE u`)
 	s.catchUp(t)
 	if others := testkit.Value(t, s.root, "SELECT COUNT(*) FROM information_schema.SCHEMATA WHERE SCHEMA_NAME IN ('left_out', 'another')"); others != "0" {
 		t.Errorf("%s other databases were copied", others)
@@ -261,14 +271,14 @@ func TestSeedOfSomeDatabases(t *testing.T) {
 
 func TestSeedNamesAllThatTheSourceLacks(t *testing.T) {
 	t.Parallel()
-	from := outside.Start(t, tools.OldMysqlVersion, loopback, "--gtid-mode=OFF", "--binlog-format=MIXED")
-	from.Exec(t, "CREATE DATABASE shop; CREATE TABLE shop.legacy (id INT) ENGINE MyISAM; REVOKE TRIGGER, REPLICATION SLAVE ON *.* FROM migrate")
+	from := outside.Start(t, tools.OldMysqlVersion, loopback, "--gtid-mode=OFF", "--binlog-format=MIXED", "--binlog-ignore-db=crm")
+	from.Exec(t, "CREATE DATABASE crm; CREATE DATABASE shop; CREATE TABLE shop.legacy (id INT) ENGINE MyISAM; REVOKE TRIGGER, REPLICATION SLAVE ON *.* FROM migrate")
 	_, err := newSeed(t, from, "8.4.2").copy(t, "")
 	fixes := []string{
 		"ALTER TABLE `shop`.`legacy` ENGINE = InnoDB", "SET GLOBAL enforce_gtid_consistency = ON", "SET GLOBAL gtid_mode = OFF_PERMISSIVE", "SET GLOBAL gtid_mode = ON_PERMISSIVE",
 		"SET GLOBAL gtid_mode = ON", "SET GLOBAL binlog_format = ROW", "GRANT REPLICATION SLAVE ON *.* TO `migrate`@`%`", "GRANT TRIGGER ON *.* TO `migrate`@`%`",
 	}
-	for _, words := range slices.Concat(fixes, []string{"Set spec.mysqlOpts.image to MySQL 8.0"}) {
+	for _, words := range slices.Concat(fixes, []string{"Set spec.mysqlOpts.image to MySQL 8.0", "does not log the changes to crm"}) {
 		requireFailure(t, err, false, words)
 	}
 
@@ -284,6 +294,19 @@ func TestSeedNamesAllThatTheSourceLacks(t *testing.T) {
 		_, err := spoilt.copy(t, "")
 		requireFailure(t, err, false, words)
 	}
-	from.Exec(t, strings.Join(fixes, "; "))
+	from.Exec(t, strings.Join(fixes, "; ")+"; DROP DATABASE crm; CREATE TABLE shop._legacy_gho (id INT)")
+	// An online schema change ends between the snapshot and the rows, and again when all rows have been read.
+	const swap = "rename /* gh-ost */ table shop.legacy to shop.del, shop._legacy_gho to shop.legacy, shop.del to shop._legacy_gho"
+	swapAt := func(step string) {
+		s.progress = func(text string) {
+			if strings.HasPrefix(text, step) {
+				from.Exec(t, swap)
+			}
+		}
+	}
+	swapAt("creating the tables")
+	_, err = s.copy(t, "")
+	requireFailure(t, err, false, "before that table was copied")
+	swapAt("checking that no table was swapped")
 	testkit.Must(s.copy(t, ""))(t)
 }

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -56,7 +57,25 @@ func (f *Follower) FollowRelay(ctx context.Context, relay Relay, delay time.Dura
 			return err
 		}
 	}
+	if f.channel == sourceChannel {
+		return f.startWideApplier(ctx)
+	}
 	return f.StartApplier(ctx)
+}
+
+// startWideApplier starts the applier with more workers than a follower's has. On a leader each group of commits waits for an
+// acknowledgement, and a group is no larger than there are workers. MySQL reads the variable only when an applier starts.
+func (f *Follower) startWideApplier(ctx context.Context) error {
+	const factor, most = 4, 64
+	var usual int
+	if err := f.pool.QueryRowContext(ctx, "SELECT @@replica_parallel_workers").Scan(&usual); err != nil || usual <= 1 || usual >= most {
+		return cmp.Or(errors.WithStack(err), f.StartApplier(ctx))
+	}
+	use := func(workers int) error {
+		_, err := f.pool.ExecContext(ctx, "SET GLOBAL replica_parallel_workers = ?", workers)
+		return errors.Wrap(err, "setting the number of the applier's workers")
+	}
+	return cmp.Or(use(min(factor*usual, most)), f.StartApplier(ctx), use(usual))
 }
 
 // Remove stops the channel and drops it, with its relay log. It does nothing if there is no such channel.

@@ -137,9 +137,10 @@ func isPermanent(err error) bool {
 	return true
 }
 
-// revoke takes something from an account. what is spelled as it follows REVOKE.
+// revoke takes something from an account. what is spelled as it follows REVOKE. A follower may have taken it
+// already, while the cluster was read-only.
 func (r *reconcilePass) revoke(ctx context.Context, what string, l login) error {
-	err := r.write(ctx, "REVOKE "+what+" FROM "+l.account())
+	err := r.write(ctx, "REVOKE IF EXISTS "+what+" FROM "+l.account())
 	if err == nil {
 		r.Revoked(l.user, what+" from "+l.account())
 	}

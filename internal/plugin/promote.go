@@ -78,8 +78,12 @@ func (pr *promotion) lossless(ctx context.Context, t *target) error {
 
 func (pr *promotion) forced(ctx context.Context, t *target) error {
 	loss := "Writes that this cluster does not hold will be LOST. If another cluster still takes writes, the two will diverge"
-	if stats, _ := t.memberStats(ctx); stats[t.cluster.Status.Leader] != nil && stats[t.cluster.Status.Leader].SourceLagSeconds != nil {
-		loss += fmt.Sprintf(". It last knew itself to be current %s ago", seconds(*stats[t.cluster.Status.Leader].SourceLagSeconds))
+	source, _ := t.source(ctx) // both only add to the warning
+	stats, _ := t.memberStats(ctx)
+	if leader := stats[t.cluster.Status.Leader]; source.Archive != nil {
+		loss += ". It holds only what the source has archived"
+	} else if leader != nil && leader.SourceLagSeconds != nil {
+		loss += ". It last knew itself to be current " + seconds(*leader.SourceLagSeconds) + " ago"
 	}
 	if !t.isStandby() && t.cluster.Spec.ReadOnly {
 		return errors.New("the cluster is no standby, and spec.readOnly is set. Remove that first")
@@ -158,7 +162,7 @@ func (t *target) wayBack() string {
 		"A MysqlCluster takes that in spec.replicateFrom. On any other server, run: " +
 		"CHANGE REPLICATION FILTER REPLICATE_WILD_IGNORE_TABLE = ('mysql.%'); " +
 		fmt.Sprintf("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_SSL = 1, SOURCE_AUTO_POSITION = 1; ", host, protocol.MysqlPort) +
-		"START REPLICA USER = '…' PASSWORD = '…'"
+		"START REPLICA USER = '…' PASSWORD = '…'. Put the filter in its my.cnf too"
 }
 
 // promoted is done once the cluster is no standby, and has a leader. advice ends its result.

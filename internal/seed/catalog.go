@@ -9,6 +9,7 @@ import (
 
 	"github.com/pkg/errors"
 
+	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/upstream"
 )
 
@@ -36,13 +37,25 @@ type table struct {
 	columns []column
 	// rows and bytes are the source's estimates.
 	rows, bytes int64
-	// splitter is the first column of the primary key, if that is an integer.
-	splitter string
+	// splitter is the first column of the primary key, if that is an integer or a string. Otherwise it is zero.
+	splitter column
+	// readBy holds what the source had executed when the last of the table's rows were read.
+	readBy gtid.Set
 }
 
 type column struct {
 	name, dataType, fullType string
-	autoIncrements           bool
+	// characterSet and collation are empty unless it holds text.
+	characterSet, collation string
+	autoIncrements          bool
+}
+
+func (c column) isInteger() bool {
+	return slices.Contains([]string{"smallint", "mediumint", "int", "bigint"}, c.dataType)
+}
+
+func (c column) isString() bool {
+	return slices.Contains([]string{"char", "varchar", "binary", "varbinary"}, c.dataType)
 }
 
 // program is a view, a routine, a trigger or an event, with the settings that it was created under.
@@ -168,18 +181,19 @@ func (r *catalogReader) readTables(ctx context.Context, database string) error {
 		t.create, byName[t.object] = shown["Create Table"], t
 		r.tables = append(r.tables, t)
 	}
-	columns, err := r.list(ctx, `SELECT TABLE_NAME AS owner, COLUMN_NAME AS name, DATA_TYPE AS data_type, COLUMN_TYPE AS full_type, EXTRA AS extra
-		FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? ORDER BY ORDINAL_POSITION`, database)
+	columns, err := r.list(ctx, `SELECT TABLE_NAME AS owner, COLUMN_NAME AS name, DATA_TYPE AS data_type, COLUMN_TYPE AS full_type, EXTRA AS extra,
+		CHARACTER_SET_NAME AS charset_name, COLLATION_NAME AS collation_name FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? ORDER BY ORDINAL_POSITION`, database)
 	for _, row := range columns {
 		t, extra := byName[row["owner"]], row["extra"]
 		if t == nil || strings.Contains(extra, "VIRTUAL GENERATED") || strings.Contains(extra, "STORED GENERATED") {
 			continue
 		}
 		c := column{name: row["name"], dataType: row["data_type"], fullType: row["full_type"], autoIncrements: strings.Contains(extra, "auto_increment")}
+		c.characterSet, c.collation = row["charset_name"], row["collation_name"]
 		t.columns = append(t.columns, c)
 		key := "\n  PRIMARY KEY (" + upstream.Identifier(c.name)
-		if slices.Contains([]string{"smallint", "mediumint", "int", "bigint"}, c.dataType) && (strings.Contains(t.create, key+")") || strings.Contains(t.create, key+",")) {
-			t.splitter = c.name
+		if (c.isInteger() || c.isString()) && (strings.Contains(t.create, key+")") || strings.Contains(t.create, key+",")) {
+			t.splitter = c
 		}
 	}
 	return err

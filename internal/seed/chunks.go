@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"math/big"
 	"slices"
 
@@ -30,19 +31,19 @@ func (c *copier) planChunks(ctx context.Context) ([]chunk, error) {
 	var whole, cut []chunk
 	for _, t := range c.snapshot.catalog.tables {
 		c.expectedRows += t.rows
-		if t.splitter == "" || t.bytes < 2*chunkBytes {
+		if t.splitter.name == "" || t.bytes < 2*chunkBytes {
 			whole = append(whole, chunk{t, "TRUE"})
 			continue
 		}
-		var low, high sql.NullString
-		key, session := upstream.Identifier(t.splitter), c.snapshot.sessions[0]
-		err := releasingLocks(ctx, session, func() error {
-			return session.QueryRowContext(ctx, "SELECT MIN("+key+"), MAX("+key+") FROM "+t.String()).Scan(&low, &high)
-		})
+		find := t.integerBounds
+		if t.splitter.isString() {
+			find = t.stringBounds
+		}
+		bounds, err := find(ctx, c.snapshot.sessions[0], min(t.bytes/chunkBytes, maxChunks))
 		if err != nil {
 			return nil, errors.Wrapf(err, "reading the keys of %s", t)
 		}
-		for _, where := range ranges(key, low.String, high.String, min(t.bytes/chunkBytes, maxChunks)) {
+		for _, where := range ranges(upstream.Identifier(t.splitter.name), bounds) {
 			cut = append(cut, chunk{t, where})
 		}
 	}
@@ -50,21 +51,55 @@ func (c *copier) planChunks(ctx context.Context) ([]chunk, error) {
 	return append(whole, cut...), nil
 }
 
-// ranges returns up to n conditions of which each value of the key meets exactly one. A BIGINT UNSIGNED fits no int64.
-func ranges(key, low, high string, n int64) []string {
-	from, lowOK := new(big.Int).SetString(low, 10)
-	to, highOK := new(big.Int).SetString(high, 10)
+// ranges returns conditions of which each value of the key meets exactly one. The bounds are in the key's order.
+func ranges(key string, bounds []string) (conditions []string) {
+	lower := "TRUE"
+	for _, bound := range bounds {
+		conditions, lower = append(conditions, lower+" AND "+key+" < "+bound), key+" >= "+bound
+	}
+	return append(conditions, lower)
+}
+
+// integerBounds cuts the span of the key into n equal parts. A BIGINT UNSIGNED fits no int64.
+func (t *table) integerBounds(ctx context.Context, session *sql.Conn, n int64) (bounds []string, err error) {
+	var low, high sql.NullString
+	key := upstream.Identifier(t.splitter.name)
+	err = releasingLocks(ctx, session, func() error {
+		return session.QueryRowContext(ctx, "SELECT MIN("+key+"), MAX("+key+") FROM "+t.String()).Scan(&low, &high)
+	})
+	from, lowOK := new(big.Int).SetString(low.String, 10)
+	to, highOK := new(big.Int).SetString(high.String, 10)
 	if !lowOK || !highOK {
-		return []string{"TRUE"}
+		return nil, err
 	}
 	step := new(big.Int).Sub(to, from)
 	step.Add(step.Div(step, big.NewInt(n)), big.NewInt(1))
-	var conditions []string
-	lower := "TRUE"
 	for bound := new(big.Int).Add(from, step); bound.Cmp(to) <= 0; bound.Add(bound, step) {
-		conditions, lower = append(conditions, lower+" AND "+key+" < "+bound.String()), key+" >= "+bound.String()
+		bounds = append(bounds, bound.String())
 	}
-	return append(conditions, lower)
+	return bounds, err
+}
+
+// stringBounds walks the key in about n steps, since nothing else says how strings are spread. That reads the table once more.
+func (t *table) stringBounds(ctx context.Context, session *sql.Conn, n int64) (bounds []string, err error) {
+	key, step := upstream.Identifier(t.splitter.name), max(t.rows/n, 100)
+	for after := "TRUE"; len(bounds) < maxChunks; after = key + " > " + bounds[len(bounds)-1] {
+		var found []upstream.Row
+		query := fmt.Sprintf("SELECT HEX(%[1]s) AS bound FROM %[2]s FORCE INDEX (PRIMARY) WHERE %[3]s ORDER BY %[2]s.%[1]s LIMIT 1 OFFSET %[4]d", key, t, after, step)
+		err := releasingLocks(ctx, session, func() (err error) {
+			found, err = upstream.Table(ctx, session, query)
+			return err
+		})
+		if err != nil || len(found) == 0 {
+			return bounds, err
+		}
+		bound := "x'" + found[0]["bound"] + "'"
+		if t.splitter.characterSet != "" {
+			bound = "CONVERT(" + bound + " USING " + upstream.Identifier(t.splitter.characterSet) + ") COLLATE " + upstream.Identifier(t.splitter.collation)
+		}
+		bounds = append(bounds, bound)
+	}
+	return bounds, nil
 }
 
 // releasingLocks runs a read in the snapshot, and then gives up its lock on the table's definition. The transaction would

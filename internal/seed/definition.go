@@ -33,7 +33,7 @@ func (t *table) split() parts {
 		return parts{create: t.create}
 	}
 	// An AUTO_INCREMENT column must have its index from the start.
-	sorts := t.bytes >= leastSortedBytes && !slices.ContainsFunc(t.columns, func(c column) bool { return c.autoIncrements && c.name != t.splitter })
+	sorts := t.bytes >= leastSortedBytes && !slices.ContainsFunc(t.columns, func(c column) bool { return c.autoIncrements && c != t.splitter })
 	var p parts
 	var kept []string
 	for _, line := range lines {

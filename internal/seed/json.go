@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,8 +28,9 @@ import (
 // expressions that put the typed values back.
 
 const (
-	// maxPlaces bounds the doubtful places in one chunk's documents, each of which costs the source an expression.
-	maxPlaces = 20_000
+	// maxPlaces is how many doubtful places one query asks about, unless single documents have nearly as many. Each costs the
+	// source an expression for every row, so a chunk with more is split into fanOut parts.
+	maxPlaces, fanOut = 500, 8
 	// insertBytes is the size at which a statement is sent.
 	insertBytes = 1 << 20
 )
@@ -142,12 +144,13 @@ func eachRow(ctx context.Context, session *sql.Conn, query string, visit func([]
 	})
 }
 
-// findPlaces returns the doubtful places in a chunk's documents.
-func findPlaces(ctx context.Context, from *sql.Conn, part chunk) ([]place, error) {
+// findPlaces returns the doubtful places in a chunk's documents, unless there are too many.
+func findPlaces(ctx context.Context, from *sql.Conn, part chunk, limit int) (places []place, tooMany bool, err error) {
 	found := map[place]bool{}
-	err := eachRow(ctx, from, part.query(), func(row []sqldriver.Value) error {
+	err = eachRow(ctx, from, part.query(), func(row []sqldriver.Value) error {
+		inRow := 0
 		for i, c := range part.columns {
-			if document, isSet := row[i].([]byte); isSet && c.dataType == "json" {
+			if document, isSet := row[i].([]byte); isSet && c.dataType == "json" && !tooMany {
 				values, err := doubtfulValues(document)
 				if err != nil {
 					return err
@@ -155,25 +158,49 @@ func findPlaces(ctx context.Context, from *sql.Conn, part chunk) ([]place, error
 				for path := range values {
 					found[place{i, path}] = true
 				}
+				inRow += len(values)
 			}
 		}
+		limit = max(limit, 4*inRow)
+		tooMany = len(found) > limit
 		return nil
 	})
-	return slices.Collect(maps.Keys(found)), err
+	return slices.Collect(maps.Keys(found)), tooMany, err
 }
 
-// copyTypedJSON copies a chunk of rows that inexactJSON has picked.
-func (c *copier) copyTypedJSON(ctx context.Context, from, to *sql.Conn, part chunk) error {
+// splitByHash copies a chunk in parts, by a hash of its documents. The chunk is one of this many such parts itself.
+func (c *copier) splitByHash(ctx context.Context, from, to *sql.Conn, part chunk, parts int64) error {
+	documents := "''"
+	for _, c := range part.columns {
+		if c.dataType == "json" {
+			documents += ", " + upstream.Identifier(c.name)
+		}
+	}
+	for digit := range fanOut {
+		where := fmt.Sprintf("IFNULL(CRC32(CONCAT_WS(%s)), 0) DIV %d %% %d = %d AND %s", documents, parts, fanOut, digit, part.where)
+		if err := c.copyTypedJSON(ctx, from, to, chunk{part.table, where}, parts*fanOut); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyTypedJSON copies a chunk of rows that inexactJSON has picked. parts is as in splitByHash.
+func (c *copier) copyTypedJSON(ctx context.Context, from, to *sql.Conn, part chunk, parts int64) error {
 	var found sql.NullInt64
 	if err := from.QueryRowContext(ctx, "SELECT (SELECT 1 FROM "+part.table.String()+" WHERE "+part.where+" LIMIT 1)").Scan(&found); err != nil || !found.Valid {
 		return errors.WithStack(err)
 	}
-	places, err := findPlaces(ctx, from, part)
+	limit := maxPlaces
+	if parts > math.MaxUint32 {
+		limit = math.MaxInt // the hash tells these documents apart no further
+	}
+	places, tooMany, err := findPlaces(ctx, from, part, limit)
 	if err != nil {
 		return err
 	}
-	if len(places) > maxPlaces {
-		return errors.Errorf("its JSON values have dates or fractions at more than %d different paths, which a dump cannot carry exactly. Seed by a clone", maxPlaces)
+	if tooMany {
+		return c.splitByHash(ctx, from, to, part, parts)
 	}
 	index, asked := map[place]int{}, []string{"','", "''"}
 	for i, p := range places {
@@ -213,14 +240,14 @@ func (t *table) literals(row []sqldriver.Value, typeAt func(place) string) ([]st
 			if err != nil {
 				return nil, err
 			}
-			var replaced string
+			var replaced strings.Builder
 			for path, text := range values {
 				if literal := typedLiteral(typeAt(place{i, path}), text); literal != "" {
-					replaced += ", " + textLiteral(path) + ", " + literal
+					replaced.WriteString(", " + textLiteral(path) + ", " + literal)
 				}
 			}
-			if literals[i] = "CAST(" + textLiteral(string(value)) + " AS JSON)"; replaced != "" {
-				literals[i] = "JSON_REPLACE(" + literals[i] + replaced + ")"
+			if literals[i] = "CAST(" + textLiteral(string(value)) + " AS JSON)"; replaced.Len() > 0 {
+				literals[i] = "JSON_REPLACE(" + literals[i] + replaced.String() + ")"
 			}
 		default:
 			literals[i] = "_binary x'" + hex.EncodeToString(value) + "'"

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	driver "github.com/go-sql-driver/mysql"
@@ -58,15 +59,26 @@ func (c *copier) copyRows(ctx context.Context) error {
 		return err
 	}
 	c.reportRows(0)
+	var noting sync.Mutex
 	return inParallel(ctx, c.Workers, chunks, func(ctx context.Context, worker int, part chunk) error {
 		from, to := c.snapshot.sessions[worker], c.targets[worker]
-		return errors.Wrapf(releasingLocks(ctx, from, func() error { return c.copyChunk(ctx, from, to, part) }), "copying %s", part.table)
+		err := releasingLocks(ctx, from, func() error {
+			if err := c.copyChunk(ctx, from, to, part); err != nil {
+				return err
+			}
+			executed, err := readExecuted(ctx, from)
+			noting.Lock()
+			defer noting.Unlock()
+			part.readBy = part.readBy.Union(executed)
+			return err
+		})
+		return errors.Wrapf(err, "copying %s", part.table)
 	})
 }
 
 func (c *copier) copyChunk(ctx context.Context, from, to *sql.Conn, part chunk) error {
 	if inexact := part.inexactJSON(); inexact != "" {
-		if err := c.copyTypedJSON(ctx, from, to, chunk{part.table, part.where + " AND " + inexact}); err != nil {
+		if err := c.copyTypedJSON(ctx, from, to, chunk{part.table, part.where + " AND " + inexact}, 1); err != nil {
 			return err
 		}
 		part.where += " AND NOT " + inexact

@@ -1,17 +1,15 @@
 package seed
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"log/slog"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/pkg/errors"
 
-	"risso.dev/mysql-operator/internal/binlog"
-	"risso.dev/mysql-operator/internal/clip"
 	"risso.dev/mysql-operator/internal/gtid"
 	"risso.dev/mysql-operator/internal/sleep"
 	"risso.dev/mysql-operator/internal/upstream"
@@ -19,6 +17,8 @@ import (
 
 const (
 	catalogTimeout = 10 * time.Minute
+	// lullPatience is how long a moment without commits is waited for.
+	lullPatience = 2 * time.Second
 	// Each attempt may hold up the source's clients for a second, so there is a pause between two.
 	maxAttempts, attemptPause   = 6, 3 * time.Second
 	errLockTimeout, errDeadlock = 1205, 1213
@@ -27,8 +27,9 @@ const (
 // snapshot is several sessions on the source that all see the rows of one GTID set.
 //
 // Invariant: the sessions see exactly the transactions of gtids, and catalog has the definitions of that moment. No statement
-// gives a snapshot's GTIDs, so the tables are locked for the moment in which the sessions begin and the set is read. LOCK
-// TABLES waits for the transactions that have written to them, and a transaction's GTID is in the set before it lets go.
+// gives a snapshot's GTIDs, so the sessions must begin in a moment in which nothing commits. On a busy source there is none,
+// and the tables are locked for that moment. LOCK TABLES waits for the transactions that have written to them, and a
+// transaction's GTID is in the set before it lets go.
 //
 // The lock does not cover the definitions, and none is held during the copy, where a waiting ALTER TABLE would hold up all of
 // a table's clients. Instead the source's binlog shows afterwards whether a statement got in between.
@@ -94,7 +95,12 @@ func (s *snapshot) take(ctx context.Context, workers, attempt int) (err error) {
 	if before.ReadOnly || attempt%2 == 0 {
 		mode = "READ"
 	}
-	if err := s.begin(ctx, locker, s.sessions[:workers], mode); err != nil {
+	quiet, err := s.beginInALull(ctx, locker, s.sessions[:workers])
+	if err == nil && !quiet {
+		// Each attempt may take longer, for a source with very many tables.
+		err = s.beginLocked(ctx, locker, s.sessions[:workers], mode, time.Duration(1+attempt)*time.Second)
+	}
+	if err != nil {
 		return err
 	}
 	return s.requireSameDefinitions(ctx, before.Executed)
@@ -122,10 +128,53 @@ func (s *snapshot) connect(ctx context.Context, serverUUID string) (*sql.Conn, e
 	return session, nil
 }
 
-// begin starts the readers' transactions, and reads the set, while the tables are locked.
-func (s *snapshot) begin(ctx context.Context, locker *sql.Conn, readers []*sql.Conn, mode string) error {
-	// A session that runs out of time is closed, which ends its locks.
+// beginInALull starts the readers' transactions again and again, until nothing has committed meanwhile. It disturbs no client.
+// A commit's rows become visible while its GTID is still owned, so the owned set is read before the executed one.
+func (s *snapshot) beginInALull(ctx context.Context, watcher *sql.Conn, readers []*sql.Conn) (quiet bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, upstream.CallTimeout)
+	defer cancel()
+	for giveUp := time.Now().Add(lullPatience); !quiet && time.Now().Before(giveUp); time.Sleep(5 * time.Millisecond) {
+		before, err := readExecuted(ctx, watcher)
+		if err == nil {
+			err = beginAll(ctx, readers)
+		}
+		var owned string
+		if err == nil {
+			err = watcher.QueryRowContext(ctx, "SELECT @@GLOBAL.gtid_owned").Scan(&owned)
+		}
+		if err == nil {
+			s.gtids, err = readExecuted(ctx, watcher)
+		}
+		if err != nil {
+			return false, errors.WithStack(err)
+		}
+		quiet = owned == "" && s.gtids.Equal(before)
+	}
+	return quiet, nil
+}
+
+func beginAll(ctx context.Context, readers []*sql.Conn) error {
+	return inParallel(ctx, len(readers), readers, func(ctx context.Context, _ int, reader *sql.Conn) error {
+		return execAll(ctx, reader, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+	})
+}
+
+func readExecuted(ctx context.Context, session *sql.Conn) (gtid.Set, error) {
+	var executed string
+	var offline bool
+	if err := session.QueryRowContext(ctx, "SELECT @@GLOBAL.gtid_executed, @@offline_mode").Scan(&executed, &offline); err != nil {
+		return gtid.Set{}, errors.WithStack(err)
+	}
+	if offline {
+		return gtid.Set{}, disturbed{errors.New("the source is closed to clients")}
+	}
+	return gtid.Parse(executed)
+}
+
+// beginLocked starts the readers' transactions, and reads the set, while the tables are locked.
+func (s *snapshot) beginLocked(ctx context.Context, locker *sql.Conn, readers []*sql.Conn, mode string, limit time.Duration) error {
+	// A session that runs out of time is closed, which ends its locks.
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var locks []string
 	for _, t := range s.catalog.tables {
@@ -141,58 +190,13 @@ func (s *snapshot) begin(ctx context.Context, locker *sql.Conn, readers []*sql.C
 	if err != nil {
 		return disturbed{errors.Wrap(err, "locking the tables")}
 	}
-	for _, reader := range readers {
-		if _, err := reader.ExecContext(ctx, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY"); err != nil {
-			return errors.WithStack(err)
-		}
+	if err = beginAll(ctx, readers); err == nil {
+		s.gtids, err = readExecuted(ctx, locker)
 	}
-	var executed string
-	var offline bool
-	if err := locker.QueryRowContext(ctx, "SELECT @@GLOBAL.gtid_executed, @@offline_mode").Scan(&executed, &offline); err != nil {
-		return errors.WithStack(err)
+	if err = cmp.Or(err, execAll(ctx, locker, "UNLOCK TABLES")); err != nil {
+		return disturbed{err}
 	}
-	if _, err := locker.ExecContext(ctx, "UNLOCK TABLES"); err != nil {
-		return errors.WithStack(err)
-	}
-	if offline {
-		return disturbed{errors.New("the source is closed to clients")}
-	}
-	s.gtids, err = gtid.Parse(executed)
-	return err
-}
-
-var (
-	definition = regexp.MustCompile(`^(?i:CREATE|ALTER|DROP|RENAME)\b`)
-	// swap matches what gives a name other rows than the snapshot has under it. After any other change of a table, MySQL
-	// either still shows the snapshot's rows or gives an error.
-	swap = regexp.MustCompile(`^(?is:RENAME\s+TABLES?|ALTER\s+TABLE\b.*\b(RENAME|CHANGE|(EXCHANGE|DROP|TRUNCATE)\s+PARTITION))\b`)
-)
-
-func (s *snapshot) requireSameDefinitions(ctx context.Context, since gtid.Set) error {
-	found, err := s.findStatement(ctx, since, func(id gtid.Set, words []byte) bool { return s.gtids.Contains(id) && definition.Match(words) })
-	if found != "" {
-		return disturbed{errors.Errorf("the source ran %s while its definitions were read", found)}
-	}
-	return err
-}
-
-func (s *snapshot) requireNoSwap(ctx context.Context) error {
-	found, err := s.findStatement(ctx, s.gtids, func(_ gtid.Set, words []byte) bool { return swap.Match(words) })
-	if found != "" {
-		return errors.Errorf("the source ran %s during the copy, which may have missed rows because of it", found)
-	}
-	return err
-}
-
-// findStatement returns the start of a statement on the copied databases that matches.
-func (s *snapshot) findStatement(ctx context.Context, after gtid.Set, matches func(gtid.Set, []byte) bool) (found string, err error) {
-	const shownBytes = 60
-	err = s.source.Statements(ctx, after, func(id gtid.Set, statement binlog.Statement) {
-		if words := statement.Words(); found == "" && s.filter.Statement(statement) == binlog.Keep && matches(id, words) {
-			found = clip.Text(string(words), shownBytes)
-		}
-	})
-	return found, errors.Wrap(err, "reading the source's binlog, which it must keep for longer than the copy takes")
+	return nil
 }
 
 // close may be called again.

@@ -26,7 +26,7 @@ type Account struct {
 }
 
 // ownUsers begin the names of the accounts that MySQL, Risso, a distribution or a managed service keeps for itself.
-var ownUsers = []string{"mysql.", protocol.AccountPrefix, "debian-sys-maint", "rdsadmin", "rdsrepladmin", "rds_superuser_role", "cloudsql", "azure_superuser"}
+var ownUsers = []string{"mysql.", protocol.AccountPrefix, "debian-sys-maint", "rdsadmin", "rdsrepladmin", "cloudsql", "azure_superuser"}
 
 // Accounts lists the accounts of a source's clients, which leaves root out.
 func Accounts(ctx context.Context, source Querier) (accounts []Account, err error) {
@@ -38,7 +38,9 @@ func Accounts(ctx context.Context, source Querier) (accounts []Account, err erro
 		return nil, errors.Wrap(err, "listing the source's accounts, which needs SELECT on mysql.*")
 	}
 	for _, row := range rows {
-		if row["name"] == "root" || slices.ContainsFunc(ownUsers, func(start string) bool { return strings.HasPrefix(row["name"], start) }) {
+		isOwn := slices.ContainsFunc(ownUsers, func(start string) bool { return strings.HasPrefix(row["name"], start) })
+		// This role is how Cloud SQL gives its customers' accounts their privileges.
+		if row["name"] == "root" || isOwn && row["name"] != "cloudsqlsuperuser" {
 			continue
 		}
 		sessions, _ := strconv.ParseInt(row["sessions"], 10, 32) // a larger limit becomes the largest that fits

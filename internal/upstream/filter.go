@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,16 +56,16 @@ var (
 // Statement implements binlog.Filter. It drops a statement only if the event shows that it changes nothing that is copied.
 // Any other is left to fail in the applier, which loses nothing.
 func (f Filter) Statement(statement binlog.Statement) binlog.Verdict {
-	switch words := statement.Words(); {
-	case accountStatement.Match(words) && f.namesManagedUser(string(words)):
+	switch words := WithoutComments(statement); {
+	case accountStatement.MatchString(words) && f.namesManagedUser(words):
 		return binlog.Drop
-	case accountStatement.Match(words), serverStatement.Match(words), strings.HasPrefix(string(words), "CREATE TABLE IF NOT EXISTS mysql."+eventNotes):
+	case accountStatement.MatchString(words), serverStatement.MatchString(words), strings.HasPrefix(words, "CREATE TABLE IF NOT EXISTS mysql."+eventNotes):
 		return binlog.Dispensable
-	case databaseStatement.Match(words) && statement.Database != "" && !f.Copies(statement.Database):
+	case databaseStatement.MatchString(words) && statement.Database != "" && !f.Copies(statement.Database):
 		return binlog.Drop
 	case len(statement.Changes) > 0 && !slices.ContainsFunc(statement.Changes, f.Copies):
 		return binlog.Drop
-	case len(statement.Changes) == 0 && !f.copiesSubjectOf(statement):
+	case len(statement.Changes) == 0 && !f.copiesSubjectOf(words, statement.Database):
 		return binlog.Drop
 	default:
 		return binlog.Keep
@@ -78,16 +77,27 @@ var unlisted = regexp.MustCompile(`^(?is:TRUNCATE(?:\s+TABLE)?|(?:CREATE|ALTER|D
 	"(`(?:[^`]|``)+`|[\\pL\\pN_$]+)" + `\s*(\.?)`)
 
 // copiesSubjectOf is true unless the statement is known to be on an object in a database that is not copied.
-func (f Filter) copiesSubjectOf(statement binlog.Statement) bool {
-	switch match := unlisted.FindSubmatch(statement.Words()); {
-	case match == nil || bytes.HasPrefix(statement.Words()[len(match[0]):], []byte("/")) || bytes.EqualFold(match[1], []byte("TABLE")):
-		// A comment or an unusual quote hides the name.
-		return true
-	case len(match[2]) == 0:
-		return statement.Database == "" || f.Copies(statement.Database)
+func (f Filter) copiesSubjectOf(words, current string) bool {
+	switch match := unlisted.FindStringSubmatch(words); {
+	case match == nil || strings.EqualFold(match[1], "TABLE") || strings.EqualFold(match[1], "IF"):
+		return true // an unusual quote hides the name
+	case match[2] == "":
+		return current == "" || f.Copies(current)
 	default:
-		return f.Copies(unquote(string(match[1])))
+		return f.Copies(unquote(match[1]))
 	}
+}
+
+var quotedOrComment = regexp.MustCompile("`[^`]*`|" + `'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|/\*!\d*|(?s:/\*.*?\*/)|\*/|(?:#|--\s)[^\n]*`)
+
+// WithoutComments returns a statement with a space for each comment, such as the one in gh-ost's `rename /* gh-ost */ table`.
+func WithoutComments(statement binlog.Statement) string {
+	return quotedOrComment.ReplaceAllStringFunc(string(statement.Words()), func(token string) string {
+		if strings.ContainsAny(token[:1], "'\"`") {
+			return token
+		}
+		return " "
+	})
 }
 
 // accountToken matches a quoted text, a word, or one of the signs that join names.

@@ -121,6 +121,9 @@ func (l *Lookout) replicates(ctx context.Context) (bool, error) {
 	if l.release.Compare(version.Version{Major: 8, Patch: 22}) < 0 {
 		statement = "SHOW SLAVE STATUS"
 	}
+	if secondary, err := l.isSecondary(ctx); secondary || err != nil {
+		return secondary, err
+	}
 	channels, err := Table(ctx, l.session, statement)
 	return slices.ContainsFunc(channels, func(channel Row) bool {
 		for column, value := range channel {
@@ -130,6 +133,16 @@ func (l *Lookout) replicates(ctx context.Context) (bool, error) {
 		}
 		return false
 	}), err
+}
+
+// isSecondary reports whether the server is in a replication group in which another member may take writes. No channel shows that.
+func (l *Lookout) isSecondary(ctx context.Context) (bool, error) {
+	group, err := Table(ctx, l.session, "SHOW GLOBAL VARIABLES LIKE 'group_replication_group_name'")
+	if err != nil || len(group) == 0 || group[0]["Value"] == "" {
+		return false, err
+	}
+	others, err := Table(ctx, l.session, "SELECT * FROM performance_schema.replication_group_members WHERE MEMBER_ID NOT IN (@@server_uuid, '')")
+	return slices.ContainsFunc(others, func(member Row) bool { return member["MEMBER_ROLE"] != "SECONDARY" }), err
 }
 
 // Row is a row of a result, by the names of its columns. NULL reads as empty.

@@ -79,7 +79,7 @@ func (s Server) Survey(ctx context.Context, target Target) (Survey, error) {
 		return Survey{}, err
 	}
 	defer v.pool.Close()
-	for _, step := range []func(context.Context) error{v.readServer, v.checkDatabases, v.checkTables, v.checkForeignKeys, v.checkClone} {
+	for _, step := range []func(context.Context) error{v.readServer, v.checkDatabases, v.checkLogFilters, v.checkTables, v.checkForeignKeys, v.checkClone} {
 		if err := step(ctx); err != nil {
 			return Survey{}, errors.New(s.Explain(err))
 		}
@@ -213,6 +213,31 @@ func (v *surveyor) checkDatabases(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// checkLogFilters finds a database whose changes the source does not log. Nothing would show later that a standby lacks them.
+func (v *surveyor) checkLogFilters(ctx context.Context) error {
+	statement := "SHOW BINARY LOG STATUS"
+	if v.Version.Compare(version.Version{Major: 8, Minor: 2}) < 0 {
+		statement = "SHOW MASTER STATUS"
+	}
+	status, err := Table(ctx, v.pool, statement)
+	if ErrorNumber(err) == errPrivilegeNeeded || len(status) == 0 && err == nil {
+		return nil // the privilege or the binlog is missing, which another check says
+	}
+	if err != nil {
+		return err
+	}
+	only, never := status[0]["Binlog_Do_DB"], status[0]["Binlog_Ignore_DB"]
+	unlogged := slices.DeleteFunc(slices.Clone(v.Databases), func(database string) bool {
+		lists := func(list string) bool { return strings.Contains(","+list+",", ","+database+",") }
+		return lists(only) || only == "" && !lists(never)
+	})
+	if len(unlogged) > 0 {
+		v.problemf("it does not log the changes to %s. Restart it without binlog_do_db and binlog_ignore_db, or list only the other databases in spec.replicateFrom.server.databases",
+			listFew(unlogged))
+	}
+	return nil
 }
 
 func (v *surveyor) checkTables(ctx context.Context) error {

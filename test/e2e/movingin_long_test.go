@@ -71,6 +71,8 @@ func (m *move) cutOver(t *testing.T, load *harness.Load) {
 	m.Plugin().Run(t, "promote", "--yes", "--wait=false")
 	m.AwaitReason(t, v1alpha1.ConditionReady, "Promoting")
 	m.AwaitMessage(t, "the source still takes writes. Run SET GLOBAL super_read_only = ON")
+	m.Plugin().Run(t, "switchover") // a promotion that waits holds nothing else up
+	m.AwaitMessage(t, "the source still takes writes")
 	load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)
 	m.server.Exec(t, "SET GLOBAL super_read_only = ON")
 	fenced := time.Now()
@@ -88,7 +90,7 @@ func TestMovingInFromMysql57(t *testing.T) {
 		m.server.Exec(t, fix)
 		m.AwaitReplicating(t)
 	})
-	load := harness.StartRovingLoad(t, []harness.Login{m.old, m.Writer(t)})
+	load := harness.StartLightLoad(t, m.old, m.Writer(t))
 	m.Step(t, "accounts", m.moveAccounts)
 	m.Step(t, "check, and every row by value", func(t *testing.T) {
 		m.Plugin().Expect(t, "check", "has the same rows as its source")
@@ -111,7 +113,7 @@ func TestMovingInFromMysql57(t *testing.T) {
 func TestMovingInAndOutAgain(t *testing.T) {
 	m := beginMove(t, "8.4.2", "8.4.2", func(*outside.Server) {})
 	m.AwaitReplicating(t)
-	load := harness.StartRovingLoad(t, []harness.Login{m.old, m.Writer(t)})
+	load := harness.StartLightLoad(t, m.old, m.Writer(t))
 	m.Step(t, "a standby is a copy by dump, that takes no write and runs no event", func(t *testing.T) {
 		status := m.Object(t).Status
 		if !strings.Contains(status.Restore.Message, "by a dump") || status.InitSQL.State != v1alpha1.InitSQLSkipped {
@@ -121,7 +123,7 @@ func TestMovingInAndOutAgain(t *testing.T) {
 		if _, err := root.Query("DELETE FROM zoo.audit"); err == nil {
 			t.Error("root has written to the standby")
 		}
-		harness.Must(t, root.Expect("SELECT COUNT(*) FROM zoo.ticks", "0"))
+		harness.Must(t, root.Expect("SELECT COUNT(*) FROM zoo.ticks WHERE server = @@server_uuid", "0"))
 		harness.Must(t, root.Expect("SELECT @@gtid_executed NOT LIKE '%,%'", "1"))
 	})
 	m.Step(t, "accounts", m.moveAccounts)
@@ -139,11 +141,12 @@ func TestMovingInAndOutAgain(t *testing.T) {
 		requireNotRebuilt(t, m.Cluster, record)
 	})
 	m.Step(t, "a statement that fails stalls it, until the cause has gone", func(t *testing.T) {
-		m.server.Exec(t, `SET sql_log_bin = OFF; CREATE USER ghost; GRANT SELECT ON zoo.* TO ghost; SET sql_log_bin = ON;
-			CREATE DEFINER = ghost VIEW zoo.haunted AS SELECT id FROM zoo.accounts; CREATE VIEW zoo.haunted_too AS SELECT id FROM zoo.haunted`)
+		m.Edit(t, "mysqlOpts: {mysqlConf: {max_binlog_cache_size: 1M}}")
+		m.AwaitReady(t)
+		m.server.Exec(t, "INSERT INTO zoo.texts (id, bytes) VALUES (5, REPEAT('x', 3000000))")
 		m.AwaitStalled(t, "a transaction of the source cannot be applied")
 		m.AwaitReason(t, v1alpha1.ConditionReplicating, protocol.ReasonStatementFailed)
-		m.Apply(t, m.Plugin().Run(t, "accounts"))
+		m.Edit(t, "mysqlOpts: {mysqlConf: {max_binlog_cache_size: 1G}}")
 		m.AwaitReplicating(t)
 		m.Plugin().Expect(t, "check", "has the same rows as its source")
 	})

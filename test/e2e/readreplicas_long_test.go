@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"reflect"
 	"testing"
 	"time"
 
@@ -76,7 +77,17 @@ func TestReadReplicas(t *testing.T) {
 		killLeader(t, cluster)
 		cluster.Mysqld(t, "db-delayed-0").Kill(t)
 		cluster.AwaitHealthy(t)
+		before := cluster.Pod(t, "db-reports-0").Status.Conditions
 		cluster.Plugin().Run(t, "switchover")
+		cluster.AwaitHealthy(t)
+		if after := cluster.Pod(t, "db-reports-0").Status.Conditions; !reflect.DeepEqual(before, after) {
+			t.Errorf("the switchover has changed the replica's conditions from %v to %v", before, after)
+		}
+		// An applier that is stopped by hand stays so.
+		cluster.Root(t, "db-delayed-0").Run(t, "STOP REPLICA SQL_THREAD")
+		throughout(t, 3*time.Second, func() error {
+			return cluster.Root(t, "db-delayed-0").Expect("SELECT SERVICE_STATE FROM performance_schema.replication_applier_status", "OFF")
+		})
 		// As the manual says, a longer delay holds the DROP back while the rows are fetched.
 		cluster.Edit(t, "readReplicas: [{name: reports}, {name: delayed, delay: 24h}]")
 		cluster.Root(t, "db-delayed-0").Await(t, "SELECT DESIRED_DELAY FROM performance_schema.replication_applier_configuration", "86400")

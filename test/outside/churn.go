@@ -40,7 +40,7 @@ func Churn(t *testing.T, pool *sql.DB) (stop func()) {
 	var succeeded atomic.Int64
 	for range 4 {
 		clients.Go(func() {
-			for ; !stopped.Load() && ctx.Err() == nil; time.Sleep(30 * time.Millisecond) {
+			for ; !stopped.Load() && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
 				if _, err := pool.ExecContext(ctx, transfer()); err == nil {
 					succeeded.Add(1)
 				}

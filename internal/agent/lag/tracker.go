@@ -40,12 +40,21 @@ func (t *Tracker) NoteLeader(now time.Time, executed gtid.Set) {
 		return
 	}
 	if len(t.marks) == maxMarks {
-		for i := range maxMarks / 2 {
-			t.marks[i] = t.marks[2*i+1]
-		}
-		t.marks = t.marks[:maxMarks/2]
+		t.thin()
 	}
 	t.marks = append(t.marks, mark{now, executed})
+}
+
+// thin keeps at most half of the marks, evenly spread in time. So a copy that is steadily a day behind still reaches one now and
+// then, and its lag is at most a sixtieth too high.
+func (t *Tracker) thin() {
+	spacing, kept := t.marks[len(t.marks)-1].at.Sub(t.marks[0].at)/(maxMarks/2)+1, t.marks[:1]
+	for _, m := range t.marks[1:] {
+		if m.at.Sub(kept[len(kept)-1].at) >= spacing {
+			kept = append(kept, m)
+		}
+	}
+	t.marks = kept
 }
 
 // NoteCopy records what the copy holds now.

@@ -47,3 +47,17 @@ func TestWhenACopyIsWithinTheLag(t *testing.T) {
 		})
 	}
 }
+
+func TestTheLagOfACopyThatIsSteadilyHoursBehind(t *testing.T) {
+	const behind = 7200
+	var tracker Tracker
+	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for second := int64(1); second <= 4*behind; second++ {
+		now := start.Add(time.Duration(second) * time.Second)
+		tracker.NoteLeader(now, upTo(second+1))
+		tracker.NoteCopy(upTo(max(second+1-behind, 1)))
+		if lag := now.Sub(tracker.AsOf()).Seconds(); second > behind && (lag < behind || lag > behind+behind/50) {
+			t.Fatalf("after %d s the lag is %.0f s", second, lag)
+		}
+	}
+}

@@ -44,7 +44,11 @@ func (p *passage) copySegments() error {
 	if p.held, err = r.config.Held(p.ctx); err != nil {
 		return err
 	}
-	follower := &archive.Follower{Store: store, Path: source.Path}
+	if p.archive == nil {
+		p.archive = &archive.Follower{Path: source.Path}
+	}
+	follower := p.archive
+	follower.Store = store
 	// The archive has the standby's own harmless transactions only if its cluster has followed this one since they were made.
 	orders, _, _ := r.current()
 	at, err := p.copySegment(follower, p.held.Minus(orders.Gate.Harmless))

@@ -1,15 +1,14 @@
 package relay
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
 
 	"github.com/pkg/errors"
 
-	"risso.dev/mysql-operator/internal/agent/lag"
 	"risso.dev/mysql-operator/internal/agent/task"
+	"risso.dev/mysql-operator/internal/archive"
 	"risso.dev/mysql-operator/internal/binlog"
 	"risso.dev/mysql-operator/internal/election"
 	"risso.dev/mysql-operator/internal/gtid"
@@ -24,6 +23,7 @@ type Config struct {
 	Filtered, FoldsCase bool
 	// Held asks mysqld what it has executed or received.
 	Held    func(context.Context) (gtid.Set, error)
+	Memory  *Memory
 	TempDir string
 	// Wake is called when the election rules may have something to do.
 	Wake func()
@@ -61,10 +61,6 @@ type Relay struct {
 	lookedAt, quietSince time.Time
 	// lookFailure and readFailure say what has gone wrong with the source's state and with its binlog.
 	lookFailure, readFailure failure
-	lag                      lag.Tracker
-	// behindSince stands in for the lag's start, until the server has caught up once.
-	behindSince time.Time
-	dispensable gtid.Set
 }
 
 // failure is zero if all is well. reason is set if only an administrator can help.
@@ -72,7 +68,7 @@ type failure struct{ message, reason string }
 
 // Start begins to watch the source, and takes the port over from any earlier relay.
 func (p *Port) Start(ctx context.Context, config Config) *Relay {
-	r := &Relay{config: config, lookNow: task.NewSignal(), changed: make(chan struct{}), lookedAt: time.Now(), behindSince: time.Now()}
+	r := &Relay{config: config, lookNow: task.NewSignal(), changed: make(chan struct{}), lookedAt: time.Now()}
 	r.ctx, r.Stop = context.WithCancel(ctx)
 	if server := config.Source.Server; server != nil {
 		go r.watch(upstream.Server{SourceServer: *server})
@@ -111,24 +107,16 @@ func (r *Relay) current() (Orders, *protocol.SourceState, <-chan struct{}) {
 func (r *Relay) View(executed gtid.Set) election.Source {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.lag.NoteCopy(executed.Union(r.orders.Gate.Harmless))
-	r.dispensable = r.dispensable.Minus(executed)
+	behind, caughtUpOnce := r.config.Memory.lagOf(executed.Union(r.orders.Gate.Harmless))
 	failed := r.lookFailure
 	if failed == (failure{}) {
 		failed = r.readFailure
 	}
 	return election.Source{
 		State: r.state, Age: time.Since(r.lookedAt), Quiet: r.lookedAt.Sub(r.quietSince),
-		Lag: max(time.Since(cmp.Or(r.lag.AsOf(), r.behindSince)), 0), CaughtUpOnce: r.lag.CaughtUpOnce(),
+		Lag: behind, CaughtUpOnce: caughtUpOnce,
 		Archive: r.config.Source.Archive != nil, More: r.more, Failure: failed.message, Reason: failed.reason,
 	}
-}
-
-// IsDispensable reports whether the data is right without this transaction, which the relay has passed on.
-func (r *Relay) IsDispensable(id gtid.Set) bool {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	return r.dispensable.Contains(id)
 }
 
 // noteState records a look that began at this time. The source had nothing beyond that state at asOf.
@@ -143,7 +131,7 @@ func (r *Relay) noteState(state protocol.SourceState, began, asOf time.Time) {
 		isNews = old == nil || old.UUID != state.UUID || r.orders.Hurry && state.ReadOnly || r.lookFailure != failure{}
 		r.state, r.lookedAt, r.lookFailure = &state, began, failure{}
 		if !asOf.IsZero() {
-			r.lag.NoteLeader(asOf, state.Executed)
+			r.config.Memory.noteSource(asOf, state.Executed)
 		}
 	})
 	if isNews {
@@ -167,7 +155,7 @@ func (r *Relay) serve(session context.Context, feed *binlog.Feed, hangUp func())
 	defer end()
 	defer context.AfterFunc(session, end)()
 	p := &passage{relay: r, ctx: ctx, hangUp: hangUp}
-	p.rewriter = &binlog.Rewriter{To: feed, Await: p.await, NoteDispensable: r.noteDispensable}
+	p.rewriter = &binlog.Rewriter{To: feed, Await: p.await, NoteDispensable: r.config.Memory.noteDispensable}
 	if r.config.Filtered {
 		filter := upstream.Filter{FoldsCase: r.config.FoldsCase, Managed: func() []string {
 			orders, _, _ := r.current()
@@ -193,14 +181,6 @@ func (r *Relay) serve(session context.Context, feed *binlog.Feed, hangUp func())
 	return p.used
 }
 
-func (r *Relay) noteDispensable(id gtid.Set, is bool) {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	if r.dispensable = r.dispensable.Minus(id); is {
-		r.dispensable = r.dispensable.Union(id)
-	}
-}
-
 // passage is the way from the source into one session of mysqld's.
 type passage struct {
 	relay    *Relay
@@ -208,6 +188,8 @@ type passage struct {
 	rewriter *binlog.Rewriter
 	hangUp   func()
 	used     bool
+	// archive outlasts a failure to read it.
+	archive *archive.Follower
 	// held is what mysqld had when the binlog was asked for, and server is the UUID of the server that sends it.
 	held   gtid.Set
 	server string
@@ -224,7 +206,7 @@ var errOtherServer = errors.New("another server has taken the source's place")
 func (p *passage) await(id gtid.Set, logged time.Time) error {
 	r := p.relay
 	if !p.used {
-		r.update(func() { r.behindSince = logged })
+		r.config.Memory.noteMissing(logged)
 	}
 	for {
 		select {

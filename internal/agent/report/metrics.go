@@ -26,7 +26,8 @@ func (r *Reporter) sample(s election.Snapshot, report protocol.Report, facts Fac
 			sample.SourceLagSeconds, sample.Replicating = new(sourceLag(s.Mysqld).Round(time.Millisecond).Seconds()), report.Standby.Reason == ""
 		}
 		if report.Role == protocol.Replica {
-			sample.ReplicaLagSeconds = new(max(s.Mysqld.Source.Lag-s.Mysqld.Delay, 0).Round(time.Millisecond).Seconds())
+			// A long lag is measured up to a fiftieth too high, which must not count against a delayed replica.
+			sample.ReplicaLagSeconds = new(max(s.Mysqld.Source.Lag-s.Mysqld.Delay-s.Mysqld.Delay/50, 0).Round(time.Millisecond).Seconds())
 			sample.LagSeconds = new(s.Mysqld.Source.Lag.Round(time.Millisecond).Seconds())
 		}
 		if report.Role == protocol.Follower {

@@ -105,7 +105,7 @@ func (r *Reporter) Report(s election.Snapshot, wait election.Wait, facts Facts) 
 	if in := facts.Instance; in != nil && s.Mysqld != nil {
 		report.Version, report.Started, report.Precheck = in.View.Version, in.Started, in.Precheck()
 		report.Ignored = in.Process.IgnoredSettings()
-		report.Events = facts.Events
+		report.Events, report.Declared = facts.Events, facts.Declared
 		switch {
 		case s.Pool != "":
 			r.takesReads = reportReplica(s, role, &report)
@@ -144,7 +144,7 @@ func (r *Reporter) reportLeader(s election.Snapshot, role election.RoleStatus, f
 		return
 	}
 	serving := role.Working && facts.Routed
-	report.Ready, report.Archive, report.Declared = serving && leading.Provisioned, facts.Archive, facts.Declared
+	report.Ready, report.Archive = serving && leading.Provisioned, facts.Archive
 	report.InitSQL = facts.InitSQL
 	if report.Standby = s.Standby(); report.Standby != nil {
 		report.Standby.Message = journal.Clip(report.Standby.Message)

@@ -43,8 +43,9 @@ type Follower struct {
 	port   *relay.Port
 	tunnel *tunnel
 	// relay is nil unless one runs, for setup.
-	relay *relay.Relay
-	setup setup
+	relay  *relay.Relay
+	setup  setup
+	memory *relay.Memory
 	// channel is the task that starts or removes a standby's channel, in the run of mysqld that channelOf is.
 	channel   task.Slot[bool]
 	channelOf *instance.Instance
@@ -84,7 +85,7 @@ func (f *Follower) Observe(in *instance.Instance) {
 		return
 	}
 	view.Source = f.relay.View(view.Executed)
-	if failed := in.FailedTransaction(); !failed.IsEmpty() && f.relay.IsDispensable(failed) || view.Executed.Contains(failed) {
+	if failed := in.FailedTransaction(); !failed.IsEmpty() && f.memory.IsDispensable(failed) || view.Executed.Contains(failed) {
 		view.Channel.Dispensable = failed
 	}
 }
@@ -94,6 +95,10 @@ func (f *Follower) Observe(in *instance.Instance) {
 func (f *Follower) Update(ctx context.Context, s election.Snapshot, in *instance.Instance, source *protocol.Source, managed []string) {
 	gate, needed := s.Gate()
 	var wanted setup
+	// A leader's pod has no address while it is being replaced, and a read replica's lag must go on counting meanwhile.
+	if source == nil && f.relay != nil && f.setup.instance == in {
+		source = &f.setup.source
+	}
 	if needed && source != nil {
 		wanted = setup{source: *source, instance: in}
 		if s.Pool == "" {
@@ -117,6 +122,9 @@ func (f *Follower) restart(ctx context.Context, s election.Snapshot, wanted setu
 	if f.relay != nil {
 		f.relay.Stop()
 	}
+	if wanted.instance != f.setup.instance || wanted.term != f.setup.term {
+		f.memory = relay.NewMemory()
+	}
 	f.relay, f.setup = nil, setup{}
 	in := wanted.instance
 	if in == nil {
@@ -125,7 +133,7 @@ func (f *Follower) restart(ctx context.Context, s election.Snapshot, wanted setu
 	if err := f.listen(ctx); err != nil {
 		return err
 	}
-	config := relay.Config{Source: wanted.source, Held: in.Client.Follower.Held, TempDir: f.deps.TempDir, Wake: f.deps.Wake}
+	config := relay.Config{Source: wanted.source, Held: in.Client.Follower.Held, Memory: f.memory, TempDir: f.deps.TempDir, Wake: f.deps.Wake}
 	if s.Pool == "" {
 		config.Held, config.Filtered, config.FoldsCase = in.Client.Upstream.Held, true, in.FoldsCase()
 		if err := f.openTunnel(ctx, wanted.source.Server); err != nil {

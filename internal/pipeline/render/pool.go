@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"risso.dev/mysql-operator/api/v1alpha1"
 	"risso.dev/mysql-operator/internal/names"
@@ -25,13 +26,41 @@ func PoolPod(cluster *observed.Cluster, pool v1alpha1.ReadReplicaPool, members c
 	mysql.Command = append(slices.Clip(mysql.Command), "--pool="+pool.Name)
 	mysql.Resources, pod.InitContainers[0].Resources = spec.MysqlOpts.Resources, spec.MysqlOpts.Resources
 	pod.NodeSelector = spec.PodPolicy.NodeSelector
-	if equality.Semantic.DeepEqual(pod.Affinity, preferSeparateNodes(own.Selector())) {
-		// A replica's load should not slow a member down either.
-		terms := &pod.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution
-		*terms = append(*terms, preferSeparateNodes(selector).PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution...)
-	}
-	if equality.Semantic.DeepEqual(pod.TopologySpreadConstraints, preferSeparateZones(own.Selector())) {
-		pod.TopologySpreadConstraints = preferSeparateZones(selector)
-	}
+	spreadApart(pod, members.Labels, selector)
 	return template
+}
+
+// spreadApart turns the rules that keep the members apart into rules for the pool. A replica only prefers to avoid the members.
+// If it had to, it could take the node of a member whose pod is being replaced, and keep that member away.
+func spreadApart(pod *corev1.PodSpec, members, pool map[string]string) {
+	own := &metav1.LabelSelector{MatchLabels: pool}
+	for i, constraint := range pod.TopologySpreadConstraints {
+		if Selects(constraint.LabelSelector, members) {
+			pod.TopologySpreadConstraints[i].LabelSelector = own
+		}
+	}
+	if pod.Affinity == nil || pod.Affinity.PodAntiAffinity == nil {
+		return
+	}
+	apart := pod.Affinity.PodAntiAffinity
+	required, preferred := &apart.RequiredDuringSchedulingIgnoredDuringExecution, &apart.PreferredDuringSchedulingIgnoredDuringExecution
+	*required = slices.DeleteFunc(*required, func(term corev1.PodAffinityTerm) bool {
+		isAboutMembers := Selects(term.LabelSelector, members)
+		if isAboutMembers {
+			*preferred = append(*preferred, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: term})
+		}
+		return isAboutMembers
+	})
+	for _, term := range *preferred {
+		if Selects(term.PodAffinityTerm.LabelSelector, members) {
+			term.PodAffinityTerm.LabelSelector = own
+			*preferred = append(*preferred, term)
+		}
+	}
+}
+
+// Selects reports whether a selector, which may be nil or invalid, matches these labels.
+func Selects(selector *metav1.LabelSelector, podLabels map[string]string) bool {
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	return err == nil && parsed.Matches(labels.Set(podLabels))
 }

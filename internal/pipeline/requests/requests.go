@@ -138,6 +138,8 @@ func (r Requests) admit(requestType, value, previousID string) v1alpha1.RequestS
 		request.Message = "the cluster is stopped"
 	case requestType == Restart && r.cluster.Spec.UpdateStrategy == v1alpha1.OnDelete:
 		request.Message = "spec.updateStrategy is OnDelete: delete the pods yourself, the leader last"
+	case requestType == ForcePromote && r.cluster.Spec.Paused:
+		request.Message = "the cluster is paused. Unset spec.paused, and ask again"
 	case requestType == ForcePromote && r.top.Settings.Intent == protocol.Intent{}:
 		request.Message = "the cluster is neither a standby nor read-only"
 	case slices.Contains(agentTypes, requestType) && requestType != ForcePromote && !slices.Contains(members, memberIn(value)):

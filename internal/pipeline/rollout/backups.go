@@ -19,6 +19,10 @@ func runningBackup(cluster *observed.Cluster) (name string, waitEnd time.Time) {
 	if ready := cluster.Condition(v1alpha1.ConditionReady); ready.Status == metav1.ConditionFalse {
 		began = ready.LastTransitionTime.Time
 	}
+	// A read replica may have kept the cluster from being ready since long before.
+	if start := cluster.Status.Rollout.StartTime.Time; len(cluster.Pools) > 0 && start.After(began) {
+		began = start
+	}
 	for _, backup := range cluster.Backups {
 		if backup.Status.State == v1alpha1.BackupRunning && backup.DeletionTimestamp == nil {
 			return backup.Name, began.Add(maxBackupWait)

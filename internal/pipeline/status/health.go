@@ -30,6 +30,8 @@ const (
 type health struct {
 	condition.Cause
 	ready, stalled bool
+	// onlyReplicas is true if the members are as they should be, and a read replica is not.
+	onlyReplicas bool
 }
 
 func waiting(reason, format string, args ...any) health {
@@ -52,6 +54,9 @@ func assess(plan *pipeline.Plan, errs []error, rejections []v1alpha1.RejectedIma
 		summary = waiting(reasonSyncFailed, "will try again: %v", errs[0])
 	default:
 		summary = progress(plan, warnings)
+	}
+	if cause := failingReplica(plan); cause != nil && (summary.onlyReplicas || summary.ready) {
+		summary = health{stalled: true, onlyReplicas: true, Cause: *cause}
 	}
 	if fields := features.NotInEffect(plan.Cluster.Spec, plan.Templates.Features); fields != "" && !summary.stalled {
 		summary.Message += "; " + fields
@@ -108,9 +113,9 @@ func progress(plan *pipeline.Plan, warnings []v1alpha1.Warning) health {
 	case deployment != "":
 		return waiting(topology.ReasonProxyNotReady, "waiting for %s", deployment)
 	case plan.Pools.Rollout() != "":
-		return waiting(reasonRollingOut, "%s", plan.Pools.Rollout())
+		return health{onlyReplicas: true, Cause: *condition.Causef(reasonRollingOut, "%s", plan.Pools.Rollout())}
 	case awaitedReplica(plan) != "":
-		return waiting("ReadReplicaNotReady", "waiting for %s", awaitedReplica(plan))
+		return health{onlyReplicas: true, Cause: *condition.Causef("ReadReplicaNotReady", "waiting for %s", awaitedReplica(plan))}
 	case readsAreMoving(plan):
 		return waiting("RoutingReads", "waiting for the follower Service to lead to the followers alone")
 	case awaitingWindow(plan) != "":

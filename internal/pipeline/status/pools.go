@@ -12,6 +12,7 @@ import (
 	"risso.dev/mysql-operator/internal/condition"
 	"risso.dev/mysql-operator/internal/pipeline"
 	"risso.dev/mysql-operator/internal/pipeline/topology"
+	"risso.dev/mysql-operator/internal/protocol"
 )
 
 func poolStatuses(plan *pipeline.Plan) (statuses []v1alpha1.ReadReplicaPoolStatus) {
@@ -52,9 +53,15 @@ func failingReplica(plan *pipeline.Plan) *condition.Cause {
 	return nil
 }
 
-// poolWarnings names the replicas' PVCs that a change of class has left. Only a person may give up a replica's data for that.
+// poolWarnings names the pools that take no reads, and the PVCs that a change of class has left. Only a person may give up a
+// replica's data for that.
 func poolWarnings(plan *pipeline.Plan) (warnings []v1alpha1.Warning) {
+	takesReads := func(m member) bool { return m.Pod.Object.Labels[protocol.ReadableLabel] == "true" }
 	for _, pool := range plan.Pools {
+		if ready := pool.Members.Filter(member.Ready); len(ready) > 0 && !ready.Any(takesReads) {
+			warnings = append(warnings, v1alpha1.Warning{Reason: "PoolBehind", Message: "the Service " + plan.Cluster.Names().Pool(pool.Name) +
+				" leads nowhere, because every replica is behind by more than spec.services.follower.maxLag"})
+		}
 		class, pvcs := pool.Claim.Spec.StorageClassName, plan.Cluster.Pools[pool.Name].PVCs
 		others := slices.DeleteFunc(slices.Sorted(maps.Keys(pvcs)), func(name string) bool {
 			return class == nil || ptr.Equal(class, pvcs[name].Spec.StorageClassName)

@@ -18,7 +18,7 @@ func whyStalled(plan *pipeline.Plan, errs []error) *condition.Cause {
 	fromSyncers, resize := causesAmong(errs)
 	cause := cmp.Or(plan.Spec.Invalid, fromSyncers, unreadableRecord(plan), plan.Upgrade.Gate.Blocked)
 	if cause == nil && plan.Cluster.Replicas() > 0 {
-		cause = cmp.Or(failingMember(plan), plan.InitSQL.Failure(), failingDeployment(plan), plan.Upgrade.RejectedInSpec(), agentTooOld(plan), failingReplica(plan))
+		cause = cmp.Or(failingMember(plan), plan.InitSQL.Failure(), failingDeployment(plan), plan.Upgrade.RejectedInSpec(), agentTooOld(plan))
 	}
 	return cmp.Or(cause, plan.Migration.Refused, plan.Window.Invalid, resize)
 }

@@ -44,7 +44,7 @@ func Next(plan *pipeline.Plan, errs []error) v1alpha1.MysqlClusterStatus {
 		Warnings:           warnings,
 		Review:             plan.Spec.Review(cluster.Status.Review, summary.ready),
 		Requests:           plan.Requests.Statuses(plan.Rollout.Done() && plan.Pools.Rollout() == ""),
-		Upgrade:            plan.Upgrade.Status(plan.Requests, rejections, summary.ready),
+		Upgrade:            plan.Upgrade.Status(plan.Requests, rejections, summary.ready || summary.onlyReplicas && (summary.stalled || plan.Pools.Rollout() == "")),
 		MaintenanceWindow:  plan.Window.Status(),
 		Persistence:        plan.Volumes.Status(),
 		Backup:             plan.Backups.Status(),

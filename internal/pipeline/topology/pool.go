@@ -35,9 +35,10 @@ func (p Pool) RevisionKnown() bool {
 	return p.StatefulSet != nil && p.StatefulSet.Status.ObservedGeneration >= p.StatefulSet.Generation
 }
 
-// RollingOut reports whether a pod may have yet to get the StatefulSet's template.
+// RollingOut reports whether a pod may have yet to get the StatefulSet's template, and nothing shows that it never will.
 func (p Pool) RollingOut() bool {
-	return p.StatefulSet != nil && (!p.RevisionKnown() || p.Members.Any(Member.HasOldTemplate))
+	fails := func(m Member) bool { return m.Issue != nil || m.Report.Problem != nil }
+	return p.StatefulSet != nil && !p.Members.Any(fails) && (!p.RevisionKnown() || p.Members.Any(Member.HasOldTemplate))
 }
 
 // ReadReplicas returns the members of all pools.

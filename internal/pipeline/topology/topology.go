@@ -123,6 +123,19 @@ func (t *Topology) Declared() (leader string, report protocol.Declared) {
 	return m.Name, ptr.Deref(m.Report.Declared, protocol.Declared{})
 }
 
+// DeclaredByOthers returns the same report of each other member and read replica, while a read-only cluster has them keep
+// their own accounts.
+func (t *Topology) DeclaredByOthers() map[string]protocol.Declared {
+	if t.Record.Access.Mode == protocol.Writable {
+		return nil
+	}
+	reports := map[string]protocol.Declared{}
+	for _, m := range slices.Concat(t.Members, t.ReadReplicas()).Filter(Not(Member.Leads)) {
+		reports[m.Name] = ptr.Deref(m.Report.Declared, protocol.Declared{})
+	}
+	return reports
+}
+
 // SourceVersion returns the MySQL version of the server that a standby follows, if its leader has seen that.
 func (t *Topology) SourceVersion() (version.Version, bool) {
 	leader, _ := t.Leader()

@@ -97,15 +97,17 @@ func (c Canary) Failure() string {
 		switch {
 		case problem.Reason == protocol.ReasonServerFailing || problem.Reason == protocol.ReasonUnsupportedImage:
 			return fmt.Sprintf("on %s, %s", m.Name, condition.Sentence(problem.Message))
-		case m.Report.Crashes >= topology.MaxCrashes:
+		case m.Report.Crashes >= topology.MaxCrashes && m.IntendedRole != topology.ReadReplica:
 			return fmt.Sprintf("on %s, mysqld crashed or hung %d times", m.Name, m.Report.Crashes)
 		case m.Report.ReplicationFailure != "":
 			return fmt.Sprintf("%s cannot replicate: %s", m.Name, condition.Sentence(m.Report.ReplicationFailure))
 		case problem.Reason == protocol.ReasonReplicationFailing:
 			return fmt.Sprintf("%s cannot replicate: %s", m.Name, condition.Sentence(problem.Message))
+		case m.IntendedRole == topology.ReadReplica:
+			// Its crashes may be its readers' doing.
 		case issue != nil && issue.Reason == podhealth.ReasonCrashLooping && issue.Container == names.MysqlContainer && c.cluster.Reached(issue.GraceEnds):
 			return fmt.Sprintf("on %s, %s", m.Name, issue.Message)
-		case m.IntendedRole != topology.ReadReplica && c.top.LacksDonor(m) && !c.top.CanSpareAFollower():
+		case c.top.LacksDonor(m) && !c.top.CanSpareAFollower():
 			return fmt.Sprintf("%s lost its data, and could be cloned only from an upgraded member, which the cluster cannot spare", m.Name)
 		}
 	}

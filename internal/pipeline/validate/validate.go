@@ -61,7 +61,7 @@ func Spec(cluster *observed.Cluster, top *topology.Topology) Result {
 		errs = append(errs, checkFixedSettings(cluster, config))
 	}
 	sourceErr := checkSource(cluster, top)
-	errs = append(errs, sourceErr)
+	errs = append(errs, sourceErr, checkAffinity(cluster))
 	problems := slices.Clone(cluster.Spec.Unreadable)
 	for _, err := range errs {
 		if err != nil {

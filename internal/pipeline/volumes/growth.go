@@ -70,7 +70,7 @@ func (p *Plan) planGrowth(top *topology.Topology, all claims) {
 	}
 	needed := bytesOf(spec.Size)
 	if spec.AutoGrow != nil {
-		needed = max(needed, p.autoGrow(volumes, bytesOf(&spec.AutoGrow.Limit)))
+		needed = max(needed, p.autoGrow(slices.Concat(volumes, replicaVolumes(top)), bytesOf(&spec.AutoGrow.Limit)))
 	}
 	for _, v := range volumes {
 		size := needed
@@ -90,6 +90,16 @@ func (p *Plan) planGrowth(top *topology.Topology, all claims) {
 		}
 	}
 	p.watchResizes(volumes)
+}
+
+// replicaVolumes count too, because a delayed replica fills first. They then follow the members' size.
+func replicaVolumes(top *topology.Topology) (volumes []volume) {
+	for _, m := range top.ReadReplicas() {
+		if m.PVC != nil && m.PVC.Status.Phase == corev1.ClaimBound {
+			volumes = append(volumes, volume{claim: claim{PersistentVolumeClaim: m.PVC}, member: m.Name, disk: m.Report.Disk})
+		}
+	}
+	return volumes
 }
 
 // autoGrow returns the size that the volumes need, or zero. It warns of whatever would keep them from growing.
