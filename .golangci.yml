@@ -82,6 +82,7 @@ linters:
             - ${base-path}/internal/podhealth/**
             - ${base-path}/internal/plugin/diagnosis/**
             - ${base-path}/internal/plugin/redact/**
+            - ${base-path}/internal/plugin/accounts/**
             - ${base-path}/mysqlcluster/**
             - "!$test"
           deny:
@@ -167,6 +168,23 @@ linters:
             - "!$test"
           allow:
             - risso.dev/mysql-operator/internal/gtid$
+          deny: *module
+        source:
+          list-mode: lax
+          files:
+            - ${base-path}/internal/upstream/**
+            - ${base-path}/internal/seed/**
+            - "!$test"
+          allow:
+            - risso.dev/mysql-operator/internal/binlog$
+            - risso.dev/mysql-operator/internal/clip$
+            - risso.dev/mysql-operator/internal/gateway/backend$
+            - risso.dev/mysql-operator/internal/gateway/wire$
+            - risso.dev/mysql-operator/internal/gtid$
+            - risso.dev/mysql-operator/internal/protocol$
+            - risso.dev/mysql-operator/internal/sleep$
+            - risso.dev/mysql-operator/internal/upstream$
+            - risso.dev/mysql-operator/internal/version$
           deny: *module
         unlogged:
           list-mode: lax

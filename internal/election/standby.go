@@ -134,7 +134,7 @@ func (s *standby) trouble() protocol.StandbyReport {
 	case !surplus.IsEmpty():
 		return report(protocol.ReasonSourceDiverged, "this cluster holds transactions that its source lacks: %s. %s", brief(surplus), diverged)
 	case !purged.IsEmpty():
-		return report(protocol.ReasonBinlogsPurged, "the source has purged binlogs that this cluster needs: %s. Follow a server that still has them. %s", brief(purged), reseed)
+		return report(protocol.ReasonBinlogsPurged, "the source has purged binlogs that this cluster needs: %s. Follow a server that still has them, or have the source switch over to one. %s", brief(purged), reseed)
 	case source.Reason == protocol.ReasonSourceDiverged:
 		return report(source.Reason, "%s. %s", source.Failure, diverged)
 	case source.Reason != "":

@@ -5,7 +5,9 @@ package chaos
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -45,6 +47,7 @@ func TestChaos(t *testing.T) {
 	cluster.AwaitHealthy(t)
 	namespace.Step(t, "a power loss drops only what was not synced", func(t *testing.T) { checkPowerLoss(t, cluster, disks) })
 	createTables(t, cluster.Writer(t))
+	others := startCopies(t, cluster)
 	cluster.StartBackup(t, "base", v1alpha1.Retain)
 	cluster.AwaitBackup(t, "base", v1alpha1.BackupSucceeded)
 
@@ -57,7 +60,7 @@ func TestChaos(t *testing.T) {
 			start := time.Now()
 			disks.Replenish(t, freeDisks)
 			work, load := startWork(t, cluster, number, tally), harness.StartLightLoad(t, cluster.Writer(t))
-			e, firstFault := newEpisode(t, cluster, disks, rand.New(rand.NewPCG(*seed, uint64(number)))), time.Now()
+			e, firstFault := newEpisode(t, others, disks, rand.New(rand.NewPCG(*seed, uint64(number)))), time.Now()
 			e.run(min(episodeFaults, *faults-planned))
 			work.stopHeavy()
 			awaitHealing(t, cluster)
@@ -65,7 +68,11 @@ func TestChaos(t *testing.T) {
 			tally.addPauses(t, load, firstFault)
 			work.finish(t, cluster.Writer(t))
 			cluster.CheckData(t, load)
-			tally.judge(t, e, work, findRemediations(cluster.Logs(t), start))
+			logs := cluster.Logs(t)
+			// A read replica is cloned whenever the leader lacks the binlogs that it needs, which no single fault explains.
+			maps.DeleteFunc(logs, func(name, _ string) bool { return strings.Contains(name, readReplica) })
+			tally.judge(t, e, work, findRemediations(logs, start))
+			others.check(t, tally.remediations[clone] > 0)
 			tally.acknowledged += load.AcknowledgedAfter(time.Time{})
 			loads = append(loads, load)
 		})
@@ -94,7 +101,13 @@ func TestChaos(t *testing.T) {
 			t.Errorf("the restored checksums are\n%s\nand the cluster's are\n%s", got, want)
 		}
 	})
-	t.Logf("%d terms", cluster.AwaitLeaderAfter(t, 0).Term)
+	t.Logf("%d terms; the standby was seeded again %d times", cluster.AwaitLeaderAfter(t, 0).Term, others.reseeds)
+	namespace.Step(t, "the standby takes over with every row", func(t *testing.T) {
+		cluster.Edit(t, "readOnly: true")
+		others.standby.Edit(t, "replicateFrom: null")
+		others.standby.AwaitHealthy(t)
+		checkRows(t, others.standby.Writer(t))
+	})
 }
 
 // awaitHealing returns once the cluster has been healthy for a moment, so that no status from before a fault passes.

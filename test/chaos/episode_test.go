@@ -23,6 +23,7 @@ const (
 type episode struct {
 	t       *testing.T
 	cluster *harness.Cluster
+	copies  *copies
 	disks   *harness.Disks
 	random  *rand.Rand
 
@@ -48,8 +49,8 @@ type active struct {
 	record  *injection
 }
 
-func newEpisode(t *testing.T, cluster *harness.Cluster, disks *harness.Disks, random *rand.Rand) *episode {
-	return &episode{t: t, cluster: cluster, disks: disks, random: random, fewest: len(cluster.Members(t))}
+func newEpisode(t *testing.T, others *copies, disks *harness.Disks, random *rand.Rand) *episode {
+	return &episode{t: t, cluster: others.cluster, copies: others, disks: disks, random: random, fewest: len(others.cluster.Members(t))}
 }
 
 func (e *episode) run(count int) {

@@ -58,6 +58,8 @@ var allFaults = []fault{
 	{"rollout", true, nothing, request("restart")},
 	{"switchover", true, nothing, request("switchover")},
 	{"backup", true, nothing, backUp},
+	{"standby's leader killed", true, nothing, killStandbyLeader},
+	{"read replica killed", true, nothing, killReadReplica},
 }
 
 func stopAPIServer(e *episode) (hit, error) {

@@ -36,7 +36,8 @@ func beginMove(t *testing.T, release, into string, prepare func(*outside.Server)
 		SET GLOBAL event_scheduler = OFF; GRANT INSERT (a) ON zoo.keyless TO reporter`)
 	prepare(m.server)
 	m.old, m.stopChurn = harness.OutsideRoot(m.server, "zoo"), outside.Churn(t, m.server.Root)
-	m.Cluster = namespace.NewCluster(t, "db", fmt.Sprintf(`{mysqlOpts: {image: %q, database: zoo, initSQL: [{configMapRef: {name: absent, key: a.sql}}]}, replicateFrom: %s}`,
+	m.Cluster = namespace.NewCluster(t, "db", fmt.Sprintf(`{mysqlOpts: {image: %q, database: zoo, mysqlConf: {max_binlog_cache_size: 2M},
+		initSQL: [{configMapRef: {name: absent, key: a.sql}}]}, replicateFrom: %s}`,
 		namespace.MysqlImage(t, into), m.source))
 	return m
 }
@@ -90,7 +91,7 @@ func TestMovingInFromMysql57(t *testing.T) {
 		m.server.Exec(t, fix)
 		m.AwaitReplicating(t)
 	})
-	load := harness.StartLightLoad(t, m.old, m.Writer(t))
+	load := harness.StartLightRovingLoad(t, m.old, m.Writer(t))
 	m.Step(t, "accounts", m.moveAccounts)
 	m.Step(t, "check, and every row by value", func(t *testing.T) {
 		m.Plugin().Expect(t, "check", "has the same rows as its source")
@@ -113,7 +114,7 @@ func TestMovingInFromMysql57(t *testing.T) {
 func TestMovingInAndOutAgain(t *testing.T) {
 	m := beginMove(t, "8.4.2", "8.4.2", func(*outside.Server) {})
 	m.AwaitReplicating(t)
-	load := harness.StartLightLoad(t, m.old, m.Writer(t))
+	load := harness.StartLightRovingLoad(t, m.old, m.Writer(t))
 	m.Step(t, "a standby is a copy by dump, that takes no write and runs no event", func(t *testing.T) {
 		status := m.Object(t).Status
 		if !strings.Contains(status.Restore.Message, "by a dump") || status.InitSQL.State != v1alpha1.InitSQLSkipped {
@@ -141,8 +142,6 @@ func TestMovingInAndOutAgain(t *testing.T) {
 		requireNotRebuilt(t, m.Cluster, record)
 	})
 	m.Step(t, "a statement that fails stalls it, until the cause has gone", func(t *testing.T) {
-		m.Edit(t, "mysqlOpts: {mysqlConf: {max_binlog_cache_size: 1M}}")
-		m.AwaitReady(t)
 		m.server.Exec(t, "INSERT INTO zoo.texts (id, bytes) VALUES (5, REPEAT('x', 3000000))")
 		m.AwaitStalled(t, "a transaction of the source cannot be applied")
 		m.AwaitReason(t, v1alpha1.ConditionReplicating, protocol.ReasonStatementFailed)

@@ -93,3 +93,20 @@ func TestPrometheusUpkeepAlerts(t *testing.T) {
 		}, "RissoAgentFailing")
 	})
 }
+
+func TestPrometheusAlertsOfCopies(t *testing.T) {
+	namespace := harness.NewNamespace(t)
+	server, source := namespace.StartOutside(t, "8.4.2")
+	server.Exec(t, "CREATE DATABASE app; CREATE TABLE app.orders (id INT AUTO_INCREMENT PRIMARY KEY)")
+	cluster := namespace.NewCluster(t, "shop", "{replicas: 1, services: {follower: {maxLag: 10m}}, readReplicas: [{name: reports}], replicateFrom: "+source+"}")
+	cluster.AwaitReplicating(t)
+	prometheus := namespace.StartPrometheus(t)
+
+	namespace.Step(t, "a reader holds up a standby's read replica", func(t *testing.T) {
+		prometheus.ExpectAlerts(t, func() {
+			holdSession(t, cluster.ReadReplicas(t, "reports"), "LOCK TABLES orders READ")
+			server.Exec(t, "INSERT INTO app.orders VALUES ()")
+		}, "RissoReadReplicaBehind")
+	})
+	namespace.Step(t, "the source is lost", func(t *testing.T) { prometheus.ExpectAlerts(t, server.Kill, "RissoStandbyBehind") })
+}

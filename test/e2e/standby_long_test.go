@@ -29,7 +29,7 @@ func TestSwitchBetweenTwoClusters(t *testing.T) {
 	sources := map[*harness.Cluster]string{east: east.AsSource(t), west: west.AsSource(t)}
 	west.AwaitReplicating(t)
 	early.Stop()
-	load := harness.StartLightLoad(t, east.Writer(t), west.Writer(t))
+	load := harness.StartLightRovingLoad(t, east.Writer(t), west.Writer(t))
 	records := map[*harness.Cluster]protocol.Record{east: currentRecord(t, east), west: currentRecord(t, west)}
 	if seed := west.Object(t).Status.Restore.Message; !strings.Contains(seed, "by a clone") {
 		t.Errorf("the standby says: %s", seed)

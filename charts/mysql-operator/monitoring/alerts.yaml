@@ -108,6 +108,20 @@
   labels: {severity: warning}
   annotations:
     summary: A follower is over a minute behind, which would prolong a failover to it
+- alert: RissoStandbyBehind
+  expr: |
+    max by (namespace, mysql_cluster) (risso_standby_lag_seconds) > 120
+      or max by (namespace, mysql_cluster) (risso_standby_replicating) == 0
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: A standby has stopped following its source, or is over two minutes behind, so a disaster would lose more writes
+- alert: RissoReadReplicaBehind
+  expr: risso_read_replica_lag_seconds > 60
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: A read replica is over a minute further behind than its delay
 - alert: RissoCommitsSlowed
   # A leader slows commits on and off, so what counts is the share of the time.
   expr: |

@@ -57,8 +57,14 @@ func StartRovingLoad(t *testing.T, logins []Login) *Load {
 }
 
 // StartLightLoad is for a scenario in which a member is away for long: on a small host, it would take longer still to
-// catch up with the full load. With several logins, it roves.
-func StartLightLoad(t *testing.T, logins ...Login) *Load {
+// catch up with the full load.
+func StartLightLoad(t *testing.T, login Login) *Load {
+	t.Helper()
+	return startLoad(t, 10*clientPause, login)
+}
+
+// StartLightRovingLoad is StartRovingLoad for a scenario with more servers than a small host can keep current.
+func StartLightRovingLoad(t *testing.T, logins ...Login) *Load {
 	t.Helper()
 	return startLoad(t, 10*clientPause, logins...)
 }

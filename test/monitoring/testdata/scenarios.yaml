@@ -77,6 +77,12 @@
     risso_member_commit_delay_seconds{member="1"}: "0x60"
     risso_member_commits_held{member="1"}: "0x60"
   firing: {20m: [], 28m: [RissoCommitsSlowed], 40m: []}
+- name: a standby loses its source, and later falls behind, as a read replica does
+  series:
+    risso_standby_replicating{member="0"}: 1x9 0x9 1x60
+    risso_standby_lag_seconds{member="0"}: 119x29 121x9 1x40
+    risso_read_replica_lag_seconds{member="reports-0"}: 59x49 61x20
+  firing: {12m: [], 18m: [RissoStandbyBehind], 28m: [], 38m: [RissoStandbyBehind], 48m: [], 58m: [RissoReadReplicaBehind]}
 - name: a volume fills
   series:
     risso_member_volume_used_bytes{member="0"}: 80+1x20
