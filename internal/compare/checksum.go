@@ -28,7 +28,8 @@ func (c column) text(onOldSource bool) string {
 	case slices.Contains(stringTypes, c.dataType):
 		return fmt.Sprintf("CONCAT(LENGTH(%[1]s), ':', CAST(%[1]s AS BINARY))", name)
 	case c.dataType == "float", c.dataType == "double":
-		return name + " * 1e0" // a FLOAT by itself is rounded to six digits
+		// A FLOAT by itself is rounded to six digits. Since 8.0, a DOUBLE is cut to 22 characters, except in JSON.
+		return oldJSONText("CAST(" + name + " * 1e0 AS JSON)")
 	case c.dataType == "json" && onOldSource:
 		name = oldJSONText(name)
 	case c.dataType == "bit", c.dataType == "enum", c.dataType == "set":

@@ -50,7 +50,7 @@ func (s *snapshot) requireNoSwap(ctx context.Context) error {
 func swapped(text string) (names []string) {
 	keywords := nameOrText.ReplaceAllStringFunc(text, func(token string) string {
 		quote := token[:1]
-		if !strings.Contains("`\"'", quote) {
+		if !strings.ContainsAny(quote, "`\"'") {
 			names = append(names, token)
 			return token
 		}

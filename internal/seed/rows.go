@@ -116,7 +116,7 @@ func (part chunk) query(more ...string) string {
 	if len(reads) == 0 {
 		reads = []string{"0"} // every column is generated
 	}
-	return "SELECT " + strings.Join(append(reads, more...), ", ") + " FROM " + part.table.String() + " WHERE " + part.where
+	return "SELECT " + strings.Join(append(reads, more...), ", ") + " FROM " + part.String() + " WHERE " + part.where
 }
 
 func (t *table) loadStatement(reader string) string {

@@ -129,7 +129,7 @@ func (d *Dump) Read(to []byte) (int, error) {
 		d.conn.Limit(silenceLimit)
 		if d.event != nil {
 			n, err := d.event.Read(to)
-			if n > 0 || err != io.EOF { //nolint:errorlint // The reader returns it bare.
+			if n > 0 || err != io.EOF {
 				return n, errors.Wrap(err, "receiving the binlog")
 			}
 		}

@@ -111,7 +111,7 @@ func (f Filter) namesManagedUser(statement string) bool {
 		if i > 0 && (tokens[i-1] == "." || tokens[i-1] == "@") || i+1 < len(tokens) && tokens[i+1] == "." {
 			continue
 		}
-		if quote := token[:1]; strings.Contains("'\"`", quote) {
+		if quote := token[:1]; strings.ContainsAny(quote, "'\"`") {
 			token = strings.NewReplacer(quote+quote, quote, `\`+quote, quote, `\\`, `\`).Replace(token[1 : len(token)-1])
 		}
 		if token == "root" || strings.HasPrefix(token, protocol.AccountPrefix) || strings.HasPrefix(token, "mysql.") || slices.Contains(managed, token) {

@@ -142,7 +142,7 @@ func TestMovingInAndOutAgain(t *testing.T) {
 		requireNotRebuilt(t, m.Cluster, record)
 	})
 	m.Step(t, "a statement that fails stalls it, until the cause has gone", func(t *testing.T) {
-		m.server.Exec(t, "INSERT INTO zoo.texts (id, bytes) VALUES (5, REPEAT('x', 3000000))")
+		m.server.Exec(t, "INSERT INTO zoo.texts (id, bytes) SELECT id + 100, REPEAT('x', 1500000) FROM zoo.numbers")
 		m.AwaitStalled(t, "a transaction of the source cannot be applied")
 		m.AwaitReason(t, v1alpha1.ConditionReplicating, protocol.ReasonStatementFailed)
 		m.Edit(t, "mysqlOpts: {mysqlConf: {max_binlog_cache_size: 1G}}")

@@ -8,7 +8,7 @@ import (
 )
 
 // maxMarks bounds the memory that a copy takes while it is far behind.
-const maxMarks = 256
+const maxMarks = 512
 
 // Tracker measures lag on this member's own clock: how long ago the leader last had nothing that the copy lacks now.
 // Unlike MySQL's own figure, this one keeps growing while a follower is cut off.
@@ -46,7 +46,7 @@ func (t *Tracker) NoteLeader(now time.Time, executed gtid.Set) {
 }
 
 // thin keeps at most half of the marks, evenly spread in time. So a copy that is steadily a day behind still reaches one now and
-// then, and its lag is at most a sixtieth too high.
+// then, and its lag is at most a fiftieth too high.
 func (t *Tracker) thin() {
 	spacing, kept := t.marks[len(t.marks)-1].at.Sub(t.marks[0].at)/(maxMarks/2)+1, t.marks[:1]
 	for _, m := range t.marks[1:] {

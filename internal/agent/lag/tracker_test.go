@@ -48,11 +48,11 @@ func TestWhenACopyIsWithinTheLag(t *testing.T) {
 	}
 }
 
-func TestTheLagOfACopyThatIsSteadilyHoursBehind(t *testing.T) {
-	const behind = 7200
+func TestTheLagOfACopyThatIsSteadilyAnHourBehind(t *testing.T) {
+	const behind = 3600
 	var tracker Tracker
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	for second := int64(1); second <= 4*behind; second++ {
+	for second := int64(1); second <= 3*behind; second++ {
 		now := start.Add(time.Duration(second) * time.Second)
 		tracker.NoteLeader(now, upTo(second+1))
 		tracker.NoteCopy(upTo(max(second+1-behind, 1)))

@@ -89,7 +89,7 @@ func addPermission(spec *v1alpha1.MysqlUserSpec, database string, grant upstream
 	const maxTables = 128
 	for i, p := range spec.Permissions {
 		if p.Database == database && len(p.Tables) > 0 && len(p.Tables) < maxTables && slices.Equal(p.Privileges, grant.Privileges) {
-			spec.Permissions[i].Tables = append(p.Tables, grant.Table)
+			spec.Permissions[i].Tables = append(spec.Permissions[i].Tables, grant.Table)
 			return
 		}
 	}
