@@ -57,6 +57,20 @@ func (m *move) requireEqual(t *testing.T, members ...string) {
 	}
 }
 
+// check first lets the standby catch up, because the verb waits only briefly for one that lags.
+func (m *move) check(t *testing.T) {
+	awaitHolds(t, m.Root(t, m.Leader(t)), m.old)
+	m.Plugin().Expect(t, "check", "has the same rows as its source")
+}
+
+// awaitHolds waits until the copy has all that the source has now.
+func awaitHolds(t *testing.T, copied, source harness.Login) {
+	executed := regexp.MustCompile(`\s`).ReplaceAllString(source.Run(t, "SELECT @@gtid_executed"), "")
+	harness.Await(t, harness.StartTime, "the copy to catch up", func() error {
+		return copied.Expect("SELECT GTID_SUBSET('"+executed+"', @@gtid_executed)", "1")
+	})
+}
+
 func (m *move) moveAccounts(t *testing.T) {
 	m.Plugin().ExpectFailure(t, "promote", "these accounts of the source do not exist here: reporter@%")
 	m.Apply(t, m.Plugin().Run(t, "accounts"))
@@ -94,7 +108,7 @@ func TestMovingInFromMysql57(t *testing.T) {
 	load := harness.StartLightRovingLoad(t, m.old, m.Writer(t))
 	m.Step(t, "accounts", m.moveAccounts)
 	m.Step(t, "check, and every row by value", func(t *testing.T) {
-		m.Plugin().Expect(t, "check", "has the same rows as its source")
+		m.check(t)
 		m.Plugin().Expect(t, "status", "It is a standby of "+m.server.Address(), "NoWayBack")
 	})
 	m.Step(t, "promotion warns that there is no way back, and loses no row", func(t *testing.T) {
@@ -147,14 +161,14 @@ func TestMovingInAndOutAgain(t *testing.T) {
 		m.AwaitReason(t, v1alpha1.ConditionReplicating, protocol.ReasonStatementFailed)
 		m.Edit(t, "mysqlOpts: {mysqlConf: {max_binlog_cache_size: 1G}}")
 		m.AwaitReplicating(t)
-		m.Plugin().Expect(t, "check", "has the same rows as its source")
+		m.check(t)
 	})
 	m.Step(t, "the cut-over loses no row, and the event begins to run", func(t *testing.T) {
 		m.cutOver(t, load)
 		harness.Must(t, load.CheckRows(m.Writer(t)))
 		m.Writer(t).Await(t, "SELECT COUNT(*) > 0 FROM ticks", "1")
 		harness.Must(t, m.Writer(t).Expect("SELECT STATUS FROM information_schema.EVENTS WHERE EVENT_NAME = 'resting'", "DISABLED"))
-		m.Writer(t).Run(t, "ALTER EVENT tick DISABLE")
+		m.Root(t, m.Leader(t)).Run(t, "ALTER EVENT zoo.tick DISABLE")
 	})
 	m.Step(t, "the old server follows, through a failover", func(t *testing.T) {
 		m.AsSource(t)
@@ -174,8 +188,7 @@ func TestMovingInAndOutAgain(t *testing.T) {
 		m.Edit(t, "readOnly: true")
 		m.AwaitHealthy(t)
 		m.stopChurn()
-		executed := regexp.MustCompile(`\s`).ReplaceAllString(m.Root(t, m.Leader(t)).Run(t, "SELECT @@gtid_executed"), "")
-		m.old.Await(t, "SELECT GTID_SUBSET('"+executed+"', @@gtid_executed)", "1")
+		awaitHolds(t, m.old, m.Root(t, m.Leader(t)))
 		m.requireEqual(t, m.Members(t)...)
 		m.server.Exec(t, "STOP REPLICA; RESET REPLICA ALL; SET GLOBAL read_only = OFF")
 		load.AwaitWriteAfter(t, time.Now(), harness.ReactionTime)

@@ -64,6 +64,7 @@ func TestSwitchBetweenTwoClusters(t *testing.T) {
 		west.AwaitReplicating(t)
 		west.Plugin().Expect(t, "backup west --name first", "first succeeded")
 		west.AwaitRestorable(t, time.Now())
+		awaitHolds(t, west.Root(t, west.Leader(t)), east.Root(t, east.Leader(t)))
 		west.Plugin().Expect(t, "check west", "has the same rows as its source")
 	})
 
