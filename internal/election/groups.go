@@ -41,6 +41,7 @@ type groups struct {
 	credentials credentials
 	clients     clientGate
 	stalls      stalls
+	succession  succession
 
 	// Standbys, read-only clusters and read replicas.
 	upstream  upstream
@@ -50,7 +51,6 @@ type groups struct {
 	replica   readReplica
 
 	// Handing over.
-	succession succession
 	longWrites longWrites
 	handover   handover
 	throttler  throttler

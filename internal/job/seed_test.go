@@ -167,7 +167,8 @@ func (s *seeded) requireCheckPasses(t *testing.T) {
 // laterWork is what a source may log while it is followed. None of it may stop the applier.
 var laterWork = []string{
 	"ALTER TABLE zoo.transfers ADD COLUMN extra INT DEFAULT 5; CREATE TABLE zoo.later (id INT PRIMARY KEY, body LONGBLOB); USE mysql; CREATE INDEX i ON zoo.later (body(5))",
-	"INSERT INTO zoo.later SELECT id, bytes FROM zoo.texts; UPDATE zoo.texts SET id = id + 10; UPDATE zoo.documents SET id = id + 10",
+	// The rows that were seeded stay as they are. An update would bring all their values again, and hide a wrong copy.
+	"INSERT INTO zoo.later SELECT id, bytes FROM zoo.texts; UPDATE zoo.later SET id = id + 10; INSERT INTO zoo.documents (id, doc) SELECT id + 10, doc FROM zoo.documents",
 	"XA START 'x'; INSERT INTO zoo.later VALUES (100, 'xa'); XA END 'x'; XA PREPARE 'x'; XA COMMIT 'x'",
 	// A managed service keeps tables of its own.
 	"CREATE TABLE mysql.heartbeat (id INT PRIMARY KEY, n INT) ENGINE InnoDB; INSERT INTO mysql.heartbeat VALUES (1, 1)",

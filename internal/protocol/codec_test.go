@@ -85,7 +85,7 @@ func TestDecodeRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"":             "decoding",
 		"{}":           "format 0",
-		`{"format":2}`: "format 2",
+		`{"format":3}`: "format 3",
 		`{"format":1,"lineage":{"gtids":"nonsense"}}`: "UUID",
 		strings.Repeat(" ", MaxMessageBytes+1):        "over the limit",
 	} {

@@ -16,6 +16,7 @@ import (
 const ofUsers = " NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')"
 
 // definitions leave out what the series spell differently, such as an integer's width and the name utf8mb3.
+// MySQL keeps the semicolon after an event's body only if another statement followed in the same query.
 var definitions = []string{
 	"SELECT SCHEMA_NAME, DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA WHERE SCHEMA_NAME" + ofUsers + " AND SCHEMA_NAME != 'app'",
 	`SELECT TABLE_NAME, COLUMN_NAME, ORDINAL_POSITION, DATA_TYPE, REPLACE(COLLATION_NAME, 'utf8mb3', 'utf8'), IS_NULLABLE, COLUMN_COMMENT
@@ -27,7 +28,7 @@ var definitions = []string{
 	`SELECT ROUTINE_NAME, DEFINER, REPLACE(SQL_MODE, 'ALLOW_', ''), COLLATION_CONNECTION, DATABASE_COLLATION, ROUTINE_DEFINITION
 		FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA` + ofUsers,
 	"SELECT TRIGGER_NAME, DEFINER, ACTION_ORDER, ACTION_STATEMENT FROM information_schema.TRIGGERS WHERE TRIGGER_SCHEMA" + ofUsers,
-	"SELECT EVENT_NAME, DEFINER, TIME_ZONE, STARTS, EVENT_DEFINITION FROM information_schema.EVENTS",
+	"SELECT EVENT_NAME, DEFINER, TIME_ZONE, STARTS, TRIM(TRAILING ';' FROM EVENT_DEFINITION) FROM information_schema.EVENTS",
 }
 
 // Contents returns a sorted line for each row and each definition outside MySQL's own schemas. It shares no code with the

@@ -60,10 +60,10 @@ func testUpdate(t *testing.T, a, b *Cluster) {
 		t.Errorf("the holder is %s", *object.Spec.HolderIdentity)
 	}
 
-	object.Annotations[protocol.RecordAnnotation] = `{"format":2}`
+	object.Annotations[protocol.RecordAnnotation] = `{"format":3}`
 	_, err = a.leases.Update(ctx, object, metav1.UpdateOptions{})
 	check(t, err)
-	if lease, err := b.ReadLease(ctx); err == nil || !strings.Contains(err.Error(), "format 2") || lease.Version != "" {
+	if lease, err := b.ReadLease(ctx); err == nil || !strings.Contains(err.Error(), "format 3") || lease.Version != "" {
 		t.Errorf("a record of a later format, which must not be overwritten, reads as %+v, %v", lease, err)
 	}
 }

@@ -22,7 +22,7 @@ func TestPods(t *testing.T) {
 		{"a pod goes once it has left", "1", func(f *fixture) { f.Record.Voters = f.Record.Voters[:2] }, 2},
 		{"an election needs more", "1", func(f *fixture) { f.Reports[0].Needs = []string{"db-mysql-4"} }, 5},
 		{"impossible needs", "3", func(f *fixture) { f.Reports[0].Needs = []string{"db-mysql-70", "", "x"} }, 3},
-		{"unreadable record", "1", func(f *fixture) { f.Observed.Lease, f.Observed.Pods[2] = pipelinetest.LeaseWith(`{"format":2}`), nil }, 3},
+		{"unreadable record", "1", func(f *fixture) { f.Observed.Lease, f.Observed.Pods[2] = pipelinetest.LeaseWith(`{"format":3}`), nil }, 3},
 		{"lost record and StatefulSet", "1", func(f *fixture) { f.Record, f.Observed.StatefulSet = protocol.Record{}, nil }, 3},
 		{"never a record", "1", func(f *fixture) { f.Record, f.Reports = protocol.Record{}, [protocol.MaxMembers]protocol.Report{} }, 1},
 	} {
