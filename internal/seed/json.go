@@ -114,8 +114,14 @@ func typedLiteral(jsonType, text string) string {
 		return "CAST(" + textLiteral(text) + " AS DATETIME(6))"
 	case "TIME":
 		return "CAST(" + textLiteral(text) + " AS TIME(6))"
-	case "BLOB", "BIT", "OPAQUE":
-		content, _ := base64.StdEncoding.DecodeString(text[strings.LastIndexByte(text, ':')+1:]) // MySQL has encoded it
+	case "BLOB":
+		// The text names the type of column that the bytes came from, and a literal is always type 15. Any other value stays
+		// a string, so that clients read the same text.
+		encoded, isPlain := strings.CutPrefix(text, "base64:type15:")
+		if !isPlain {
+			return ""
+		}
+		content, _ := base64.StdEncoding.DecodeString(encoded) // MySQL has encoded it
 		return "x'" + hex.EncodeToString(content) + "'"
 	default:
 		return ""

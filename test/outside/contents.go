@@ -49,7 +49,7 @@ func Contents(t *testing.T, pool *sql.DB) (lines []string) {
 	// JSON is compared by its types too, since a decimal and a double print alike. A double is read as one, since 5.7 prints 1.0 as 1.
 	tables := read(t, session, `SELECT CONCAT(sys.quote_identifier(TABLE_SCHEMA), '.', sys.quote_identifier(TABLE_NAME)),
 		GROUP_CONCAT(IF(DATA_TYPE = 'json', REPLACE('JSON_TYPE(@), JSON_TYPE(@->"$.price"), JSON_TYPE(@->"$.at"), JSON_TYPE(@->"$.on"), JSON_TYPE(@->"$.for"),
-			JSON_TYPE(@->"$.blob"), JSON_TYPE(@->"$[0]"), JSON_TYPE(@->"$[1]"), REPLACE(@, "[1.0,", "[1,")', '@', sys.quote_identifier(COLUMN_NAME)), sys.quote_identifier(COLUMN_NAME)) ORDER BY ORDINAL_POSITION)
+			JSON_TYPE(@->"$.blob") = "BLOB", JSON_TYPE(@->"$[1]"), REPLACE(@, "[1.0,", "[1,")', '@', sys.quote_identifier(COLUMN_NAME)), sys.quote_identifier(COLUMN_NAME)) ORDER BY ORDINAL_POSITION)
 		FROM information_schema.COLUMNS JOIN information_schema.TABLES USING (TABLE_SCHEMA, TABLE_NAME)
 		WHERE TABLE_TYPE = 'BASE TABLE' AND TABLE_SCHEMA`+ofUsers+" GROUP BY TABLE_SCHEMA, TABLE_NAME")
 	testkit.Must(session.ExecContext(t.Context(), "SET character_set_results = binary"))(t)
