@@ -38,7 +38,7 @@ func TestLoad(t *testing.T) {
 		"its state removed":        {files: map[string]string{"data/mysql.ibd": ""}, want: election.Volume{Data: election.Unrecognized}},
 		"another operator's":       {files: map[string]string{"ibdata1": ""}, want: election.Volume{Data: election.Unrecognized}},
 		"damaged":                  {files: map[string]string{"risso/state.json": "{", "data/mysql.ibd": ""}, wantErr: "state.json is damaged"},
-		"written by a later agent": {files: map[string]string{"risso/state.json": `{"format":2}`}, wantErr: "has format 2"},
+		"written by a later agent": {files: map[string]string{"risso/state.json": `{"format":3}`}, wantErr: "has format 3"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			root := t.TempDir()

@@ -132,8 +132,12 @@ func exported(t *testing.T) []byte {
 	now, one := time.Now(), new(1.0)
 	member := metrics.NewMember("shop", "db", "db-mysql-0")
 	sample := metrics.MemberSample{ArchiveDelaySeconds: one, BacklogSeconds: one, Expiries: metrics.Expiries{Cluster: now}, Clients: &metrics.ClientSample{}}
-	sample.LagSeconds, sample.VolumeFreeBytes = one, 1
+	sample.LagSeconds, sample.SourceLagSeconds, sample.VolumeFreeBytes = one, one, 1
 	member.Set(sample)
+	replica := metrics.NewMember("shop", "db", "db-reports-0")
+	replica.Set(metrics.MemberSample{ReplicaLagSeconds: one})
+	ofReplica := prometheus.NewPedanticRegistry()
+	ofReplica.MustRegister(replica)
 	registry := prometheus.NewPedanticRegistry()
 	registry.MustRegister(metrics.NewGateway("shop", "db", "db-mysql-gateway-a", func() metrics.GatewaySample {
 		return metrics.GatewaySample{ByPort: map[string]int{"write": 1}}
@@ -144,7 +148,7 @@ func exported(t *testing.T) []byte {
 			LastBackup: now, NextBackup: now, LastVersionCheck: now,
 		}}, nil
 	}))
-	families, err := registry.Gather()
+	families, err := prometheus.Gatherers{registry, ofReplica}.Gather()
 	must(t, err)
 	var text bytes.Buffer
 	for _, family := range families {
