@@ -209,6 +209,11 @@ func TestMovingInAndOutAgain(t *testing.T) {
 		harness.Must(t, load.CheckRows(m.Reader(t)))
 		m.Plugin().Expect(t, "promote --force --yes", "db takes writes", "may be lost")
 		m.AwaitHealthy(t)
-		m.CheckData(t, load)
+		harness.Must(t, load.CheckRows(m.Writer(t)))
+		// CHECKSUM TABLE can differ between servers for equal rows of the zoo's table with a multi-valued index.
+		for _, member := range m.Followers(t) {
+			awaitHolds(t, m.Root(t, member), m.Root(t, m.Leader(t)))
+			harness.Must(t, outside.Compare(outside.Contents(t, m.rootPool(t, m.Leader(t))), outside.Contents(t, m.rootPool(t, member))))
+		}
 	})
 }
